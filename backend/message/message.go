@@ -1,0 +1,138 @@
+// Package message is the provider-neutral transcript. Its JSON form is what the database stores.
+package message
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// Role says who wrote a message.
+type Role string
+
+// The roles.
+const (
+	User      Role = "user"
+	Assistant Role = "assistant"
+	// Tool messages hold the one result of one call.
+	Tool Role = "tool"
+	// Note messages are for people only (a stop, a failure); no model reads them.
+	Note Role = "note"
+)
+
+// Kind says what a part holds.
+type Kind string
+
+// The kinds of part.
+const (
+	KindText     Kind = "text"
+	KindThinking Kind = "thinking"
+	KindImage    Kind = "image"
+	KindCall     Kind = "call"
+)
+
+// Message is one entry of a transcript.
+type Message struct {
+	Role  Role   `json:"role"`
+	Parts []Part `json:"parts"`
+	// Sender is who posted a User message.
+	Sender string `json:"sender,omitempty"`
+	// Model is the provider/modelId that wrote an Assistant message. Opaque data goes back to that model alone.
+	Model string `json:"model,omitempty"`
+	// Result is set on a Tool message.
+	Result *Result `json:"result,omitempty"`
+	// Fault is the fault kind of a Note that reports a failure.
+	Fault string `json:"fault,omitempty"`
+	// Meta belongs to the policy that wrote the message.
+	Meta json.RawMessage `json:"meta,omitempty" ts_type:"unknown"`
+}
+
+// Part is one piece of a message, in the order it was written.
+type Part struct {
+	Kind  Kind   `json:"kind"`
+	Text  string `json:"text,omitempty"`
+	Image *Image `json:"image,omitempty"`
+	Call  *Call  `json:"call,omitempty"`
+	// Opaque is provider data, such as a thinking signature, that must go back untouched.
+	Opaque json.RawMessage `json:"opaque,omitempty" ts_type:"unknown"`
+}
+
+// Image is a picture. A stored one has File; one on its way to a model or to the store has Data.
+type Image struct {
+	MIME string `json:"mime"`
+	File string `json:"file,omitempty"`
+	Data []byte `json:"-"`
+}
+
+// Call is a model's request to run a tool.
+type Call struct {
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// Arguments is the text as the model sent it, which may not be valid JSON.
+	Arguments string `json:"arguments"`
+	// Rejected says why this call must not run. It becomes the call's result.
+	Rejected string `json:"rejected,omitempty"`
+}
+
+// Result describes how a call ended. Its content is in the message's parts.
+type Result struct {
+	CallID  string `json:"callId"`
+	Name    string `json:"name"`
+	IsError bool   `json:"isError,omitempty"`
+	// Diff is a unified diff of what the call changed, for people.
+	Diff string `json:"diff,omitempty"`
+}
+
+// Text makes a text part.
+func Text(text string) Part { return Part{Kind: KindText, Text: text} }
+
+// Picture makes an image part from encoded bytes.
+func Picture(mime string, data []byte) Part {
+	return Part{Kind: KindImage, Image: &Image{MIME: mime, Data: data}}
+}
+
+// New makes a message of plain text.
+func New(role Role, text string) Message {
+	return Message{Role: role, Parts: []Part{Text(text)}}
+}
+
+// Text joins the message's text parts.
+func (m Message) Text() string {
+	var texts []string
+	for _, part := range m.Parts {
+		if part.Kind == KindText && part.Text != "" {
+			texts = append(texts, part.Text)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// Calls lists the message's calls in order.
+func (m Message) Calls() []Call {
+	var calls []Call
+	for _, part := range m.Parts {
+		if part.Kind == KindCall {
+			calls = append(calls, *part.Call)
+		}
+	}
+	return calls
+}
+
+// Unanswered lists the calls of the last Assistant message that have no result yet.
+func Unanswered(history []Message) []Call {
+	answered := map[string]bool{}
+	for i := len(history) - 1; i >= 0; i-- {
+		switch history[i].Role {
+		case Tool:
+			answered[history[i].Result.CallID] = true
+		case Assistant:
+			var open []Call
+			for _, call := range history[i].Calls() {
+				if !answered[call.ID] {
+					open = append(open, call)
+				}
+			}
+			return open
+		}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+// Package testkit holds what many tests share. Its folders hold the scripted model servers,
+// the test phone and the window driver. Only tests import it.
+package testkit
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"testing"
+	"time"
+
+	"sidepocket/backend/event"
+	"sidepocket/backend/notice"
+	"sidepocket/backend/setting"
+	"sidepocket/backend/store"
+)
+
+// patience bounds a wait that should end at once. It is no measure of speed: it only turns a hang into a failure.
+const patience = 90 * time.Second
+
+// Base is the services at the bottom of the app, on a real database in a scratch folder.
+type Base struct {
+	Dir      string
+	DB       *store.DB
+	Events   *event.Bus
+	Clock    *Clock
+	Log      *slog.Logger
+	Settings *setting.Store
+	Notices  *notice.Service
+}
+
+// NewBase opens a Base for the length of the test.
+func NewBase(t testing.TB) *Base {
+	t.Helper()
+	base := &Base{Dir: t.TempDir(), Events: &event.Bus{}, Clock: NewClock(), Log: slog.New(slog.DiscardHandler)}
+	base.DB = Must(store.Open(t.Context(), filepath.Join(base.Dir, "sidepocket.db")))(t)
+	t.Cleanup(func() { Check(t, base.DB.Close()) })
+	base.Settings = Must(setting.Open(t.Context(), base.DB, base.Events))(t)
+	base.Notices = &notice.Service{DB: base.DB, Events: base.Events, Clock: base.Clock, Log: base.Log}
+	return base
+}
+
+// Check fails the test on an error.
+func Check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// Must unwraps a call's two results: Must(os.ReadFile(path))(t).
+func Must[T any](value T, err error) func(testing.TB) T {
+	return func(t testing.TB) T {
+		t.Helper()
+		Check(t, err)
+		return value
+	}
+}
+
+// Eventually waits until done reports true.
+func Eventually(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}
+
+// WriteFile writes a file and the folders above it, and returns its path.
+func WriteFile(t testing.TB, dir, name, content string) string {
+	t.Helper()
+	path := filepath.Join(dir, name)
+	Check(t, os.MkdirAll(filepath.Dir(path), 0o755))
+	Check(t, os.WriteFile(path, []byte(content), 0o644))
+	return path
+}
+
+// Need fails the test when a program that `make test` installs is missing.
+func Need(t testing.TB, programs ...string) {
+	t.Helper()
+	for _, program := range programs {
+		if _, err := exec.LookPath(program); err != nil {
+			t.Fatalf("%s is not installed; run `make test`, which sets it up", program)
+		}
+	}
+}
+
+// Clock is a clock whose Sleep moves the time on and returns at once.
+type Clock struct {
+	mu  sync.Mutex
+	now time.Time
+}
+
+// NewClock starts a Clock at a fixed time.
+func NewClock() *Clock { return &Clock{now: time.Date(2026, 1, 5, 9, 0, 0, 0, time.UTC)} }
+
+// Now implements clock.Clock.
+func (c *Clock) Now() time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.now
+}
+
+// Sleep implements clock.Clock.
+func (c *Clock) Sleep(ctx context.Context, d time.Duration) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.now = c.now.Add(d)
+	return context.Cause(ctx)
+}
