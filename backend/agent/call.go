@@ -1,0 +1,127 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sidepocket/backend/message"
+)
+
+const (
+	outcomeUnknown = "This call was interrupted, so its outcome is unknown. It was not repeated. Check what happened before you try it again."
+	neverRan       = "Not run: the work ended before this call began."
+)
+
+// settle gives one call its one result. An error ends the run.
+func (r *run) settle(ctx context.Context, call message.Call) error {
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	index := slices.IndexFunc(r.tools, func(tool Tool) bool { return tool.Name == call.Name })
+	if r.journal.StartedCall() == call.ID && (index < 0 || !r.tools[index].ReplaySafe) {
+		return record(r.journal, call, Errorf(outcomeUnknown))
+	}
+
+	session := r.journal.Session()
+	action, err := r.prepare(ctx, session, index, &call)
+	if err != nil {
+		if ctx.Err() != nil {
+			return context.Cause(ctx)
+		}
+		return errors.Join(record(r.journal, call, Errorf("Not run: %s.", strings.TrimSuffix(err.Error(), "."))), ifFatal(err))
+	}
+	refusal, err := r.Gate.Admit(ctx, session, call, action.Effect)
+	if err != nil {
+		return err
+	}
+	if refusal != "" {
+		return record(r.journal, call, Errorf("Not run: %s", refusal))
+	}
+	if err := context.Cause(ctx); err != nil {
+		return err
+	}
+	if err := r.journal.StartCall(call.ID); err != nil {
+		return err
+	}
+
+	result, err := contain(func() (Result, error) { return action.Run(ctx) })
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if err != nil {
+		result = Errorf("%v", err)
+	}
+	for _, hooks := range r.hooks {
+		if hooks.AfterTool != nil {
+			hooks.AfterTool(ctx, session, call, &result)
+		}
+	}
+	return errors.Join(record(r.journal, call, result), ifFatal(err))
+}
+
+// prepare turns a call into an action, or says why it cannot run. index is -1 for an unknown tool.
+func (r *run) prepare(ctx context.Context, session Session, index int, call *message.Call) (Action, error) {
+	if call.Rejected != "" {
+		return Action{}, errors.New(call.Rejected)
+	}
+	if index < 0 {
+		return Action{}, fmt.Errorf("there is no tool called %q", call.Name)
+	}
+	for _, hooks := range r.hooks {
+		if hooks.BeforeTool != nil {
+			if err := hooks.BeforeTool(ctx, session, call); err != nil {
+				return Action{}, err
+			}
+		}
+	}
+	tool := r.tools[index]
+	arguments, err := tool.Validate(call.Arguments)
+	if err != nil {
+		return Action{}, err
+	}
+	id := call.ID
+	invocation := Invocation{Session: session, CallID: id, Policy: r.policy, Output: func(chunk string) { r.watcher.Output(id, chunk) }}
+	return contain(func() (Action, error) { return tool.Prepare(ctx, invocation, arguments) })
+}
+
+// AbandonCalls gives a result to each call that an ended run left without one.
+func AbandonCalls(journal Journal) error {
+	for _, call := range message.Unanswered(journal.History()) {
+		result := Errorf(neverRan)
+		if journal.StartedCall() == call.ID {
+			result = Errorf(outcomeUnknown)
+		}
+		if err := record(journal, call, result); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func record(journal Journal, call message.Call, result Result) error {
+	return journal.Append(message.Message{
+		Role:   message.Tool,
+		Parts:  result.Parts,
+		Result: &message.Result{CallID: call.ID, Name: call.Name, IsError: result.IsError, Diff: result.Diff},
+	})
+}
+
+func ifFatal(err error) error {
+	if fatal, ok := errors.AsType[fatalError](err); ok {
+		return fatal.error
+	}
+	return nil
+}
+
+// contain turns a tool's panic into an error, so that one tool cannot take down every session.
+func contain[T any](work func() (T, error)) (result T, err error) {
+	defer func() {
+		if panicked := recover(); panicked != nil {
+			err = fmt.Errorf("the tool crashed: %v", panicked)
+		}
+	}()
+	return work()
+}

@@ -1,0 +1,58 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"sidepocket/backend/clock"
+	"sidepocket/backend/fault"
+)
+
+const (
+	firstDelay = time.Second
+	maxDelay   = 30 * time.Second
+	// Retrying goes on until both are reached.
+	retryFor   = 2 * time.Minute
+	minRetries = 5
+	// maxRetryAfter is the longest wait that a server may ask for; past it, the person is told instead.
+	maxRetryAfter = 15 * time.Minute
+)
+
+// Caller is the one way to ask a model: metered, and retried through passing failures.
+type Caller struct {
+	Model   Model
+	Meter   Meter
+	Watcher Watcher
+	Clock   clock.Clock
+}
+
+// Ask returns the model's whole reply.
+func (c Caller) Ask(ctx context.Context, request Request) (Reply, error) {
+	var waited time.Duration
+	for retries, backoff := 0, firstDelay; ; retries, backoff = retries+1, min(2*backoff, maxDelay) {
+		reply, err := c.Model.Stream(ctx, request, c.Watcher.Delta)
+		if err == nil || reply.Usage != (Usage{}) {
+			if err := c.Meter.Spend(c.Model.Info(), reply.Usage); err != nil {
+				return Reply{}, err
+			}
+		}
+		if err == nil {
+			return reply, nil
+		}
+		if ctx.Err() != nil {
+			return Reply{}, context.Cause(ctx)
+		}
+		failure, ok := errors.AsType[*fault.Error](err)
+		if !ok || failure.Kind != fault.Transient || failure.RetryAfter > maxRetryAfter || (waited >= retryFor && retries >= minRetries) {
+			return Reply{}, err
+		}
+		delay := max(backoff, failure.RetryAfter) + rand.N(backoff/4)
+		c.Watcher.Retrying(failure.Cause, c.Clock.Now().Add(delay))
+		if err := c.Clock.Sleep(ctx, delay); err != nil {
+			return Reply{}, err
+		}
+		waited += delay
+	}
+}

@@ -1,0 +1,63 @@
+package agent
+
+import (
+	"context"
+	"slices"
+
+	"sidepocket/backend/message"
+)
+
+// Mode is how much work may do without asking.
+type Mode string
+
+// The modes.
+const (
+	Plan Mode = "plan"
+	Ask  Mode = "ask"
+	Auto Mode = "auto"
+)
+
+// Modes lists the modes, strictest first.
+func Modes() []Mode { return []Mode{Plan, Ask, Auto} }
+
+// ParseMode checks a mode that a person typed.
+func ParseMode(text string) (Mode, error) { return oneOf("mode", text, Modes()) }
+
+// Lower returns the stricter of two modes.
+func (m Mode) Lower(other Mode) Mode {
+	if slices.Index(Modes(), other) < slices.Index(Modes(), m) {
+		return other
+	}
+	return m
+}
+
+// EffectKind is the sort of thing that a call does.
+type EffectKind string
+
+// The kinds of effect.
+const (
+	// Harmless touches nothing: waiting, finishing, reading a log.
+	Harmless EffectKind = "harmless"
+	Read     EffectKind = "read"
+	Edit     EffectKind = "edit"
+	Gesture  EffectKind = "gesture"
+	Command  EffectKind = "command"
+)
+
+// Effect is what a call would do. The gate judges effects, so it knows no tool by name.
+type Effect struct {
+	Kind EffectKind `json:"kind"`
+	// Path is the absolute file of a Read or an Edit, with links resolved.
+	Path string `json:"path,omitempty"`
+	// Command is the shell text of a Command.
+	Command string `json:"command,omitempty"`
+	// Diff previews an Edit.
+	Diff string `json:"diff,omitempty"`
+}
+
+// Gate decides whether a call runs.
+type Gate interface {
+	// Admit may wait for a person. It returns "" to allow the call, else the reason that the model is given.
+	// It fails only when ctx ends.
+	Admit(ctx context.Context, session Session, call message.Call, effect Effect) (refusal string, err error)
+}

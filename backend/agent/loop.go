@@ -1,0 +1,176 @@
+// Package agent is the one loop behind every session: ask a model, gate a call, run it, record it.
+// It knows no provider, database, front or tool by name.
+package agent
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"time"
+
+	"sidepocket/backend/clock"
+	"sidepocket/backend/message"
+)
+
+// ErrStopped is the cancellation cause when a person stops a run. Any other cause suspends the run:
+// it is left as a crash would leave it, and can go on later.
+var ErrStopped = errors.New("stopped")
+
+// Journal is a session's durable state. What it has acknowledged survives a crash.
+type Journal interface {
+	// Session returns the current settings, which a person may change during a run.
+	Session() Session
+	History() []message.Message
+	// Append stores a message. A Tool message also clears StartedCall.
+	Append(message.Message) error
+	// StartCall records that a call is about to have its effect.
+	StartCall(id string) error
+	// StartedCall is the call that began and has no result, if any.
+	StartedCall() string
+	// TakeSteers moves the waiting steering messages into the history.
+	TakeSteers() error
+	Meter
+}
+
+// Meter records what a model request used.
+type Meter interface {
+	Spend(model ModelInfo, usage Usage) error
+}
+
+// Watcher hears of progress that is not stored.
+type Watcher interface {
+	Delta(Delta)
+	Output(callID, chunk string)
+	Status(text string)
+	// Retrying voids the deltas so far: a new attempt begins at the given time.
+	Retrying(reason string, at time.Time)
+}
+
+// Loop runs sessions.
+type Loop struct {
+	Registry *Registry
+	Gate     Gate
+	Clock    clock.Clock
+}
+
+// run is one session's work on one message.
+type run struct {
+	*Loop
+	journal Journal
+	watcher Watcher
+	model   Model
+	policy  Policy
+	tools   []Tool
+	hooks   []Hooks
+}
+
+// Run continues a session from wherever its journal stands, until its policy says that it has ended.
+// Unless the run is suspended or the journal fails, every call has its result when Run returns.
+func (l *Loop) Run(ctx context.Context, model Model, journal Journal, watcher Watcher) (Outcome, error) {
+	r := &run{Loop: l, journal: journal, watcher: watcher, model: model, hooks: l.Registry.Hooks()}
+	outcome, err := r.work(ctx)
+	if err == nil {
+		return outcome, nil
+	}
+	if cause := context.Cause(ctx); cause != nil {
+		if err = cause; !errors.Is(cause, ErrStopped) {
+			return Outcome{}, cause
+		}
+	}
+	if closeErr := AbandonCalls(journal); closeErr != nil {
+		return Outcome{}, closeErr
+	}
+	return Outcome{}, err
+}
+
+func (r *run) work(ctx context.Context) (Outcome, error) {
+	if err := r.begin(ctx); err != nil {
+		return Outcome{}, err
+	}
+	defer r.policy.Close()
+	for {
+		for _, call := range message.Unanswered(r.journal.History()) {
+			if err := r.settle(ctx, call); err != nil {
+				return Outcome{}, err
+			}
+		}
+		if outcome := r.policy.Ended(r.journal.History()); outcome != nil {
+			return *outcome, nil
+		}
+		if err := context.Cause(ctx); err != nil {
+			return Outcome{}, err
+		}
+		if err := r.journal.TakeSteers(); err != nil {
+			return Outcome{}, err
+		}
+		if err := r.step(ctx); err != nil {
+			return Outcome{}, err
+		}
+	}
+}
+
+func (r *run) begin(ctx context.Context) error {
+	session := r.journal.Session()
+	kind, err := r.Registry.Kind(session.Kind)
+	if err != nil {
+		return err
+	}
+	sections, err := r.Registry.renderSections(ctx, session)
+	if err != nil {
+		return err
+	}
+	r.tools = r.Registry.Tools(session.Kind)
+	r.policy, err = kind.Begin(ctx, Setup{
+		Session: session, Model: r.model.Info(), Tools: r.tools, Sections: sections, Status: r.watcher.Status,
+	})
+	return err
+}
+
+// step makes one model request and stores the reply.
+func (r *run) step(ctx context.Context) error {
+	request, err := r.policy.Request(ctx, r.journal.History())
+	if err != nil {
+		return err
+	}
+	session := r.journal.Session()
+	request.Thinking = session.Thinking
+	for _, hooks := range r.hooks {
+		if hooks.BeforeRequest != nil {
+			if err := hooks.BeforeRequest(ctx, session, &request); err != nil {
+				return err
+			}
+		}
+	}
+	reply, err := Caller{Model: r.model, Meter: r.journal, Watcher: r.watcher, Clock: r.Clock}.Ask(ctx, request)
+	if err != nil {
+		return err
+	}
+	answer := r.policy.Read(reply)
+	answer.Model = r.model.Info().Ref
+	r.vetCalls(answer, reply.CutOff)
+	return r.journal.Append(answer)
+}
+
+// vetCalls gives each call an id of its own, since some servers send none or repeat one,
+// and rejects the calls of a reply that was cut off.
+func (r *run) vetCalls(answer message.Message, cutOff bool) {
+	used := map[string]bool{"": true}
+	for _, earlier := range r.journal.History() {
+		if earlier.Result != nil {
+			used[earlier.Result.CallID] = true
+		}
+	}
+	for _, part := range answer.Parts {
+		call := part.Call
+		if call == nil {
+			continue
+		}
+		if used[call.ID] {
+			call.ID = "call_" + rand.Text()[:16]
+		}
+		used[call.ID] = true
+		if cutOff && call.Rejected == "" {
+			call.Rejected = "the reply hit the output limit, so the arguments may be incomplete. Do the work in smaller steps"
+		}
+	}
+}

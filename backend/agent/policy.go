@@ -1,0 +1,76 @@
+package agent
+
+import (
+	"context"
+
+	"sidepocket/backend/message"
+)
+
+// The built-in kinds of session. The loop treats a kind as a name and nothing more.
+const (
+	FolderKind = "folder"
+	TaskKind   = "task"
+)
+
+// Session is what policies, tools and the gate know of a session.
+type Session struct {
+	ID     int64
+	Kind   string
+	Title  string
+	Folder string
+	// Phone is a task's device serial.
+	Phone    string
+	Thinking string
+	// Mode is the lower of the session's mode and the ceiling of the message being worked on.
+	Mode Mode
+}
+
+// Policy is what differs between a conversation and a task. One value serves one run.
+// A run may begin at any point of a transcript, after a crash too, so what matters must be derived from history.
+type Policy interface {
+	// Ended reports the run's outcome, or nil when the model has more to do. Every call in history has its result.
+	Ended(history []message.Message) *Outcome
+	// Request builds the next request. The loop adds the thinking level.
+	Request(ctx context.Context, history []message.Message) (Request, error)
+	// Read turns a reply into the Assistant message to store. The loop then runs its calls, in order.
+	Read(reply Reply) message.Message
+	// Close releases what the run held.
+	Close()
+}
+
+// Outcome is how a run ended, when it was neither stopped nor broken.
+type Outcome struct {
+	OK bool
+	// Text is the answer, or the reason for giving up.
+	Text string
+}
+
+// Kind is a kind of session.
+type Kind struct {
+	Name string
+	// Check runs before a message is accepted, so that a person hears of a missing folder or phone while
+	// their text is still in the composer. It returns the session with its defaults filled in.
+	Check func(ctx context.Context, session Session) (Session, error)
+	// Begin makes the policy for one run. It may wait, for a busy phone for example.
+	Begin func(ctx context.Context, setup Setup) (Policy, error)
+}
+
+// Setup is what a policy gets for its run. It stays the same throughout, so the provider's prompt cache holds.
+type Setup struct {
+	Session Session
+	Model   ModelInfo
+	Tools   []Tool
+	// Sections is the registered prompt sections for this kind, rendered and joined.
+	Sections string
+	// Status tells the people who watch what the run waits for; "" clears it.
+	Status func(text string)
+}
+
+// Specs lists the run's tools as a model sees them.
+func (s Setup) Specs() []ToolSpec {
+	specs := make([]ToolSpec, len(s.Tools))
+	for i, tool := range s.Tools {
+		specs[i] = tool.ToolSpec
+	}
+	return specs
+}

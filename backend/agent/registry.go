@@ -1,0 +1,156 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sidepocket/backend/fault"
+	"sidepocket/backend/message"
+)
+
+// Module is a feature: all that it adds to the loop.
+type Module struct {
+	Name     string
+	Kinds    []Kind
+	Tools    []Tool
+	Sections []Section
+	Commands []SlashCommand
+	Hooks    Hooks
+}
+
+// Section is a part of the system prompt. Render runs once a run; an empty result is left out.
+type Section struct {
+	Kinds  []string
+	Render func(ctx context.Context, session Session) (string, error)
+}
+
+// SlashCommand is a message that starts with /Name. It runs at once, without a model.
+type SlashCommand struct {
+	Name        string `json:"name"`
+	Usage       string `json:"usage"`
+	Description string `json:"description"`
+	// Run returns the answer for the person.
+	Run func(ctx context.Context, session Session, arguments string) (string, error) `json:"-"`
+}
+
+// Hooks let a module take part in every run. Any of them may be nil.
+type Hooks struct {
+	// BeforeRequest may change a request.
+	BeforeRequest func(ctx context.Context, session Session, request *Request) error
+	// BeforeTool may change a call's arguments, or block it with an error. The gate judges the final arguments.
+	BeforeTool func(ctx context.Context, session Session, call *message.Call) error
+	// AfterTool may change a result before it is stored.
+	AfterTool func(ctx context.Context, session Session, call message.Call, result *Result)
+	// AfterStop ends what the module keeps running for a session that a person stopped.
+	AfterStop func(session int64)
+}
+
+// toolName is the alphabet that every provider accepts.
+var toolName = regexp.MustCompile(`^[a-zA-Z_][a-zA-Z0-9_-]{0,63}$`)
+
+// Registry holds the modules, in the order of registration. The zero value is ready.
+type Registry struct {
+	mu      sync.RWMutex
+	modules []Module
+}
+
+// Register adds a whole module or none of it. One bad schema would fail every request, so tools are checked here.
+func (r *Registry) Register(module Module) error {
+	module.Tools = slices.Clone(module.Tools)
+	for i, tool := range module.Tools {
+		if !toolName.MatchString(tool.Name) {
+			return fault.New(fault.Invalid, "%q is not a valid tool name.", tool.Name).Fix("Use up to 64 letters, digits, _ and -.")
+		}
+		schema, err := resolveSchema(tool.Schema)
+		if err != nil {
+			return fault.New(fault.Invalid, "The schema of the tool %s is not valid: %v.", tool.Name, err).Fix("Correct the schema.")
+		}
+		module.Tools[i].schema = schema
+	}
+
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	modules := append(slices.Clip(r.modules), module)
+	taken := map[string]bool{}
+	for _, each := range modules {
+		for _, name := range each.names() {
+			if taken[name] {
+				return fault.New(fault.Invalid, "The %s is already taken.", name).Fix("Rename it in the module %s.", module.Name)
+			}
+			taken[name] = true
+		}
+	}
+	r.modules = modules
+	return nil
+}
+
+func (m Module) names() []string {
+	names := []string{"module name " + m.Name}
+	for _, kind := range m.Kinds {
+		names = append(names, "session kind "+kind.Name)
+	}
+	for _, tool := range m.Tools {
+		names = append(names, "tool name "+tool.Name)
+	}
+	for _, command := range m.Commands {
+		names = append(names, "command /"+command.Name)
+	}
+	return names
+}
+
+func collect[T any](r *Registry, from func(Module) []T) []T {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	all := []T{}
+	for _, module := range r.modules {
+		all = append(all, from(module)...)
+	}
+	return all
+}
+
+// Kind finds a kind of session.
+func (r *Registry) Kind(name string) (Kind, error) {
+	for _, kind := range collect(r, func(m Module) []Kind { return m.Kinds }) {
+		if kind.Name == name {
+			return kind, nil
+		}
+	}
+	return Kind{}, fault.New(fault.Invalid, "There is no kind of session called %q.", name)
+}
+
+// Tools lists the tools offered to a kind of session.
+func (r *Registry) Tools(kind string) []Tool {
+	return slices.DeleteFunc(collect(r, func(m Module) []Tool { return m.Tools }),
+		func(tool Tool) bool { return !slices.Contains(tool.Kinds, kind) })
+}
+
+// Commands lists the slash commands.
+func (r *Registry) Commands() []SlashCommand {
+	return collect(r, func(m Module) []SlashCommand { return m.Commands })
+}
+
+// Hooks lists every module's hooks.
+func (r *Registry) Hooks() []Hooks {
+	return collect(r, func(m Module) []Hooks { return []Hooks{m.Hooks} })
+}
+
+func (r *Registry) renderSections(ctx context.Context, session Session) (string, error) {
+	var texts []string
+	for _, section := range collect(r, func(m Module) []Section { return m.Sections }) {
+		if !slices.Contains(section.Kinds, session.Kind) {
+			continue
+		}
+		text, err := section.Render(ctx, session)
+		if err != nil {
+			return "", fmt.Errorf("building the system prompt: %w", err)
+		}
+		if text = strings.TrimSpace(text); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return strings.Join(texts, "\n\n"), nil
+}
