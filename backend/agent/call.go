@@ -13,6 +13,8 @@ import (
 const (
 	outcomeUnknown = "This call was interrupted, so its outcome is unknown. It was not repeated. Check what happened before you try it again."
 	neverRan       = "Not run: the work ended before this call began."
+
+	minBudget, maxBudget = 2 << 10, 50 << 10
 )
 
 // settle gives one call its one result. An error ends the run.
@@ -39,6 +41,13 @@ func (r *run) settle(ctx context.Context, call message.Call) error {
 	}
 	if refusal != "" {
 		return record(r.journal, call, Errorf("Not run: %s", refusal))
+	}
+	for _, hooks := range r.hooks {
+		if hooks.BeforeAction != nil {
+			if err := hooks.BeforeAction(ctx, session, action.Effect); err != nil {
+				return err
+			}
+		}
 	}
 	if err := context.Cause(ctx); err != nil {
 		return err
@@ -83,7 +92,12 @@ func (r *run) prepare(ctx context.Context, session Session, index int, call *mes
 		return Action{}, err
 	}
 	id := call.ID
-	invocation := Invocation{Session: session, CallID: id, Policy: r.policy, Output: func(chunk string) { r.watcher.Output(id, chunk) }}
+	invocation := Invocation{
+		Session: session, CallID: id, Policy: r.policy,
+		// A byte for each token of the window is about a quarter of it.
+		Budget: min(max(r.model.Info().Window, minBudget), maxBudget),
+		Output: func(chunk string) { r.watcher.Output(id, chunk) },
+	}
 	return contain(func() (Action, error) { return tool.Prepare(ctx, invocation, arguments) })
 }
 

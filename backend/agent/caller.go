@@ -30,9 +30,15 @@ type Caller struct {
 
 // Ask returns the model's whole reply.
 func (c Caller) Ask(ctx context.Context, request Request) (Reply, error) {
+	onDelta := c.Watcher.Delta
+	if request.Aside != "" {
+		onDelta = func(Delta) {}
+		c.Watcher.Status(request.Aside)
+		defer c.Watcher.Status("")
+	}
 	var waited time.Duration
 	for retries, backoff := 0, firstDelay; ; retries, backoff = retries+1, min(2*backoff, maxDelay) {
-		reply, err := c.Model.Stream(ctx, request, c.Watcher.Delta)
+		reply, err := c.Model.Stream(ctx, request, onDelta)
 		if err == nil || reply.Usage != (Usage{}) {
 			if err := c.Meter.Spend(c.Model.Info(), reply.Usage); err != nil {
 				return Reply{}, err

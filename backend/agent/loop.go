@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"sidepocket/backend/clock"
+	"sidepocket/backend/fault"
 	"sidepocket/backend/message"
 )
 
@@ -142,6 +143,9 @@ func (r *run) step(ctx context.Context) error {
 		}
 	}
 	reply, err := Caller{Model: r.model, Meter: r.journal, Watcher: r.watcher, Clock: r.Clock}.Ask(ctx, request)
+	if shrinker, ok := r.policy.(Shrinker); ok && fault.KindOf(err) == fault.Overflow && shrinker.Shrink() {
+		return nil
+	}
 	if err != nil {
 		return err
 	}

@@ -71,6 +71,8 @@ type Request struct {
 	Thinking string
 	// RequireCall forces a tool call where the provider allows that.
 	RequireCall bool
+	// Aside marks a request whose reply is no answer. People see these words while it runs, not its stream.
+	Aside string
 }
 
 // ToolSpec is a tool as a model sees it.

@@ -23,6 +23,10 @@ type Session struct {
 	Thinking string
 	// Mode is the lower of the session's mode and the ceiling of the message being worked on.
 	Mode Mode
+	// Trusted is true when the message being worked on carries all of the owner's rights, grants included.
+	Trusted bool
+	// Turn is the id of the transcript entry that began the current work.
+	Turn int64
 }
 
 // Policy is what differs between a conversation and a task. One value serves one run.
@@ -36,6 +40,12 @@ type Policy interface {
 	Read(reply Reply) message.Message
 	// Close releases what the run held.
 	Close()
+}
+
+// Shrinker is a Policy that can make its requests smaller.
+type Shrinker interface {
+	// Shrink is called when a request overflowed the model's window. It reports whether the next one will differ.
+	Shrink() bool
 }
 
 // Outcome is how a run ended, when it was neither stopped nor broken.

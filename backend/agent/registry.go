@@ -18,7 +18,8 @@ type Module struct {
 	Kinds    []Kind
 	Tools    []Tool
 	Sections []Section
-	Commands []SlashCommand
+	// Commands lists the slash commands for a session, whose ID is 0 before its first message.
+	Commands func(session Session) []SlashCommand
 	Hooks    Hooks
 }
 
@@ -30,23 +31,36 @@ type Section struct {
 
 // SlashCommand is a message that starts with /Name. It runs at once, without a model.
 type SlashCommand struct {
-	Name        string `json:"name"`
-	Usage       string `json:"usage"`
-	Description string `json:"description"`
-	// Run returns the answer for the person.
-	Run func(ctx context.Context, session Session, arguments string) (string, error) `json:"-"`
+	Name        string                                                             `json:"name"`
+	Usage       string                                                             `json:"usage"`
+	Description string                                                             `json:"description"`
+	Run         func(ctx context.Context, arguments string) (CommandResult, error) `json:"-"`
+}
+
+// CommandResult is an answer for the person, or a message to post in the command's place.
+type CommandResult struct {
+	Reply string
+	Post  *message.Message
 }
 
 // Hooks let a module take part in every run. Any of them may be nil.
 type Hooks struct {
+	// BeforePost may add to a message before the inbox accepts it, or refuse it with an error.
+	BeforePost func(ctx context.Context, session Session, posted *message.Message) error
 	// BeforeRequest may change a request.
 	BeforeRequest func(ctx context.Context, session Session, request *Request) error
 	// BeforeTool may change a call's arguments, or block it with an error. The gate judges the final arguments.
 	BeforeTool func(ctx context.Context, session Session, call *message.Call) error
+	// BeforeAction runs after the gate has allowed a call and before its effect. An error ends the run.
+	BeforeAction func(ctx context.Context, session Session, effect Effect) error
 	// AfterTool may change a result before it is stored.
 	AfterTool func(ctx context.Context, session Session, call message.Call, result *Result)
 	// AfterStop ends what the module keeps running for a session that a person stopped.
 	AfterStop func(session int64)
+	// AfterRun runs when a run has ended in any way but suspension. A crash can make it run twice.
+	AfterRun func(ctx context.Context, session Session)
+	// AfterDelete removes what the module keeps outside the database for a deleted session.
+	AfterDelete func(session int64) error
 }
 
 // toolName is the alphabet that every provider accepts.
@@ -96,9 +110,6 @@ func (m Module) names() []string {
 	for _, tool := range m.Tools {
 		names = append(names, "tool name "+tool.Name)
 	}
-	for _, command := range m.Commands {
-		names = append(names, "command /"+command.Name)
-	}
 	return names
 }
 
@@ -128,9 +139,21 @@ func (r *Registry) Tools(kind string) []Tool {
 		func(tool Tool) bool { return !slices.Contains(tool.Kinds, kind) })
 }
 
-// Commands lists the slash commands.
-func (r *Registry) Commands() []SlashCommand {
-	return collect(r, func(m Module) []SlashCommand { return m.Commands })
+// Commands lists a session's slash commands. The first of a name wins.
+func (r *Registry) Commands(session Session) []SlashCommand {
+	commands, taken := []SlashCommand{}, map[string]bool{}
+	for _, module := range collect(r, func(m Module) []Module { return []Module{m} }) {
+		if module.Commands == nil {
+			continue
+		}
+		for _, command := range module.Commands(session) {
+			if name := strings.ToLower(command.Name); !taken[name] {
+				taken[name] = true
+				commands = append(commands, command)
+			}
+		}
+	}
+	return commands
 }
 
 // Hooks lists every module's hooks.

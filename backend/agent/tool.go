@@ -18,6 +18,8 @@ type Tool struct {
 	Kinds []string
 	// ReplaySafe lets an interrupted call run again. Any other call is never repeated.
 	ReplaySafe bool
+	// Polls marks a tool that is rightly called again and again with the same result.
+	Polls bool
 	// Prepare gets validated arguments and must change nothing. An error becomes the call's result.
 	Prepare func(ctx context.Context, call Invocation, arguments json.RawMessage) (Action, error)
 
@@ -30,6 +32,8 @@ type Invocation struct {
 	CallID  string
 	// Policy is the run's policy, for tools that share state with it.
 	Policy Policy
+	// Budget is how many bytes of text the result may hold. It shrinks with the model's window.
+	Budget int
 	// Output streams text to the people who watch. The model does not get it.
 	Output func(chunk string)
 }

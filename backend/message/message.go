@@ -17,6 +17,8 @@ const (
 	Tool Role = "tool"
 	// Note messages are for people only (a stop, a failure); no model reads them.
 	Note Role = "note"
+	// Summary messages stand in for the turns before them. A policy gives them to the model as User messages.
+	Summary Role = "summary"
 )
 
 // Kind says what a part holds.
@@ -42,6 +44,8 @@ type Message struct {
 	Result *Result `json:"result,omitempty"`
 	// Fault is the fault kind of a Note that reports a failure.
 	Fault string `json:"fault,omitempty"`
+	// Keep is how many messages just before a Summary it does not replace.
+	Keep int `json:"keep,omitempty"`
 	// Meta belongs to the policy that wrote the message.
 	Meta json.RawMessage `json:"meta,omitempty" ts_type:"unknown"`
 }
@@ -52,6 +56,8 @@ type Part struct {
 	Text  string `json:"text,omitempty"`
 	Image *Image `json:"image,omitempty"`
 	Call  *Call  `json:"call,omitempty"`
+	// Source names the file or skill that a text part was attached from. People see the name, not the text.
+	Source string `json:"source,omitempty"`
 	// Opaque is provider data, such as a thinking signature, that must go back untouched.
 	Opaque json.RawMessage `json:"opaque,omitempty" ts_type:"unknown"`
 }
@@ -95,11 +101,11 @@ func New(role Role, text string) Message {
 	return Message{Role: role, Parts: []Part{Text(text)}}
 }
 
-// Text joins the message's text parts.
+// Text joins what the message's author wrote, without attachments.
 func (m Message) Text() string {
 	var texts []string
 	for _, part := range m.Parts {
-		if part.Kind == KindText && part.Text != "" {
+		if part.Kind == KindText && part.Text != "" && part.Source == "" {
 			texts = append(texts, part.Text)
 		}
 	}

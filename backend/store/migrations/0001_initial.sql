@@ -21,7 +21,11 @@ CREATE TABLE sessions (
     running        INTEGER NOT NULL DEFAULT 0,
     requester      TEXT NOT NULL DEFAULT '',
     ceiling        TEXT NOT NULL DEFAULT '',
+    turn           INTEGER NOT NULL DEFAULT 0,
     started_call   TEXT NOT NULL DEFAULT '',
+    -- The first entry that the model still sees; compaction moves it on.
+    context_from   INTEGER NOT NULL DEFAULT 0,
+    archived       INTEGER NOT NULL DEFAULT 0,
     failed         INTEGER NOT NULL DEFAULT 0,
     unread         INTEGER NOT NULL DEFAULT 0,
     cost           INTEGER NOT NULL DEFAULT 0,
@@ -40,6 +44,23 @@ CREATE TABLE entries (
     created_at INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX entries_by_session ON entries (session, id);
+
+-- The words of each entry, under the entry's id.
+CREATE VIRTUAL TABLE entry_words USING fts5 (words, content = '', contentless_delete = 1, tokenize = 'unicode61 remove_diacritics 2');
+-- +goose StatementBegin
+CREATE TRIGGER forget_words AFTER DELETE ON entries BEGIN
+    DELETE FROM entry_words WHERE rowid = old.id;
+END;
+-- +goose StatementEnd
+
+-- A command that may run unasked: in one session, or in every session of the folder when session is NULL.
+CREATE TABLE grants (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    command    TEXT NOT NULL,
+    folder     TEXT NOT NULL,
+    session    INTEGER REFERENCES sessions (id) ON DELETE CASCADE,
+    created_at INTEGER NOT NULL
+) STRICT;
 
 -- A delivered row stays, without its message, as the receipt for its key.
 CREATE TABLE inbox (

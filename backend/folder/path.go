@@ -1,0 +1,108 @@
+// Package folder is how the app finds, walks and writes files in a person's folders.
+package folder
+
+import (
+	"crypto/rand"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// maxLinks bounds a chain of dangling links.
+const maxLinks = 40
+
+// ExpandHome replaces a leading ~ with the home folder.
+func ExpandHome(path string) string {
+	if path != "~" && !strings.HasPrefix(filepath.ToSlash(path), "~/") {
+		return path
+	}
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return path
+	}
+	return filepath.Join(home, path[1:])
+}
+
+// Resolve gives the absolute path that path, taken from base, really names: ~ is expanded and links are followed.
+// The file need not exist.
+func Resolve(base, path string) string {
+	if path = ExpandHome(path); !filepath.IsAbs(path) {
+		// Not Join: cleaning link/.. before following the link would name another file than the OS opens.
+		path = base + string(filepath.Separator) + path
+	}
+	return followLinks(path, maxLinks)
+}
+
+func followLinks(path string, linksLeft int) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	parent, name := filepath.Split(strings.TrimRight(path, `/`+string(filepath.Separator)))
+	if parent == "" || name == "" {
+		return filepath.Clean(path)
+	}
+	parent = followLinks(parent, linksLeft)
+	path = filepath.Join(parent, name)
+	target, err := os.Readlink(path)
+	if err != nil || linksLeft == 0 {
+		return path
+	}
+	if !filepath.IsAbs(target) {
+		target = parent + string(filepath.Separator) + target
+	}
+	return followLinks(target, linksLeft-1)
+}
+
+// Within gives path relative to dir, and whether it is dir or below it. Both must be resolved.
+func Within(dir, path string) (string, bool) {
+	relative, err := filepath.Rel(dir, path)
+	return relative, err == nil && filepath.IsLocal(relative)
+}
+
+// Lineage lists the folders from the git root down to dir, or dir alone when it is in no repository.
+func Lineage(dir string) []string {
+	lineage := []string{dir}
+	for at := dir; ; {
+		if _, err := os.Lstat(filepath.Join(at, ".git")); err == nil {
+			return lineage
+		}
+		parent := filepath.Dir(at)
+		if parent == at {
+			return []string{dir}
+		}
+		at, lineage = parent, append([]string{parent}, lineage...)
+	}
+}
+
+// WriteAtomic replaces a file whole or not at all, and makes the folders above it.
+// An existing file keeps its mode; a new one gets mode, less the umask.
+func WriteAtomic(root *os.Root, name string, data []byte, mode fs.FileMode) error {
+	if err := root.MkdirAll(filepath.Dir(name), 0o755); err != nil {
+		return err
+	}
+	temporary := filepath.Join(filepath.Dir(name), ".sidepocket-"+rand.Text()[:12])
+	file, err := root.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	if existing, statErr := root.Stat(name); statErr == nil {
+		err = file.Chmod(existing.Mode())
+	}
+	if err == nil {
+		_, err = file.Write(data)
+	}
+	if err = errors.Join(err, file.Sync(), file.Close()); err == nil {
+		err = root.Rename(temporary, name)
+	}
+	if err != nil {
+		return errors.Join(err, root.Remove(temporary))
+	}
+	// Without this the rename may not survive a power cut. Windows cannot sync a folder, and needs not.
+	if parent, err := root.Open(filepath.Dir(name)); err == nil {
+		_ = parent.Sync()
+		return parent.Close()
+	}
+	return nil
+}

@@ -1,0 +1,53 @@
+package guard
+
+import (
+	"context"
+	"database/sql"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/store"
+)
+
+// How far a grant reaches.
+const (
+	ScopeSession = "session"
+	ScopeFolder  = "folder"
+)
+
+// Grant lets one exact command run unasked.
+type Grant struct {
+	ID      int64  `json:"id"`
+	Command string `json:"command"`
+	Folder  string `json:"folder"`
+	// Session is 0 when the grant holds for every session in the folder.
+	Session   int64 `json:"session"`
+	CreatedAt int64 `json:"createdAt"`
+}
+
+// Grants lists the grants, newest first.
+func (g *Gate) Grants(ctx context.Context) ([]Grant, error) {
+	return store.All(ctx, g.DB, func(row store.Row) (grant Grant, err error) {
+		err = row.Scan(&grant.ID, &grant.Command, &grant.Folder, &grant.Session, &grant.CreatedAt)
+		return grant, err
+	}, `SELECT id, command, folder, ifnull(session, 0), created_at FROM grants ORDER BY id DESC`)
+}
+
+// Revoke removes a grant.
+func (g *Gate) Revoke(id int64) error { return g.DB.Exec(`DELETE FROM grants WHERE id = ?`, id) }
+
+func (g *Gate) grant(approval Approval, scope string) error {
+	if !approval.Grantable || (scope != ScopeSession && scope != ScopeFolder) {
+		return fault.New(fault.Invalid, "This call can only be allowed once.").Fix("Allow it without remembering.")
+	}
+	return g.DB.Exec(`INSERT INTO grants (command, folder, session, created_at) VALUES (?, ?, ?, ?)`, approval.Effect.Command,
+		approval.Folder, sql.NullInt64{Int64: approval.Session, Valid: scope == ScopeSession}, g.Clock.Now().UnixMilli())
+}
+
+// granted is false when the database cannot say: the person is then asked.
+func (g *Gate) granted(ctx context.Context, session agent.Session, command string) bool {
+	var found bool
+	err := g.DB.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM grants WHERE command = ? AND folder = ? AND ifnull(session, ?3) = ?3)`,
+		command, session.Folder, session.ID).Scan(&found)
+	return err == nil && found
+}

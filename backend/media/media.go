@@ -1,0 +1,91 @@
+// Package media keeps each session's pictures in a folder of its own.
+package media
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sidepocket/backend/fault"
+	"sidepocket/backend/folder"
+	"sidepocket/backend/message"
+)
+
+// Store is the media folder. A picture is the file <session>/<hash>.<type> in it.
+type Store struct {
+	Dir string
+}
+
+// Save stores the message's new pictures, and returns it with their file names in place of their bytes.
+func (s Store) Save(session int64, m message.Message) (message.Message, error) {
+	return mapImages(m, func(image *message.Image) error {
+		if image.Data == nil {
+			return nil
+		}
+		hash := sha256.Sum256(image.Data)
+		image.File = fmt.Sprintf("%x.%s", hash[:12], strings.TrimPrefix(image.MIME, "image/"))
+		if err := s.write(name(session, image.File), image.Data); err != nil {
+			return fault.New(fault.Storage, "A picture cannot be stored in %s: %v.", s.Dir, err).Fix("Check the folder's permissions and free space.")
+		}
+		image.Data = nil
+		return nil
+	})
+}
+
+// Load returns the message with its pictures' bytes. A picture whose file is gone becomes a line that says so.
+func (s Store) Load(session int64, m message.Message) message.Message {
+	m, _ = mapImages(m, func(image *message.Image) error {
+		image.Data, _ = os.ReadFile(filepath.Join(s.Dir, name(session, image.File)))
+		return nil
+	})
+	for i, part := range m.Parts {
+		if part.Image != nil && len(part.Image.Data) == 0 {
+			m.Parts[i] = message.Text("[A picture was here, but its file is gone.]")
+		}
+	}
+	return m
+}
+
+// Delete removes a session's pictures.
+func (s Store) Delete(session int64) error {
+	return os.RemoveAll(filepath.Join(s.Dir, strconv.FormatInt(session, 10)))
+}
+
+func (s Store) write(name string, data []byte) error {
+	if err := os.MkdirAll(s.Dir, 0o700); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(s.Dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	if _, err := root.Stat(name); err == nil {
+		return nil
+	}
+	return folder.WriteAtomic(root, name, data, 0o600)
+}
+
+func name(session int64, file string) string {
+	return filepath.Join(strconv.FormatInt(session, 10), filepath.Base(file))
+}
+
+// mapImages changes copies, since a stored message is shared.
+func mapImages(m message.Message, change func(*message.Image) error) (message.Message, error) {
+	m.Parts = slices.Clone(m.Parts)
+	for i, part := range m.Parts {
+		if part.Image == nil {
+			continue
+		}
+		image := *part.Image
+		if err := change(&image); err != nil {
+			return m, err
+		}
+		m.Parts[i].Image = &image
+	}
+	return m, nil
+}

@@ -1,0 +1,108 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"sidepocket/backend/message"
+)
+
+// Transcript is a whole session, as it is exported.
+type Transcript struct {
+	Session Session `json:"session"`
+	Entries []Entry `json:"entries"`
+	// Queued holds the messages that were accepted and not yet delivered.
+	Queued []Queued `json:"queued"`
+}
+
+// Export returns a whole session, compacted turns included.
+func (s *Service) Export(ctx context.Context, id int64) (transcript Transcript, err error) {
+	if transcript.Session, err = s.Get(ctx, id); err != nil {
+		return transcript, err
+	}
+	if transcript.Entries, err = s.entriesFrom(ctx, id, 0); err != nil {
+		return transcript, err
+	}
+	queue, err := s.queue(ctx, id)
+	transcript.Queued = queue.Messages
+	return transcript, err
+}
+
+// JSON gives the transcript as indented JSON.
+func (t Transcript) JSON() ([]byte, error) {
+	encoded, err := json.MarshalIndent(t, "", "  ")
+	return append(encoded, '\n'), err
+}
+
+// Markdown gives the transcript as a document for people.
+func (t Transcript) Markdown() []byte {
+	settings := t.Session.Settings
+	blocks := []string{"# " + t.Session.Title, fmt.Sprintf("%s · %s · %s",
+		cmp.Or(settings.Phone, settings.Folder), settings.Model, time.UnixMilli(t.Session.CreatedAt).Format("2006-01-02 15:04"))}
+	speaker := ""
+	for _, entry := range t.Entries {
+		if heading := headingFor(entry.Message.Role); heading != "" && (heading != speaker || entry.Message.Role == message.User) {
+			speaker, blocks = heading, append(blocks, "## "+heading)
+		}
+		blocks = append(blocks, markdownBlocks(entry)...)
+	}
+	for _, queued := range t.Queued {
+		blocks = append(blocks, "## You (not yet delivered)", queued.Text)
+	}
+	return []byte(strings.Join(blocks, "\n\n") + "\n")
+}
+
+func headingFor(role message.Role) string {
+	switch role {
+	case message.User:
+		return "You"
+	case message.Assistant:
+		return "Sidepocket"
+	case message.Summary:
+		return "Summary of the earlier turns"
+	}
+	return ""
+}
+
+func markdownBlocks(entry Entry) (blocks []string) {
+	m := entry.Message
+	for _, part := range m.Parts {
+		switch {
+		case part.Image != nil:
+			blocks = append(blocks, fmt.Sprintf("*Picture: media/%d/%s*", entry.Session, part.Image.File))
+		case part.Call != nil:
+			blocks = append(blocks, "**Call: "+part.Call.Name+"**", codeBlock("json", part.Call.Arguments))
+		case part.Text == "":
+		case part.Source != "":
+			blocks = append(blocks, "**Attached: "+part.Source+"**", codeBlock("", part.Text))
+		case part.Kind == message.KindThinking || m.Role == message.Note:
+			blocks = append(blocks, "> "+strings.ReplaceAll(strings.TrimSpace(part.Text), "\n", "\n> "))
+		case m.Result != nil && m.Result.IsError:
+			blocks = append(blocks, "**Error**", codeBlock("", part.Text))
+		case m.Result != nil:
+			blocks = append(blocks, codeBlock("", part.Text))
+		default:
+			blocks = append(blocks, strings.TrimSpace(part.Text))
+		}
+	}
+	if m.Result != nil && m.Result.Diff != "" {
+		blocks = append(blocks, codeBlock("diff", m.Result.Diff))
+	}
+	return blocks
+}
+
+var backticks = regexp.MustCompile("`{3,}")
+
+// codeBlock fences text with more backticks than any run inside it.
+func codeBlock(language, text string) string {
+	fence := "```"
+	for _, run := range backticks.FindAllString(text, -1) {
+		fence = max(fence, run+"`")
+	}
+	return fence + language + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
+}

@@ -1,0 +1,165 @@
+package session
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"encoding/json"
+	"errors"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/message"
+	"sidepocket/backend/store"
+)
+
+// letter is a row of the inbox.
+type letter struct {
+	id          int64
+	sender      string
+	ceiling     agent.Mode
+	steer, held bool
+	// message is nil for a plain request to go on.
+	message *message.Message
+}
+
+const selectLetter = `SELECT id, sender, ceiling, steer, state = 'held', message FROM inbox `
+
+func scanLetter(row store.Row) (l letter, err error) {
+	var encoded []byte
+	if err = row.Scan(&l.id, &l.sender, &l.ceiling, &l.steer, &l.held, &encoded); err == nil && encoded != nil {
+		err = json.Unmarshal(encoded, &l.message)
+	}
+	return l, err
+}
+
+func receiptFor(ctx context.Context, q store.Querier, key string) (receipt Receipt, err error) {
+	err = q.QueryRowContext(ctx, `SELECT session FROM inbox WHERE key = ?`, key).Scan(&receipt.Session)
+	return receipt, err
+}
+
+// enqueue adds a letter, and releases those that a Stop held.
+func (s *Service) enqueue(tx *sql.Tx, session int64, post Post, posted *message.Message) error {
+	var encoded sql.NullString
+	if posted != nil {
+		data, err := json.Marshal(posted)
+		if err != nil {
+			return err
+		}
+		encoded = sql.NullString{String: string(data), Valid: true}
+	}
+	if err := release(tx, session); err != nil {
+		return err
+	}
+	_, err := tx.Exec(`INSERT INTO inbox (session, key, sender, ceiling, steer, message, state, created_at)
+		VALUES (?, ?, ?, ?, ?, ?, 'waiting', ?)`, session, post.Key, post.Sender, post.Ceiling, post.Steer, encoded, s.now())
+	return err
+}
+
+func release(tx *sql.Tx, session int64) error {
+	_, err := tx.Exec(`UPDATE inbox SET state = 'waiting' WHERE session = ? AND state = 'held'`, session)
+	return err
+}
+
+// deliver moves a letter into the transcript. Both happen in one transaction, so it arrives exactly once.
+func (s *Service) deliver(tx *sql.Tx, session int64, l letter) ([]Entry, error) {
+	if _, err := tx.Exec(`UPDATE inbox SET state = 'delivered', message = NULL WHERE id = ?`, l.id); err != nil || l.message == nil {
+		return nil, err
+	}
+	entry, err := addEntry(tx, session, *l.message, s.now())
+	return []Entry{entry}, err
+}
+
+// claim begins a run for the next letter, unless one is unfinished. It reports whether there is a run to work on.
+func (s *Service) claim(id int64) (running bool, err error) {
+	var delivered []Entry
+	err = s.DB.Write(func(tx *sql.Tx) error {
+		if err := tx.QueryRow(`SELECT running FROM sessions WHERE id = ?`, id).Scan(&running); err != nil || running {
+			return err
+		}
+		next, err := scanLetter(tx.QueryRow(selectLetter+`WHERE session = ? AND state = 'waiting' ORDER BY steer DESC, id LIMIT 1`, id))
+		if err != nil {
+			return err
+		}
+		if delivered, err = s.deliver(tx, id, next); err != nil {
+			return err
+		}
+		running = true
+		// Going on without a message is still the earlier message's work, so it keeps that ceiling.
+		_, err = tx.Exec(`UPDATE sessions SET running = 1, failed = 0, archived = 0, updated_at = ?2, requester = ?3,
+			ceiling = iif(?5 OR ceiling = '', ?4, ceiling), turn = (SELECT ifnull(max(id), 0) FROM entries WHERE session = ?1) WHERE id = ?1`,
+			id, s.now(), next.sender, next.ceiling, next.message != nil)
+		return err
+	})
+	if errors.Is(err, sql.ErrNoRows) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	s.announceDelivery(id, delivered)
+	return running, nil
+}
+
+func (s *Service) announceDelivery(id int64, delivered []Entry) {
+	for _, entry := range delivered {
+		s.Events.Publish(entry)
+	}
+	s.announceQueue(id)
+	s.announce(id)
+}
+
+// Continue goes on with a session that failed, was stopped or was interrupted, for its owner.
+func (s *Service) Continue(ctx context.Context, id int64) error {
+	session, err := s.Get(ctx, id)
+	if err != nil {
+		return err
+	}
+	if _, err := s.ready(ctx, session); err != nil {
+		return err
+	}
+	err = s.DB.Write(func(tx *sql.Tx) error {
+		if err := release(tx, id); err != nil {
+			return err
+		}
+		var hasWork bool
+		if err := tx.QueryRow(`SELECT `+unfinished+` FROM sessions WHERE id = ?`, id).Scan(&hasWork); err != nil || hasWork {
+			return err
+		}
+		return s.enqueue(tx, id, Post{Key: rand.Text(), Sender: Owner, Ceiling: agent.Auto}, nil)
+	})
+	if err == nil {
+		s.wake(id)
+	}
+	return err
+}
+
+// Unqueue takes a message back before it is delivered.
+func (s *Service) Unqueue(id, queued int64) error {
+	err := s.DB.Write(func(tx *sql.Tx) error {
+		return tx.QueryRow(`DELETE FROM inbox WHERE session = ? AND id = ? AND state != 'delivered' RETURNING id`, id, queued).Scan(&queued)
+	})
+	if errors.Is(err, sql.ErrNoRows) {
+		return fault.New(fault.NotFound, "That message was already delivered.").Fix("Send another to correct it, or press Stop.")
+	}
+	s.announceQueue(id)
+	return err
+}
+
+func (s *Service) queue(ctx context.Context, id int64) (Queue, error) {
+	letters, err := store.All(ctx, s.DB, scanLetter,
+		selectLetter+`WHERE session = ? AND state IN ('waiting', 'held') AND message IS NOT NULL ORDER BY id`, id)
+	queue := Queue{Session: id, Messages: make([]Queued, len(letters))}
+	for i, l := range letters {
+		queue.Messages[i] = Queued{ID: l.id, Text: l.message.Text(), Steer: l.steer, Held: l.held}
+	}
+	return queue, err
+}
+
+func (s *Service) announceQueue(id int64) {
+	s.announcing.Lock()
+	defer s.announcing.Unlock()
+	if queue, err := s.queue(context.Background(), id); err == nil {
+		s.Events.Publish(queue)
+	}
+}

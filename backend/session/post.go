@@ -1,0 +1,182 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"strings"
+	"unicode"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/media"
+	"sidepocket/backend/message"
+	"sidepocket/backend/safetext"
+)
+
+const (
+	// MaxMessageBytes is the longest message that the inbox accepts.
+	MaxMessageBytes = 2 << 20
+	maxPictures     = 20
+	maxTitle        = 120
+)
+
+// Start makes a session with post as its first message. When it fails, nothing was made.
+func (s *Service) Start(ctx context.Context, settings Settings, post Post) (Receipt, error) {
+	settings.Kind = cmp.Or(settings.Kind, agent.FolderKind)
+	settings.Mode = cmp.Or(settings.Mode, agent.Ask)
+	settings.Thinking = cmp.Or(settings.Thinking, "off")
+	firstLine, _, _ := strings.Cut(strings.TrimSpace(post.Text), "\n")
+	return s.accept(ctx, Session{Title: cmp.Or(safetext.Line(firstLine, maxTitle), "Picture"), Settings: settings}, post)
+}
+
+// Send posts to a session. Once it returns, the message survives a crash.
+func (s *Service) Send(ctx context.Context, id int64, post Post) (Receipt, error) {
+	session, err := s.Get(ctx, id)
+	if err != nil {
+		return Receipt{}, err
+	}
+	return s.accept(ctx, session, post)
+}
+
+// accept takes a post for a session, which it creates if its ID is 0.
+func (s *Service) accept(ctx context.Context, session Session, post Post) (Receipt, error) {
+	post.Key = cmp.Or(post.Key, rand.Text())
+	if earlier, err := receiptFor(ctx, s.DB, post.Key); !errors.Is(err, sql.ErrNoRows) {
+		return earlier, err
+	}
+	if _, err := agent.ParseMode(string(post.Ceiling)); err != nil {
+		return Receipt{}, err
+	}
+	if err := checkSize(post); err != nil {
+		return Receipt{}, err
+	}
+	composed, err := s.runCommand(ctx, session, post.Text)
+	if err != nil || composed.Post == nil {
+		return Receipt{Session: session.ID, Reply: composed.Reply}, err
+	}
+	if session.Settings, err = s.ready(ctx, session); err != nil {
+		return Receipt{}, err
+	}
+	posted, err := s.complete(ctx, session, *composed.Post, post)
+	if err != nil {
+		return Receipt{}, err
+	}
+
+	var receipt Receipt
+	err = s.DB.Write(func(tx *sql.Tx) (err error) {
+		// Asked again, because two posts with one key may race to here.
+		if receipt, err = receiptFor(ctx, tx, post.Key); !errors.Is(err, sql.ErrNoRows) {
+			return err
+		}
+		if receipt.Session = session.ID; session.ID == 0 {
+			if receipt.Session, err = insertSession(tx, session, s.now()); err != nil {
+				return err
+			}
+		}
+		if posted, err = s.Media.Save(receipt.Session, posted); err != nil {
+			return err
+		}
+		return s.enqueue(tx, receipt.Session, post, &posted)
+	})
+	if err != nil {
+		return Receipt{}, err
+	}
+	if busy := s.wake(receipt.Session); busy {
+		s.announceQueue(receipt.Session)
+	}
+	return receipt, nil
+}
+
+func checkSize(post Post) error {
+	switch {
+	case strings.TrimSpace(post.Text) == "" && len(post.Pictures) == 0:
+		return fault.New(fault.Invalid, "The message is empty.").Fix("Say what you would like done.")
+	case len(post.Text) > MaxMessageBytes:
+		return fault.New(fault.Invalid, "The message is longer than %d MB.", MaxMessageBytes>>20).Fix("Save it as a file in the folder, and name that file.")
+	case len(post.Pictures) > maxPictures:
+		return fault.New(fault.Invalid, "The message has more than %d pictures.", maxPictures).Fix("Send them in several messages.")
+	}
+	return nil
+}
+
+// runCommand runs text if it is a slash command. Any other text, such as "/etc/hosts is wrong", is a message.
+func (s *Service) runCommand(ctx context.Context, session Session, text string) (agent.CommandResult, error) {
+	if line, slashed := strings.CutPrefix(strings.TrimSpace(text), "/"); slashed {
+		name, arguments := line, ""
+		if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
+			name, arguments = line[:end], strings.TrimSpace(line[end:])
+		}
+		for _, command := range s.Registry.Commands(session.forAgent()) {
+			if strings.EqualFold(command.Name, name) {
+				return command.Run(ctx, arguments)
+			}
+		}
+	}
+	typed := message.Message{Role: message.User}
+	if strings.TrimSpace(text) != "" {
+		typed.Parts = []message.Part{message.Text(text)}
+	}
+	return agent.CommandResult{Post: &typed}, nil
+}
+
+// ready checks that work could start now, so that a person hears what is missing while their text is still theirs.
+// It returns the settings in full.
+func (s *Service) ready(ctx context.Context, session Session) (Settings, error) {
+	settings, err := s.checkChoices(ctx, session.Settings)
+	if err != nil || s.worker(session.ID) != nil {
+		return settings, err
+	}
+	kind, err := s.Registry.Kind(settings.Kind)
+	if err != nil {
+		return settings, err
+	}
+	checked, err := kind.Check(ctx, session.forAgent())
+	settings.Folder, settings.Phone = checked.Folder, checked.Phone
+	return settings, err
+}
+
+func (s *Service) checkChoices(ctx context.Context, settings Settings) (_ Settings, err error) {
+	if settings.Mode, err = agent.ParseMode(string(settings.Mode)); err != nil {
+		return settings, err
+	}
+	if settings.Thinking, err = agent.ParseThinking(settings.Thinking); err != nil {
+		return settings, err
+	}
+	model, err := s.Models.Resolve(ctx, settings.Model)
+	if err != nil {
+		return settings, err
+	}
+	settings.Model = model.Info().Ref
+	return settings, nil
+}
+
+// complete adds the sender, the pictures and whatever the modules attach.
+func (s *Service) complete(ctx context.Context, session Session, posted message.Message, post Post) (message.Message, error) {
+	posted.Sender = post.Sender
+	for _, picture := range post.Pictures {
+		part, err := media.Shrink(picture)
+		if err != nil {
+			return posted, err
+		}
+		posted.Parts = append(posted.Parts, part)
+	}
+	for _, hooks := range s.Registry.Hooks() {
+		if hooks.BeforePost != nil {
+			if err := hooks.BeforePost(ctx, session.forAgent(), &posted); err != nil {
+				return posted, err
+			}
+		}
+	}
+	return posted, nil
+}
+
+func insertSession(tx *sql.Tx, session Session, now int64) (id int64, err error) {
+	settings := session.Settings
+	err = tx.QueryRow(`INSERT INTO sessions (title, kind, folder, phone, model, thinking, mode, created_at, updated_at)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		session.Title, settings.Kind, settings.Folder, settings.Phone, settings.Model, settings.Thinking, settings.Mode, now, now).Scan(&id)
+	return id, err
+}

@@ -1,0 +1,152 @@
+// Package session stores conversations and runs them. Posting to a session's inbox is the only way to start work.
+package session
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"sync"
+	"sync/atomic"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/clock"
+	"sidepocket/backend/event"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/guard"
+	"sidepocket/backend/media"
+	"sidepocket/backend/notice"
+	"sidepocket/backend/spend"
+	"sidepocket/backend/store"
+)
+
+// Models finds models by name.
+type Models interface {
+	Resolve(ctx context.Context, spec string) (agent.Model, error)
+}
+
+// Options is what a Service needs.
+type Options struct {
+	DB       *store.DB
+	Events   *event.Bus
+	Notices  *notice.Service
+	Clock    clock.Clock
+	Media    media.Store
+	Registry *agent.Registry
+	Gate     *guard.Gate
+	Models   Models
+}
+
+// Service owns every session.
+type Service struct {
+	Options
+	loop        *agent.Loop
+	unsubscribe func()
+	liveSeq     atomic.Int64
+	// announcing keeps events in the order in which their data was read, so the last one is never stale.
+	announcing sync.Mutex
+
+	mu      sync.Mutex // guards workers, their fields, and closed
+	workers map[int64]*worker
+	closed  bool
+}
+
+// New makes the service. It starts no work: see Recover.
+func New(options Options) *Service {
+	s := &Service{
+		Options: options,
+		loop:    &agent.Loop{Registry: options.Registry, Gate: options.Gate, Clock: options.Clock},
+		workers: map[int64]*worker{},
+	}
+	s.unsubscribe = s.Events.Subscribe(func(e event.Event) {
+		if changed, ok := e.(guard.Changed); ok {
+			s.announce(changed.Session)
+		}
+	})
+	return s
+}
+
+const (
+	unfinished    = `(running OR EXISTS (SELECT 1 FROM inbox WHERE inbox.session = sessions.id AND state = 'waiting'))`
+	selectSession = `SELECT id, ifnull(parent, 0), title, kind, folder, phone, model, thinking, mode, unread, archived,
+		cost, unpriced, context_tokens, context_window, created_at, updated_at, failed, ` + unfinished + ` FROM sessions `
+)
+
+func (s *Service) scanSession(row store.Row) (Session, error) {
+	var (
+		session               Session
+		settings              = &session.Settings
+		cost                  int64
+		failed, hasUnfinished bool
+	)
+	err := row.Scan(&session.ID, &session.Parent, &session.Title, &settings.Kind, &settings.Folder, &settings.Phone,
+		&settings.Model, &settings.Thinking, &settings.Mode, &session.Unread, &session.Archived, &cost, &session.Unpriced,
+		&session.ContextTokens, &session.ContextWindow, &session.CreatedAt, &session.UpdatedAt, &failed, &hasUnfinished)
+	session.Cost = spend.Dollars(cost)
+	switch {
+	case s.Gate.Waiting(session.ID):
+		session.State = Waiting
+	case s.worker(session.ID) != nil:
+		session.State = Working
+	case hasUnfinished:
+		session.State = Interrupted
+	case failed:
+		session.State = Failed
+	default:
+		session.State = Idle
+	}
+	return session, err
+}
+
+// List returns every session, the most recently active first.
+func (s *Service) List(ctx context.Context) ([]Session, error) {
+	return store.All(ctx, s.DB, s.scanSession, selectSession+`ORDER BY updated_at DESC, id DESC`)
+}
+
+// Get returns one session.
+func (s *Service) Get(ctx context.Context, id int64) (Session, error) {
+	session, err := s.scanSession(s.DB.QueryRowContext(ctx, selectSession+`WHERE id = ?`, id))
+	return session, notFound(id, err)
+}
+
+func notFound(id int64, err error) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return fault.New(fault.NotFound, "There is no session %d.", id).Fix("Run `sidepocket sessions` to list them.")
+	}
+	return err
+}
+
+// Open returns a session with its newest page, or with the page around the given entry when that is not 0.
+func (s *Service) Open(ctx context.Context, id, around int64) (view View, err error) {
+	if view.Session, err = s.Get(ctx, id); err != nil {
+		return view, err
+	}
+	view.Live = Live{Session: id}
+	if w := s.worker(id); w != nil {
+		view.Live = w.live.snapshot()
+	}
+	if view.Page, err = s.pageAround(ctx, id, around); err != nil {
+		return view, err
+	}
+	view.Queue, err = s.queue(ctx, id)
+	return view, err
+}
+
+// announce publishes a session as it is now.
+func (s *Service) announce(id int64) {
+	s.announcing.Lock()
+	defer s.announcing.Unlock()
+	if session, err := s.Get(context.Background(), id); err == nil {
+		s.Events.Publish(session)
+	}
+}
+
+func (s *Service) now() int64 { return s.Clock.Now().UnixMilli() }
+
+// forAgent is the session as hooks and commands see it outside a run.
+func (session Session) forAgent() agent.Session {
+	settings := session.Settings
+	return agent.Session{
+		ID: session.ID, Kind: settings.Kind, Title: session.Title, Folder: settings.Folder, Phone: settings.Phone,
+		Thinking: settings.Thinking, Mode: settings.Mode,
+	}
+}

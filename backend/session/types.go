@@ -1,0 +1,171 @@
+package session
+
+import (
+	"sidepocket/backend/agent"
+	"sidepocket/backend/message"
+)
+
+// Owner is the id of the person at the window or the terminal.
+const Owner = "owner"
+
+// State is what a session is doing.
+type State string
+
+// The states.
+const (
+	Idle    State = "idle"
+	Working State = "working"
+	// Waiting is working, but held up by an approval.
+	Waiting State = "waiting"
+	// Interrupted has unfinished work that goes on when the app opens, or on resume.
+	Interrupted State = "interrupted"
+	Failed      State = "failed"
+)
+
+// Settings is how a session works. Only Model, Thinking and Mode can change after it starts.
+type Settings struct {
+	// Kind is "folder" or "task".
+	Kind     string     `json:"kind"`
+	Folder   string     `json:"folder"`
+	Phone    string     `json:"phone"`
+	Model    string     `json:"model"`
+	Thinking string     `json:"thinking"`
+	Mode     agent.Mode `json:"mode"`
+}
+
+// Session is a stored conversation, and the event published when it changes.
+type Session struct {
+	ID int64 `json:"id"`
+	// Parent is 0 for a session that a person started.
+	Parent   int64    `json:"parent"`
+	Title    string   `json:"title"`
+	Settings Settings `json:"settings"`
+	State    State    `json:"state"`
+	Unread   bool     `json:"unread"`
+	Archived bool     `json:"archived"`
+	// Cost is in dollars. Unpriced is true when it leaves out requests to a model with no known price.
+	Cost          float64 `json:"cost"`
+	Unpriced      bool    `json:"unpriced"`
+	ContextTokens int64   `json:"contextTokens"`
+	ContextWindow int64   `json:"contextWindow"`
+	CreatedAt     int64   `json:"createdAt"`
+	UpdatedAt     int64   `json:"updatedAt"`
+}
+
+// EventName implements event.Event.
+func (Session) EventName() string { return "session" }
+
+// Deleted is published when a session is gone.
+type Deleted struct {
+	Session int64 `json:"session"`
+}
+
+// EventName implements event.Event.
+func (Deleted) EventName() string { return "deleted" }
+
+// Entry is one stored message, and the event published when it is added. Ids grow with time.
+type Entry struct {
+	ID        int64           `json:"id"`
+	Session   int64           `json:"session"`
+	Message   message.Message `json:"message"`
+	CreatedAt int64           `json:"createdAt"`
+}
+
+// EventName implements event.Event.
+func (Entry) EventName() string { return "entry" }
+
+// Page is a stretch of a transcript, oldest first.
+type Page struct {
+	Entries  []Entry `json:"entries"`
+	HasOlder bool    `json:"hasOlder"`
+	HasNewer bool    `json:"hasNewer"`
+}
+
+// Queued is a message that the inbox has accepted and not yet delivered.
+type Queued struct {
+	ID    int64  `json:"id"`
+	Text  string `json:"text"`
+	Steer bool   `json:"steer"`
+	// Held is true after a Stop: it waits for the next message, or for Continue.
+	Held bool `json:"held"`
+}
+
+// Queue is a session's undelivered messages, and the event published when they change.
+type Queue struct {
+	Session  int64    `json:"session"`
+	Messages []Queued `json:"messages"`
+}
+
+// EventName implements event.Event.
+func (Queue) EventName() string { return "queue" }
+
+// Live is progress that is not stored yet, and the event published, at most every 33 ms, when it changes.
+type Live struct {
+	Session int64 `json:"session"`
+	// Seq grows with every event, so that a front can drop those that its View already includes.
+	Seq int64 `json:"seq"`
+	// Append means that Thinking, Text and Output continue the earlier ones. Otherwise they replace them.
+	Append   bool   `json:"append"`
+	Thinking string `json:"thinking"`
+	Text     string `json:"text"`
+	// Output is the end of what the running call CallID has printed.
+	CallID string `json:"callId"`
+	Output string `json:"output"`
+	// Status says what the run waits for.
+	Status string `json:"status"`
+	// RetryReason and RetryAt are set while a failed request waits for its next attempt.
+	RetryReason string `json:"retryReason"`
+	RetryAt     int64  `json:"retryAt"`
+}
+
+// EventName implements event.Event.
+func (Live) EventName() string { return "live" }
+
+// Ended is published when a run ends. Text is the answer, or the reason for failing.
+type Ended struct {
+	Session int64  `json:"session"`
+	Title   string `json:"title"`
+	OK      bool   `json:"ok"`
+	Stopped bool   `json:"stopped"`
+	Text    string `json:"text"`
+}
+
+// EventName implements event.Event.
+func (Ended) EventName() string { return "ended" }
+
+// View is all that a front needs to show a session.
+type View struct {
+	Session Session `json:"session"`
+	Page    Page    `json:"page"`
+	Queue   Queue   `json:"queue"`
+	Live    Live    `json:"live"`
+}
+
+// Post is a message for a session's inbox.
+type Post struct {
+	// Key makes posting idempotent: a second post with the same key does nothing. Empty means a fresh key.
+	Key    string
+	Sender string
+	// Ceiling is the most that the work for this message may do.
+	Ceiling agent.Mode
+	// Steer delivers the message at a running session's next pause, rather than when its run ends.
+	Steer    bool
+	Text     string
+	Pictures [][]byte
+}
+
+// Receipt acknowledges a post. Reply is set when a slash command answered in its place;
+// Session is then 0 if none was started.
+type Receipt struct {
+	Session int64  `json:"session"`
+	Reply   string `json:"reply"`
+}
+
+// Hit is a message that a search found.
+type Hit struct {
+	Session int64        `json:"session"`
+	Title   string       `json:"title"`
+	Entry   int64        `json:"entry"`
+	Role    message.Role `json:"role"`
+	Snippet string       `json:"snippet"`
+}

@@ -1,0 +1,184 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/notice"
+	"sidepocket/backend/store"
+)
+
+// errSuspended ends runs without recording an end, so that they go on later.
+var errSuspended = errors.New("Sidepocket closed before the work was done. Open it, or run `sidepocket resume`, to go on") //nolint:staticcheck // People read it.
+
+// worker is the goroutine that runs one session, for as long as its inbox has letters.
+type worker struct {
+	live *liveState
+	done chan struct{}
+	// poked is set when a letter may have come since the worker last looked.
+	poked   bool
+	attempt attempt
+}
+
+// attempt is one look at the inbox and the run that follows from it.
+type attempt struct {
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	done   chan struct{}
+}
+
+func newAttempt() attempt {
+	ctx, cancel := context.WithCancelCause(context.Background())
+	return attempt{ctx: ctx, cancel: cancel, done: make(chan struct{})}
+}
+
+func (s *Service) worker(id int64) *worker {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.workers[id]
+}
+
+// wake makes sure that a worker will look at the session's inbox, and reports whether one was at work already.
+func (s *Service) wake(id int64) (busy bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	busy = s.workers[id] != nil
+	if w := s.ensureWorker(id); w != nil && busy {
+		w.poked = true
+	}
+	return busy
+}
+
+// ensureWorker returns nil after Close. The caller holds mu.
+func (s *Service) ensureWorker(id int64) *worker {
+	if s.workers[id] == nil && !s.closed {
+		w := &worker{live: &liveState{service: s, latest: Live{Session: id}}, done: make(chan struct{}), attempt: newAttempt()}
+		s.workers[id] = w
+		go s.work(id, w, w.attempt)
+	}
+	return s.workers[id]
+}
+
+func (s *Service) work(id int64, w *worker, current attempt) {
+	defer close(w.done)
+	defer s.announce(id)
+	for again := true; again; {
+		ran, err := s.claim(id)
+		if ran {
+			err = s.run(current.ctx, id, w.live)
+		}
+		if err != nil {
+			// The run's end could not be stored, so the session stays interrupted.
+			w.live.replaceWith()
+			if !errors.Is(err, errSuspended) {
+				s.Notices.Post(notice.Notice{Level: notice.Error, Message: err.Error()})
+			}
+			s.Events.Publish(Ended{Session: id, Stopped: errors.Is(err, errSuspended), Text: err.Error()})
+		}
+
+		s.mu.Lock()
+		current.cancel(nil)
+		close(current.done)
+		if again = err == nil && !s.closed && (ran || w.poked); again {
+			current = newAttempt()
+			w.attempt, w.poked = current, false
+		} else {
+			delete(s.workers, id)
+		}
+		s.mu.Unlock()
+	}
+}
+
+// Stop ends a session's run and what it started, and returns when that is stored.
+// Queued messages are held, not dropped.
+func (s *Service) Stop(id int64) error {
+	// Holding comes first, so that the worker cannot begin the next letter.
+	err := s.DB.Exec(`UPDATE inbox SET state = 'held' WHERE session = ? AND state = 'waiting'`, id)
+	s.mu.Lock()
+	var stopped attempt
+	// An interrupted run has no worker, and needs one to close its calls.
+	w := s.ensureWorker(id)
+	if w != nil {
+		stopped = w.attempt
+		stopped.cancel(agent.ErrStopped)
+	}
+	s.mu.Unlock()
+	for _, hooks := range s.Registry.Hooks() {
+		if hooks.AfterStop != nil {
+			hooks.AfterStop(id)
+		}
+	}
+	if w != nil {
+		<-stopped.done
+	}
+	s.announceQueue(id)
+	return err
+}
+
+// Busy lists the sessions that are at work.
+func (s *Service) Busy() []int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Sorted(maps.Keys(s.workers))
+}
+
+// StopAll stops every session that is at work.
+func (s *Service) StopAll() error {
+	busy := s.Busy()
+	failures := make(chan error, len(busy))
+	for _, id := range busy {
+		go func() { failures <- s.Stop(id) }()
+	}
+	var err error
+	for range busy {
+		err = errors.Join(err, <-failures)
+	}
+	return err
+}
+
+// Wait returns when the session has no more work, or ctx ends.
+func (s *Service) Wait(ctx context.Context, id int64) error {
+	for w := s.worker(id); w != nil; w = s.worker(id) {
+		select {
+		case <-w.done:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return nil
+}
+
+// Unfinished lists the sessions that have a run to finish or a message to begin.
+func (s *Service) Unfinished(ctx context.Context) ([]int64, error) {
+	return store.All(ctx, s.DB, func(row store.Row) (id int64, err error) {
+		err = row.Scan(&id)
+		return id, err
+	}, `SELECT id FROM sessions WHERE `+unfinished+` ORDER BY id`)
+}
+
+// Recover goes on with all unfinished work.
+func (s *Service) Recover(ctx context.Context) error {
+	ids, err := s.Unfinished(ctx)
+	for _, id := range ids {
+		s.wake(id)
+	}
+	return err
+}
+
+// Close suspends every run and waits for the workers. The work goes on at the next Recover.
+func (s *Service) Close() {
+	s.mu.Lock()
+	s.closed = true
+	workers := slices.Collect(maps.Values(s.workers))
+	for _, w := range workers {
+		w.attempt.cancel(errSuspended)
+	}
+	s.mu.Unlock()
+	for _, w := range workers {
+		<-w.done
+	}
+	s.unsubscribe()
+}
