@@ -1,0 +1,138 @@
+package android
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"strconv"
+	"strings"
+	"time"
+
+	"sidepocket/backend/fault"
+	"sidepocket/backend/phone/adb"
+)
+
+const (
+	// maxText is the most characters that one call types.
+	maxText = 4000
+	// maxPiece keeps each command well inside its time limit on a slow phone.
+	maxPiece = 200
+	// holdTime is longer than Android's default long-press delay.
+	holdTime = 800 * time.Millisecond
+)
+
+// ErrInputBlocked is inside the fault of a phone that lets adb look but not touch.
+var ErrInputBlocked = errors.New("the phone refuses input from adb")
+
+// Key is the name of a key, without KEYCODE_.
+type Key string
+
+// The keys that code presses by itself.
+const (
+	Back   Key = "BACK"
+	wakeUp Key = "WAKEUP"
+)
+
+// ParseKey accepts a key's name, with or without KEYCODE_, or its number. It knows only keys that are of use
+// in a task, because `input` takes any other word in silence.
+func ParseKey(text string) (Key, bool) {
+	numbers := map[Key]int{
+		"HOME": 3, Back: 4, "DPAD_UP": 19, "DPAD_DOWN": 20, "DPAD_LEFT": 21, "DPAD_RIGHT": 22, "DPAD_CENTER": 23,
+		"VOLUME_UP": 24, "VOLUME_DOWN": 25, "CAMERA": 27, "TAB": 61, "SPACE": 62, "ENTER": 66, "DEL": 67, "MENU": 82,
+		"NOTIFICATION": 83, "SEARCH": 84, "MEDIA_PLAY_PAUSE": 85, "MEDIA_STOP": 86, "MEDIA_NEXT": 87, "MEDIA_PREVIOUS": 88,
+		"PAGE_UP": 92, "PAGE_DOWN": 93, "ESCAPE": 111, "FORWARD_DEL": 112, "MOVE_HOME": 122, "MOVE_END": 123,
+		"MEDIA_PLAY": 126, "MEDIA_PAUSE": 127, "VOLUME_MUTE": 164, "APP_SWITCH": 187, "CUT": 277, "COPY": 278, "PASTE": 279,
+	}
+	text = strings.ToUpper(strings.TrimSpace(text))
+	for key, number := range numbers {
+		if Key(strings.TrimPrefix(text, "KEYCODE_")) == key || text == strconv.Itoa(number) {
+			return key, true
+		}
+	}
+	return "", false
+}
+
+// Tap touches a point of the display.
+func (p *Phone) Tap(ctx context.Context, at image.Point) error {
+	return p.input(ctx, fmt.Sprintf("tap %d %d", at.X, at.Y))
+}
+
+// LongPress holds a point of the display.
+func (p *Phone) LongPress(ctx context.Context, at image.Point) error {
+	return p.Swipe(ctx, at, at, holdTime)
+}
+
+// Swipe moves a finger in a straight line.
+func (p *Phone) Swipe(ctx context.Context, from, to image.Point, duration time.Duration) error {
+	return p.input(ctx, fmt.Sprintf("swipe %d %d %d %d %d", from.X, from.Y, to.X, to.Y, duration.Milliseconds()))
+}
+
+// Press presses a key.
+func (p *Phone) Press(ctx context.Context, key Key) error {
+	return p.input(ctx, "keyevent "+adb.Quote("KEYCODE_"+string(key)))
+}
+
+// checkText says why text cannot be typed exactly, or returns nil.
+func checkText(text string) error {
+	for _, r := range text {
+		if (r < ' ' || r > '~') && r != '\n' {
+			return fmt.Errorf("the text holds %#U, and Android's input command types only printable ASCII and line breaks. "+
+				"Pick such characters on the screen's keyboard or from a suggestion, or leave them out if the task allows that", r)
+		}
+	}
+	if len(text) > maxText {
+		return fmt.Errorf("the text has %d characters, and one call types at most %d. Type it in parts", len(text), maxText)
+	}
+	return nil
+}
+
+// Type types text into the focused field, or refuses it whole. A line break is the Enter key, and submit adds one.
+func (p *Phone) Type(ctx context.Context, text string, submit bool) error {
+	if err := checkText(text); err != nil {
+		return fmt.Errorf("nothing was typed, because %w", err)
+	}
+	if submit {
+		text += "\n"
+	}
+	for i, piece := range pieces(text) {
+		arguments := "text " + adb.Quote(piece)
+		if piece == "\n" {
+			arguments = "keyevent KEYCODE_ENTER"
+		}
+		if err := p.input(ctx, arguments); err != nil {
+			if i > 0 && errors.Is(err, adb.ErrAbsent) {
+				return adb.ErrDropped // The earlier pieces did arrive.
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+// pieces cuts text around line breaks, and inside every "%s", which `input text` would turn into a space.
+func pieces(text string) []string {
+	var all []string
+	start := 0
+	for i := 1; i <= len(text); i++ {
+		if i == len(text) || i-start == maxPiece || text[i] == '\n' || text[i-1] == '\n' || text[i-1:i+1] == "%s" {
+			all = append(all, text[start:i])
+			start = i
+		}
+	}
+	return all
+}
+
+func (p *Phone) input(ctx context.Context, arguments string) error {
+	output, err := p.run(ctx, "input "+arguments)
+	switch text := output.Text(); {
+	case err != nil:
+		return err
+	case strings.Contains(text, "INJECT_EVENTS"):
+		return fault.New(fault.Device, "The phone lets this computer see its screen but not touch it.").
+			Fix(`In Developer options, turn on "USB debugging (Security settings)", then restart the phone.`).Wrap(ErrInputBlocked)
+	case output.Status != 0 || strings.HasPrefix(text, "Error") || strings.HasPrefix(text, "Exception"):
+		return fmt.Errorf("the phone refused the input: %s", said(output))
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package screen
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"image"
+	"image/png"
+)
+
+const (
+	// maxPixels is beyond an 8K display.
+	maxPixels    = 40_000_000
+	pngSignature = "\x89PNG\r\n\x1a\n"
+
+	printColumns, printRows = 16, 32
+	// printTolerance is the change in a cell's brightness that a blinking cursor stays under.
+	printTolerance = 12
+	// darkest is the brightness up to which a pixel counts as black.
+	darkest = 4
+)
+
+// Frame is one screenshot.
+type Frame struct {
+	image image.Image
+	// Print is a coarse summary, for comparing frames.
+	Print Print
+	// Black is true when nothing shows between the system bars, as in an app that blocks screenshots.
+	Black bool
+}
+
+// Print is the mean brightness of each cell of a grid. It leaves out the system bars, where the clock ticks.
+type Print []byte
+
+// Alike reports whether two frames look the same to a glance.
+func (p Print) Alike(other Print) bool {
+	if len(p) != len(other) {
+		return false
+	}
+	for i := range p {
+		if max(p[i], other[i])-min(p[i], other[i]) > printTolerance {
+			return false
+		}
+	}
+	return true
+}
+
+// DecodeFrame reads the output of `screencap -p`, skipping any warning before the picture.
+func DecodeFrame(output []byte) (*Frame, error) {
+	start := bytes.Index(output, []byte(pngSignature))
+	if start < 0 {
+		return nil, errors.New("the phone sent no picture")
+	}
+	config, err := png.DecodeConfig(bytes.NewReader(output[start:]))
+	if err == nil && int64(config.Width)*int64(config.Height) > maxPixels {
+		return nil, fmt.Errorf("the picture has more than %d million pixels", maxPixels/1_000_000)
+	}
+	picture, err := png.Decode(bytes.NewReader(output[start:]))
+	if err != nil {
+		return nil, fmt.Errorf("the picture is damaged: %w", err)
+	}
+	frame := &Frame{image: picture}
+	frame.summarise()
+	return frame, nil
+}
+
+// Size is the frame's size in pixels, which follows the phone's rotation.
+func (f *Frame) Size() image.Point { return f.image.Bounds().Size() }
+
+func (f *Frame) summarise() {
+	const stride = 3
+	size, pixels := f.Size(), f.image.(image.RGBA64Image) // Every type that png returns is one.
+	bar := size.Y / 16
+	var sums, counts [printColumns * printRows]uint32
+	f.Black = true
+	for y := bar; y < size.Y-bar; y += stride {
+		row := (y - bar) * printRows / (size.Y - 2*bar) * printColumns
+		for x := 0; x < size.X; x += stride {
+			pixel := pixels.RGBA64At(x, y)
+			brightness := (uint32(pixel.R) + 2*uint32(pixel.G) + uint32(pixel.B)) >> 10
+			cell := row + x*printColumns/size.X
+			sums[cell] += brightness
+			counts[cell]++
+			f.Black = f.Black && brightness <= darkest
+		}
+	}
+	f.Print = make(Print, len(sums))
+	for cell, sum := range sums {
+		f.Print[cell] = byte(sum / max(counts[cell], 1))
+	}
+}

@@ -1,0 +1,157 @@
+package screen
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"image"
+	"strings"
+
+	"sidepocket/backend/safetext"
+)
+
+const (
+	// maxLabel is long enough for a paragraph, which a model without vision can read nowhere else.
+	maxLabel = 400
+	// maxLabels is the room that all of a screen's labels share.
+	maxLabels = 12_000
+)
+
+// View is one screen: a frame, and the tree and state that were read with it.
+type View struct {
+	State
+	Geometry
+	// Frame is nil when the capture failed, and NoFrame then says why.
+	Frame   *Frame
+	NoFrame string
+	// NoTree says why there is no element list, or is "".
+	NoTree   string
+	Elements []Element
+	// Omitted counts the elements beyond MaxElements.
+	Omitted int
+	// Moving is true when the screen never came to rest, so that the list may lag behind the picture.
+	Moving bool
+}
+
+// NewView puts a screen together. One of frame and tree may be nil.
+func NewView(frame *Frame, tree *Tree, state State) *View {
+	view := &View{State: state, Frame: frame}
+	size := image.Pt(1, 1)
+	if frame != nil {
+		size = frame.Size()
+	} else {
+		for _, root := range tree.roots {
+			size = image.Pt(max(size.X, root.bounds.Max.X), max(size.Y, root.bounds.Max.Y))
+		}
+	}
+	view.Geometry = NewGeometry(size, state.Override)
+	if tree != nil {
+		view.Elements, view.Omitted = tree.Elements(view.Display)
+		view.App = cmp.Or(view.App, tree.App())
+	}
+	view.App = cmp.Or(view.App, UnknownApp)
+	return view
+}
+
+// Reachable is the part of an element that the keyboard leaves free. It may be empty.
+func (v *View) Reachable(e Element) image.Rectangle {
+	area := e.Bounds
+	if area.Overlaps(v.Keyboard) {
+		area.Max.Y = v.Keyboard.Min.Y
+	}
+	return area
+}
+
+// FocusedField finds the field that typing goes to.
+func (v *View) FocusedField() (Element, bool) {
+	for _, e := range v.Elements {
+		if e.Kind == Field && e.Focused {
+			return e, true
+		}
+	}
+	return Element{}, false
+}
+
+// Marked encodes the frame with the numbers of the elements that can be seen in it.
+func (v *View) Marked() []byte {
+	var shown []Element
+	for _, e := range v.Elements {
+		if e.Bounds = v.Reachable(e); !e.Bounds.Empty() {
+			shown = append(shown, e)
+		}
+	}
+	return v.Frame.JPEG(v.Geometry, shown)
+}
+
+// List writes the elements one a line, with positions in the picture's coordinates.
+func (v *View) List() string {
+	limit := maxLabel
+	for ; limit > 25; limit /= 2 {
+		total := 0
+		for _, e := range v.Elements {
+			total += min(len(e.Label), limit) + min(len(e.Value), limit)
+		}
+		if total <= maxLabels {
+			break
+		}
+	}
+	var list strings.Builder
+	for _, e := range v.Elements {
+		list.WriteString(v.line(e, limit) + "\n")
+	}
+	return list.String()
+}
+
+func (v *View) line(e Element, limit int) string {
+	words := []string{fmt.Sprintf("[%d] %s", e.ID, e.Kind)}
+	add := func(when bool, word string) {
+		if when {
+			words = append(words, word)
+		}
+	}
+	add(e.Label != "", safetext.Quoted(e.Label, limit))
+	add(e.Label == "" && e.Resource != "", "id "+safetext.Quoted(e.Resource, min(limit, safetext.DefaultMax)))
+	add(e.Value != "", "holds "+safetext.Quoted(e.Value, limit))
+	add(e.Password, "password")
+	add(e.Checked, "checked")
+	add(e.Checkable && !e.Checked, "unchecked")
+	add(e.Selected, "selected")
+	add(e.Focused, "focused")
+	add(e.Disabled, "disabled")
+	add(e.Scrollable, "scrollable")
+	add(v.Reachable(e).Empty(), "behind the keyboard")
+	box := v.ToPicture(e.Bounds)
+	swiped := e.Scrollable || e.Kind == Slider
+	add(swiped, fmt.Sprintf("from %v to %v", box.Min, box.Max))
+	add(!swiped, fmt.Sprintf("at %v", Centre(box)))
+	return strings.Join(words, " ")
+}
+
+// Name is how a sentence refers to an element.
+func (e Element) Name() string {
+	if name := cmp.Or(e.Label, e.Value, e.Resource); name != "" {
+		return safetext.Quoted(name, 60)
+	}
+	return fmt.Sprintf("the unlabelled %s", e.Kind)
+}
+
+// Signature identifies a screen well enough to tell whether it changed, and shows none of its text.
+type Signature struct {
+	List  string `json:"list"`
+	Print Print  `json:"print,omitempty"`
+}
+
+// Signature summarises the view.
+func (v *View) Signature() Signature {
+	sum := sha256.Sum256([]byte(v.App + "\n" + v.List()))
+	signature := Signature{List: fmt.Sprintf("%x", sum[:8])}
+	if v.Frame != nil {
+		signature.Print = v.Frame.Print
+	}
+	return signature
+}
+
+// Same needs the picture to agree too, since a map or a game changes under a constant tree.
+func (s Signature) Same(other Signature) bool {
+	return s.List == other.List && s.Print.Alike(other.Print)
+}

@@ -1,0 +1,128 @@
+package task
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/message"
+	"sidepocket/backend/safetext"
+)
+
+// maxWritten is the longest text that is searched for a call written as JSON.
+const maxWritten = 64 << 10
+
+// normalise finds the one call of a reply, in a form that is sure to fit its tool and the screen.
+// dropped counts the calls after it.
+func (p *policy) normalise(reply agent.Reply) (call message.Call, dropped int, err error) {
+	if reply.CutOff {
+		return call, 0, errors.New("the reply was cut off at the output limit")
+	}
+	whole := message.Message{Parts: reply.Parts}
+	calls := whole.Calls()
+	if len(calls) == 0 {
+		if calls = writtenCalls(whole.Text()); len(calls) != 1 {
+			return call, 0, errors.New("the reply called no tool; an answer for the person goes in finish")
+		}
+	}
+	call, dropped = calls[0], len(calls)-1
+	if call.Rejected != "" {
+		return call, dropped, errors.New(call.Rejected)
+	}
+	index := slices.IndexFunc(p.setup.Tools, func(tool agent.Tool) bool { return tool.Name == call.Name })
+	if index < 0 {
+		return call, dropped, fmt.Errorf("there is no tool called %s", safetext.Quoted(call.Name, 64))
+	}
+	tool := p.setup.Tools[index]
+	arguments, err := tool.Validate(coerce(tool, call.Arguments))
+	if check := p.checks[call.Name]; err == nil && check != nil {
+		err = check(p.view, arguments)
+	}
+	if err != nil {
+		return call, dropped, fmt.Errorf("%s: %w", call.Name, err)
+	}
+	call.Arguments = string(arguments)
+	return call, dropped, nil
+}
+
+// sentenceFor makes an error, which may quote the model's arguments at length, fit on a line of a prompt.
+func sentenceFor(err error) string {
+	return strings.TrimSuffix(safetext.Defang(safetext.Line(err.Error(), 240)), ".")
+}
+
+// writtenCalls finds the calls that a model wrote as JSON in its text.
+func writtenCalls(text string) []message.Call {
+	if len(text) > maxWritten {
+		return nil
+	}
+	var calls []message.Call
+	for tries := 0; tries < 32; tries++ {
+		start := strings.IndexByte(text, '{')
+		if start < 0 {
+			break
+		}
+		var written struct {
+			Name, Tool                  string
+			Arguments, Parameters, Args json.RawMessage
+		}
+		decoder := json.NewDecoder(strings.NewReader(text[start:]))
+		if decoder.Decode(&written) != nil {
+			text = text[start+1:]
+			continue
+		}
+		text = text[start+int(decoder.InputOffset()):]
+		if name := cmp.Or(written.Name, written.Tool); name != "" {
+			arguments := cmp.Or(string(written.Arguments), string(written.Parameters), string(written.Args))
+			_ = json.Unmarshal([]byte(arguments), &arguments) // Some write the object inside a string.
+			calls = append(calls, message.Call{Name: name, Arguments: arguments})
+		}
+	}
+	return calls
+}
+
+// coerce rewrites the forms that models bring from other phone tools, where only one meaning is possible.
+func coerce(tool agent.Tool, arguments string) string {
+	var schema struct {
+		Properties map[string]struct{ Type string }
+	}
+	var fields map[string]any
+	decoder := json.NewDecoder(strings.NewReader(arguments))
+	decoder.UseNumber() // A long number to be typed must keep its digits.
+	if !json.Valid([]byte(arguments)) || decoder.Decode(&fields) != nil || fields == nil || json.Unmarshal(tool.Schema, &schema) != nil {
+		return arguments
+	}
+	for _, pair := range [][3]string{
+		{"coordinate", "x", "y"}, {"coordinates", "x", "y"}, {"x", "x", "y"},
+		{"start_coordinate", "x1", "y1"}, {"end_coordinate", "x2", "y2"},
+	} {
+		from, x, y := pair[0], pair[1], pair[2]
+		if point, _ := fields[from].([]any); len(point) == 2 && schema.Properties[x].Type != "" && fields[y] == nil && (from == x || fields[x] == nil) {
+			delete(fields, from)
+			fields[x], fields[y] = point[0], point[1]
+		}
+	}
+	for name, value := range fields {
+		fields[name] = convert(value, schema.Properties[name].Type)
+	}
+	coerced, _ := json.Marshal(fields) // It was just decoded.
+	return string(coerced)
+}
+
+func convert(value any, wanted string) any {
+	if number, isNumber := value.(json.Number); isNumber && wanted == "string" {
+		return number.String()
+	}
+	if wanted == "integer" {
+		// A fraction below 1 is a share of the screen rather than a pixel, and is left to be refused.
+		if number, err := strconv.ParseFloat(strings.TrimSpace(fmt.Sprint(value)), 64); err == nil && number >= 1 && number < 1e9 {
+			return math.Round(number)
+		}
+	}
+	return value
+}

@@ -1,0 +1,144 @@
+package task
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/phone/adb"
+	"sidepocket/backend/phone/android"
+	"sidepocket/backend/phone/screen"
+)
+
+// The tools that the policy knows by name.
+const (
+	tapTool        = "tap"
+	tapElementTool = "tap_element"
+	typeTool       = "type_text"
+	waitTool       = "wait"
+	finishTool     = "finish"
+)
+
+const (
+	defaultWait = time.Second
+	longestWait = time.Minute
+)
+
+// Tools lists the tools of a task.
+func Tools() []agent.Tool {
+	var tools []agent.Tool
+	for _, each := range gestureTools() {
+		tools = append(tools, each.For(agent.TaskKind))
+	}
+	return append(tools,
+		agent.NewTool(waitTool, "Let time pass, for a screen that is loading.", prepareWait).For(agent.TaskKind).Replayable(),
+		agent.NewTool(finishTool, "End the task and tell the person the result.", prepareFinish).For(agent.TaskKind).Replayable(),
+	)
+}
+
+// noted is part of every tool's arguments.
+type noted struct {
+	Note string `json:"note,omitempty" jsonschema:"A finding to keep for the rest of the task"`
+}
+
+// gesture is the arguments of a tool that acts on the phone.
+type gesture interface {
+	// aim checks the arguments against the screen that the model saw, and touches nothing.
+	aim(view *screen.View) (move, error)
+}
+
+// move performs a gesture and says in a sentence what it did.
+type move func(ctx context.Context, phone *android.Phone) (string, error)
+
+// aimCheck says why a gesture's arguments do not fit a screen.
+type aimCheck func(view *screen.View, arguments json.RawMessage) error
+
+type gestureTool struct {
+	agent.Tool
+	check aimCheck
+}
+
+func newGesture[G gesture](name, description string) gestureTool {
+	return gestureTool{
+		Tool: agent.NewTool(name, description, func(_ context.Context, call agent.Invocation, g G) (agent.Action, error) {
+			return prepareGesture(call, g)
+		}),
+		check: func(view *screen.View, arguments json.RawMessage) error {
+			var g G
+			if err := json.Unmarshal(arguments, &g); err != nil {
+				return errors.New("a number is out of range")
+			}
+			_, err := g.aim(view)
+			return err
+		},
+	}
+}
+
+func prepareGesture(call agent.Invocation, g gesture) (agent.Action, error) {
+	p, _ := call.Policy.(*policy)
+	if p == nil || p.view == nil {
+		return agent.Action{}, errors.New("the task was interrupted, and the screen may have changed since this was chosen")
+	}
+	perform, err := g.aim(p.view)
+	return agent.Action{Effect: agent.Effect{Kind: agent.Gesture}, Run: func(ctx context.Context) (agent.Result, error) {
+		done, err := perform(ctx, p.Lease.Phone())
+		switch {
+		case err == nil:
+			return agent.Textf("%s", done), nil
+		case ctx.Err() != nil:
+			return agent.Result{}, err
+		case errors.Is(err, android.ErrInputBlocked):
+			return agent.Result{}, agent.Fatal(err)
+		case errors.Is(err, adb.ErrAbsent):
+			return agent.Errorf("Not done: the phone had dropped off."), nil
+		case errors.Is(err, adb.ErrDropped):
+			return agent.Errorf("The phone dropped off during this step, so it may or may not have happened. It was not repeated."), nil
+		}
+		return agent.Errorf("Failed: %s.", strings.TrimSuffix(err.Error(), ".")), nil
+	}}, err
+}
+
+type waitArgs struct {
+	DurationMs int `json:"durationMs,omitempty" jsonschema:"1000 unless given, at most 60000"`
+	noted
+}
+
+func prepareWait(_ context.Context, call agent.Invocation, args waitArgs) (agent.Action, error) {
+	p, ok := call.Policy.(*policy)
+	if !ok {
+		return agent.Action{}, fmt.Errorf("%s works only in a phone task", waitTool)
+	}
+	return agent.Action{Effect: agent.Effect{Kind: agent.Harmless}, Run: func(ctx context.Context) (agent.Result, error) {
+		duration := milliseconds(args.DurationMs, defaultWait, longestWait)
+		result := agent.Textf("Waited %g s.", duration.Seconds())
+		if p.problem != "" {
+			result = agent.Errorf("Waited, because the reply could not be used: %s.", p.problem)
+		}
+		return result, p.Clock.Sleep(ctx, duration)
+	}}, nil
+}
+
+func milliseconds(count int, fallback, longest time.Duration) time.Duration {
+	if count <= 0 {
+		return fallback
+	}
+	return time.Duration(min(int64(count), longest.Milliseconds())) * time.Millisecond
+}
+
+type finishArgs struct {
+	Message string `json:"message" jsonschema:"For the person, with the result first"`
+	Success *bool  `json:"success,omitempty" jsonschema:"false if the task could not be done"`
+	noted
+}
+
+func (f finishArgs) succeeded() bool { return f.Success == nil || *f.Success }
+
+func prepareFinish(_ context.Context, _ agent.Invocation, args finishArgs) (agent.Action, error) {
+	return agent.Action{Effect: agent.Effect{Kind: agent.Harmless}, Run: func(context.Context) (agent.Result, error) {
+		return agent.Textf("%s", args.Message), nil
+	}}, nil
+}
