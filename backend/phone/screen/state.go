@@ -9,7 +9,7 @@ import (
 // UnknownApp stands for a foreground app that nothing revealed.
 const UnknownApp = "unknown"
 
-const packageName = `[A-Za-z]\w{0,99}(?:\.\w{1,100}){0,20}`
+const packageName = `[A-Za-z][\w.]{0,254}`
 
 var (
 	wholePackage = regexp.MustCompile(`^` + packageName + `$`)
