@@ -1,0 +1,150 @@
+package changes
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"sync"
+	"time"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/clock"
+	"sidepocket/backend/event"
+	"sidepocket/backend/notice"
+	"sidepocket/backend/store"
+)
+
+// stopGrace is how long recording may hold up a Stop. What is left is done at the next look at the session's changes.
+const stopGrace = 500 * time.Millisecond
+
+// Options is what a Service needs.
+type Options struct {
+	DB      *store.DB
+	Events  *event.Bus
+	Notices *notice.Service
+	Clock   clock.Clock
+	// Dir holds the snapshots. It is made when first needed.
+	Dir string
+	// DataDir is never recorded, should it lie inside a session's folder.
+	DataDir string
+}
+
+// Service records and undoes changes.
+type Service struct {
+	options Options
+	limits  limits
+
+	mu    sync.Mutex // guards lanes and their stopped and stop
+	lanes map[int64]*lane
+}
+
+// lane orders the work on one session's records.
+type lane struct {
+	// busy is a lock that can be waited for with a context.
+	busy chan struct{}
+	// stopped ends when a person stops the current run.
+	stopped context.Context
+	stop    context.CancelFunc
+}
+
+// New makes a Service.
+func New(options Options) *Service {
+	return &Service{options: options, lanes: map[int64]*lane{}, limits: limits{files: maxFiles, fileBytes: maxFileBytes, totalBytes: maxTotalBytes}}
+}
+
+// Module joins the service to the loop.
+func (s *Service) Module() agent.Module {
+	return agent.Module{Name: "changes", Hooks: agent.Hooks{
+		BeforeAction: s.beforeAction, AfterStop: s.afterStop, AfterRun: s.afterRun, AfterDelete: s.afterDelete,
+	}}
+}
+
+func (s *Service) beforeAction(ctx context.Context, session agent.Session, effect agent.Effect) error {
+	changing := effect.Kind == agent.Edit || effect.Kind == agent.Command || effect.Kind == agent.Input
+	// The only commands that pass the gate in Plan mode are read-only.
+	if !changing || session.Folder == "" || session.Mode == agent.Plan {
+		return nil
+	}
+	s.mu.Lock()
+	if l := s.lane(session.ID); l.stopped.Err() != nil && ctx.Err() == nil {
+		l.stopped, l.stop = context.WithCancel(context.Background()) // That Stop was an earlier run's.
+	}
+	s.mu.Unlock()
+
+	return s.exclusively(ctx, session.ID, func() error {
+		turn, err := s.begin(ctx, session)
+		if err != nil || effect.Kind != agent.Edit {
+			return err
+		}
+		return s.follow(ctx, turn, effect.Path)
+	})
+}
+
+func (s *Service) afterStop(session int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lane(session).stop()
+}
+
+func (s *Service) afterRun(ctx context.Context, session agent.Session) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s.mu.Lock()
+	stopped := s.lane(session.ID).stopped
+	s.mu.Unlock()
+	defer context.AfterFunc(stopped, func() { time.AfterFunc(stopGrace, cancel) })()
+
+	turn, err := s.unrecorded(context.WithoutCancel(ctx), session.ID)
+	if err == nil && turn != nil {
+		err = s.options.DB.Exec(`UPDATE change_turns SET state = 'ended' WHERE session = ? AND state = 'working'`, session.ID)
+	}
+	if err == nil && turn != nil {
+		err = s.exclusively(ctx, session.ID, func() error { return s.recordEnded(ctx, session.ID) })
+	}
+	switch {
+	case errors.Is(err, context.Canceled):
+		s.options.Events.Publish(Changed{Session: session.ID}) // Whoever shows the changes now lists them, which finishes the record.
+	case err != nil:
+		s.options.Notices.Post(notice.Notice{Level: notice.Warning, Session: session.ID, Message: "This turn's changes are not recorded yet. " + err.Error()})
+	}
+}
+
+func (s *Service) afterDelete(session int64) error {
+	err := s.exclusively(context.Background(), session, func() error { return os.Remove(s.packPath(session)) })
+	s.mu.Lock()
+	delete(s.lanes, session)
+	s.mu.Unlock()
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return storageFault(s.packPath(session), err)
+	}
+	return nil
+}
+
+// lane is called with mu held.
+func (s *Service) lane(session int64) *lane {
+	if s.lanes[session] == nil {
+		l := &lane{busy: make(chan struct{}, 1)}
+		l.stopped, l.stop = context.WithCancel(context.Background())
+		s.lanes[session] = l
+	}
+	return s.lanes[session]
+}
+
+// exclusively runs work while nothing else touches the session's records. Once ctx has ended, any error is its cause.
+func (s *Service) exclusively(ctx context.Context, session int64, work func() error) error {
+	s.mu.Lock()
+	busy := s.lane(session).busy
+	s.mu.Unlock()
+	select {
+	case busy <- struct{}{}:
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+	defer func() { <-busy }()
+	err := work()
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
