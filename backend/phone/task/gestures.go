@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"sidepocket/backend/agent"
 	"sidepocket/backend/phone/android"
 	"sidepocket/backend/phone/screen"
 	"sidepocket/backend/safetext"
@@ -19,15 +20,15 @@ const (
 	commonKeys   = "BACK, HOME, ENTER, DEL (backspace), TAB, APP_SWITCH, MOVE_END, DPAD_DOWN, VOLUME_UP, MEDIA_PLAY_PAUSE"
 )
 
-func gestureTools() []gestureTool {
-	return []gestureTool{
-		newGesture[tapElementArgs](tapElementTool, "Tap an element of this step's list."),
-		newGesture[tapArgs](tapTool, "Tap a point, for something that is not in the element list."),
-		newGesture[longPressArgs]("long_press", "Touch and hold a point."),
-		newGesture[swipeArgs]("swipe", "Move a finger from (x1, y1) to (x2, y2). Swiping up shows what is further down."),
-		newGesture[typeArgs](typeTool, "Type into the focused field. Only printable ASCII can be typed; a line break presses Enter."),
-		newGesture[keyArgs]("keyevent", "Press a key, such as "+commonKeys+"."),
-		newGesture[launchArgs]("launch_app", "Open an app from the list of apps."),
+func gestureTools() []agent.Tool {
+	return []agent.Tool{
+		agent.NewTool(tapElementTool, "Tap an element of this step's list.", prepareGesture[tapElementArgs]),
+		agent.NewTool(tapTool, "Tap a point, for something that is not in the element list.", prepareGesture[tapArgs]),
+		agent.NewTool("long_press", "Touch and hold a point.", prepareGesture[longPressArgs]),
+		agent.NewTool("swipe", "Move a finger from (x1, y1) to (x2, y2). Swiping up shows what is further down.", prepareGesture[swipeArgs]),
+		agent.NewTool(typeTool, "Type into the focused field. Only printable ASCII can be typed; a line break presses Enter.", prepareGesture[typeArgs]),
+		agent.NewTool("keyevent", "Press a key, such as "+commonKeys+".", prepareGesture[keyArgs]),
+		agent.NewTool("launch_app", "Open an app from the list of apps.", prepareGesture[launchArgs]),
 	}
 }
 

@@ -2,6 +2,7 @@ package task
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -41,8 +42,9 @@ func (p *policy) normalise(reply agent.Reply) (call message.Call, dropped int, e
 	}
 	tool := p.setup.Tools[index]
 	arguments, err := tool.Validate(coerce(tool, call.Arguments))
-	if check := p.checks[call.Name]; err == nil && check != nil {
-		err = check(p.view, arguments)
+	if err == nil && p.own[call.Name] {
+		// Our own tools prepare without I/O, and what they refuse is a reply that does not fit the screen.
+		_, err = tool.Prepare(context.Background(), agent.Invocation{Policy: p}, arguments)
 	}
 	if err != nil {
 		return call, dropped, fmt.Errorf("%s: %w", call.Name, err)

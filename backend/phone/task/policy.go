@@ -47,7 +47,8 @@ type policy struct {
 	Options
 	setup  agent.Setup
 	system string
-	checks map[string]aimCheck
+	// own names the tools of this package, among those that other modules offer to tasks.
+	own map[string]bool
 	// apps is read once a run, or until that works.
 	apps []string
 
@@ -59,11 +60,11 @@ type policy struct {
 
 // New makes the policy for one run. Its Close releases the lease.
 func New(setup agent.Setup, options Options) agent.Policy {
-	checks := map[string]aimCheck{}
-	for _, tool := range gestureTools() {
-		checks[tool.Name] = tool.check
+	own := map[string]bool{}
+	for _, tool := range Tools() {
+		own[tool.Name] = true
 	}
-	return &policy{Options: options, setup: setup, system: strings.TrimSpace(systemPrompt + "\n" + setup.Sections), checks: checks}
+	return &policy{Options: options, setup: setup, system: strings.TrimSpace(systemPrompt + "\n" + setup.Sections), own: own}
 }
 
 func (p *policy) Close() { p.Lease.Release() }

@@ -61,10 +61,10 @@ func readRecord(history []message.Message) record {
 			if r.outcome != nil {
 				r.close()
 			}
-			r.messages, r.fresh = append(r.messages, m.Text()), len(r.steps)
+			r.messages, r.fresh = append(r.messages, written(m)), len(r.steps)
 		case m.Role == message.Note && m.Fault != "" && (r.outcome == nil || !r.outcome.OK):
 			r.fresh = len(r.steps)
-		case m.Role == message.Assistant:
+		case m.Role == message.Assistant && len(m.Calls()) > 0: // A reply that was stopped halfway is no step.
 			r.steps, r.outcome = append(r.steps, readStep(m)), nil
 		case m.Role == message.Tool && len(r.steps) > 0:
 			last := &r.steps[len(r.steps)-1]
@@ -89,18 +89,29 @@ func (r *record) close() {
 	r.outcome = nil
 }
 
-func readStep(m message.Message) step {
-	var s step
-	_ = json.Unmarshal(m.Meta, &s.meta) // Without it the step only lacks its screen.
-	if calls := m.Calls(); len(calls) > 0 {
-		var fields map[string]any
-		_ = json.Unmarshal([]byte(calls[0].Arguments), &fields) // Read stores only valid arguments.
-		s.tool = calls[0].Name
-		s.note, _ = fields["note"].(string)
-		delete(fields, "note")
-		arguments, _ := json.Marshal(fields) // It was just decoded.
-		s.arguments = string(arguments)
+// written is a person's message with the text that they attached. A step has room for one picture, the screen.
+func written(m message.Message) string {
+	var texts []string
+	for _, part := range m.Parts {
+		if part.Kind == message.KindImage {
+			part.Text = "(A picture was attached, which a phone task cannot show you.)"
+		}
+		texts = append(texts, part.Text)
 	}
+	return strings.Join(texts, "\n")
+}
+
+func readStep(m message.Message) step {
+	call := m.Calls()[0]
+	s := step{tool: call.Name}
+	var fields map[string]any
+	// Read stored both as valid JSON.
+	_ = json.Unmarshal(m.Meta, &s.meta)
+	_ = json.Unmarshal([]byte(call.Arguments), &fields)
+	s.note, _ = fields["note"].(string)
+	delete(fields, "note")
+	arguments, _ := json.Marshal(fields) // It was just decoded.
+	s.arguments = string(arguments)
 	return s
 }
 

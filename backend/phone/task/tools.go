@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -34,10 +33,10 @@ func Tools() []agent.Tool {
 	for _, each := range gestureTools() {
 		tools = append(tools, each.For(agent.TaskKind))
 	}
-	return append(tools,
-		agent.NewTool(waitTool, "Let time pass, for a screen that is loading.", prepareWait).For(agent.TaskKind).Replayable(),
-		agent.NewTool(finishTool, "End the task and tell the person the result.", prepareFinish).For(agent.TaskKind).Replayable(),
-	)
+	wait := agent.NewTool(waitTool, "Let time pass, for a screen that is loading.", prepareWait)
+	wait.Polls = true
+	finish := agent.NewTool(finishTool, "End the task and tell the person the result.", prepareFinish)
+	return append(tools, wait.For(agent.TaskKind).Replayable(), finish.For(agent.TaskKind).Replayable())
 }
 
 // noted is part of every tool's arguments.
@@ -54,31 +53,7 @@ type gesture interface {
 // move performs a gesture and says in a sentence what it did.
 type move func(ctx context.Context, phone *android.Phone) (string, error)
 
-// aimCheck says why a gesture's arguments do not fit a screen.
-type aimCheck func(view *screen.View, arguments json.RawMessage) error
-
-type gestureTool struct {
-	agent.Tool
-	check aimCheck
-}
-
-func newGesture[G gesture](name, description string) gestureTool {
-	return gestureTool{
-		Tool: agent.NewTool(name, description, func(_ context.Context, call agent.Invocation, g G) (agent.Action, error) {
-			return prepareGesture(call, g)
-		}),
-		check: func(view *screen.View, arguments json.RawMessage) error {
-			var g G
-			if err := json.Unmarshal(arguments, &g); err != nil {
-				return errors.New("a number is out of range")
-			}
-			_, err := g.aim(view)
-			return err
-		},
-	}
-}
-
-func prepareGesture(call agent.Invocation, g gesture) (agent.Action, error) {
+func prepareGesture[G gesture](_ context.Context, call agent.Invocation, g G) (agent.Action, error) {
 	p, _ := call.Policy.(*policy)
 	if p == nil || p.view == nil {
 		return agent.Action{}, errors.New("the task was interrupted, and the screen may have changed since this was chosen")
@@ -138,6 +113,9 @@ type finishArgs struct {
 func (f finishArgs) succeeded() bool { return f.Success == nil || *f.Success }
 
 func prepareFinish(_ context.Context, _ agent.Invocation, args finishArgs) (agent.Action, error) {
+	if strings.TrimSpace(args.Message) == "" {
+		return agent.Action{}, errors.New("the message is empty")
+	}
 	return agent.Action{Effect: agent.Effect{Kind: agent.Harmless}, Run: func(context.Context) (agent.Result, error) {
 		return agent.Textf("%s", args.Message), nil
 	}}, nil

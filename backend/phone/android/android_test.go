@@ -1,0 +1,236 @@
+package android
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"image"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"go.uber.org/goleak"
+	"pgregory.net/rapid"
+
+	"sidepocket/backend/clock"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/phone/adb"
+	"sidepocket/backend/phone/screen"
+	"sidepocket/backend/testkit"
+	"sidepocket/backend/testkit/testphone"
+)
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // The command line is parsed later, and wins.
+	goleak.VerifyTestMain(m)
+}
+
+type rig struct {
+	*Phone
+	t   *testing.T
+	sim *testphone.Phone
+}
+
+func plug(t *testing.T, server *testphone.Server) rig {
+	sim := server.Plug(t)
+	return rig{New(adb.New(server.Getenv), sim.Serial, clock.System{}), t, sim}
+}
+
+func (r rig) observe() *screen.View {
+	r.t.Helper()
+	return testkit.Must(r.Observe(r.t.Context()))(r.t)
+}
+
+// tap touches a label by way of the picture's coordinates, as a model does.
+func (r rig) tap(label string) {
+	r.t.Helper()
+	view := r.observe()
+	id, ok := testphone.ElementID(view.List(), label)
+	if !ok {
+		r.t.Fatalf("no %s in\n%s", label, view.List())
+	}
+	at, _ := view.ToDisplay(screen.Centre(view.ToPicture(view.Elements[id-1].Bounds)))
+	testkit.Check(r.t, r.Tap(r.t.Context(), at))
+}
+
+func (r rig) dumps() int {
+	return len(slices.DeleteFunc(r.sim.Commands(), func(c string) bool { return !strings.HasPrefix(c, "uiautomator") }))
+}
+
+func TestObserveThroughFaults(t *testing.T) {
+	server := testphone.StartServer(t)
+	readable := func(v *screen.View) bool {
+		return v.App == testphone.SettingsApp && strings.Contains(v.List(), "switch “Wi-Fi” unchecked")
+	}
+	whole := func(v *screen.View) bool { return readable(v) && v.Frame != nil && !v.Frame.Black && !v.Moving }
+	pictureOnly := func(reason string) func(*screen.View) bool {
+		return func(v *screen.View) bool {
+			return v.Frame != nil && v.Elements == nil && v.App == testphone.SettingsApp && strings.Contains(v.NoTree, reason)
+		}
+	}
+	for fault, right := range map[testphone.Fault]func(*screen.View) bool{
+		"none":                   whole,
+		testphone.DumpStackTrace: whole,
+		testphone.Foldable:       whole,
+		testphone.NoActivity:     whole,
+		testphone.DumpEmpty:      func(v *screen.View) bool { return v.NoTree == "" && len(v.Elements) == 0 },
+		testphone.DumpNeverIdle:  pictureOnly("never holds still"),
+		testphone.DumpKilled:     pictureOnly("Killed"),
+		testphone.DumpNullRoot:   pictureOnly("no window"),
+		testphone.DumpHangs:      pictureOnly("too long"),
+		testphone.BlackFrame:     func(v *screen.View) bool { return readable(v) && v.Frame.Black },
+		testphone.Animating:      func(v *screen.View) bool { return readable(v) && v.Moving },
+		testphone.CaptureFails: func(v *screen.View) bool {
+			return readable(v) && v.Frame == nil && v.NoFrame != "" && v.Picture == image.Pt(640, 1280)
+		},
+	} {
+		t.Run(string(fault), func(t *testing.T) {
+			r := plug(t, server)
+			r.sim.Open(testphone.SettingsApp)
+			r.sim.PutFile(dumpFile, `<hierarchy><node text="old" bounds="[0,0][99,99]"/></hierarchy>`)
+			r.sim.Fail(fault)
+			if fault == testphone.DumpHangs {
+				r.dumpLimit = 100 * time.Millisecond
+			}
+			if view := r.observe(); !right(view) {
+				t.Errorf("got %+v", view)
+			}
+		})
+	}
+}
+
+func TestObserve(t *testing.T) {
+	server := testphone.StartServer(t)
+	t.Run("retries a missing root", func(t *testing.T) {
+		r := plug(t, server)
+		r.sim.FailTimes(testphone.DumpNullRoot, 1)
+		if view := r.observe(); len(view.Elements) == 0 {
+			t.Errorf("no elements: %s", view.NoTree)
+		}
+	})
+	t.Run("rests a failing dump until the app changes", func(t *testing.T) {
+		r := plug(t, server)
+		r.sim.Fail(testphone.DumpNeverIdle)
+		for range firstRest + 3 {
+			r.observe()
+		}
+		if r.dumps() != 2 {
+			t.Errorf("dumped %d times, want 2", r.dumps())
+		}
+		r.sim.FailTimes(testphone.DumpNeverIdle, 0)
+		r.sim.Open(testphone.NotesApp)
+		if view := r.observe(); len(view.Elements) == 0 {
+			t.Errorf("no elements in another app: %s", view.NoTree)
+		}
+	})
+	t.Run("wakes the screen", func(t *testing.T) {
+		r := plug(t, server)
+		r.sim.Sleep()
+		if view := r.observe(); view.Asleep || view.Frame.Black || len(view.Elements) == 0 {
+			t.Errorf("got %+v", view)
+		}
+	})
+	t.Run("pairs the new list with the new picture", func(t *testing.T) {
+		r := plug(t, server)
+		r.sim.Fail(testphone.StaleFrame)
+		r.tap("Notes")
+		if first, second := r.observe(), r.observe(); first.App != testphone.NotesApp || !first.Signature().Same(second.Signature()) {
+			t.Error("the first look after a tap differs from the screen at rest")
+		}
+	})
+	t.Run("films during one slow dump", func(t *testing.T) {
+		r := plug(t, server)
+		r.sim.Fail(testphone.DumpHangs)
+		r.dumpLimit = time.Hour
+		ctx, stop := context.WithCancel(t.Context())
+		ended := make(chan error, 1)
+		go func() {
+			_, err := r.Observe(ctx)
+			ended <- err
+		}()
+		testkit.Eventually(t, "a screenshot and the state beside the dump", func() bool {
+			return r.dumps() == 1 && slices.Contains(r.sim.Commands(), "screencap -p") && slices.Contains(r.sim.Commands(), "wm size")
+		})
+		stop()
+		if err := <-ended; !errors.Is(err, context.Canceled) {
+			t.Errorf("got %v", err)
+		}
+	})
+	t.Run("fails with neither picture nor tree", func(t *testing.T) {
+		r := plug(t, server)
+		r.sim.Fail(testphone.DumpKilled)
+		r.sim.Fail(testphone.CaptureFails)
+		if _, err := r.Observe(t.Context()); fault.KindOf(err) != fault.Device {
+			t.Errorf("got %v", err)
+		}
+	})
+	for _, fault := range []testphone.Fault{testphone.Landscape, testphone.OverrideSize} {
+		t.Run("taps land when "+string(fault), func(t *testing.T) {
+			r := plug(t, server)
+			r.sim.Fail(fault)
+			r.sim.Open(testphone.SettingsApp)
+			if r.tap("Mobile data"); !r.sim.Switch("Mobile data") {
+				t.Errorf("missed with %v", r.sim.Inputs())
+			}
+		})
+	}
+}
+
+func TestTypedTextArrivesExactlyOrNotAtAll(t *testing.T) {
+	r := plug(t, testphone.StartServer(t))
+	r.sim.Open(testphone.NotesApp)
+	r.tap("Body")
+	arrives := func(text string) (string, error) {
+		before := r.sim.Field("Body")
+		err := r.Type(t.Context(), text, false)
+		return strings.TrimPrefix(r.sim.Field("Body"), before), err
+	}
+	for _, text := range []string{"a$a", "#general", "~/x", "it's", "100%sure", "%%s%", "two\nlines", " a  b ", "-d", `\'"`, strings.Repeat("'%s", 9), strings.Repeat("'", 450)} {
+		if got, err := arrives(text); got != text || err != nil {
+			t.Errorf("%q arrived as %q (%v)", text, got, err)
+		}
+	}
+	for _, text := range []string{"caf\u00e9", "ok\n你好", "hi 📷", "a\tb", "a\x00b", strings.Repeat("a", maxText+1)} {
+		if got, err := arrives(text); got != "" || err == nil || !strings.Contains(err.Error(), "nothing was typed") {
+			t.Errorf("%.20q arrived as %q (%v)", text, got, err)
+		}
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.StringMatching("([ -~]|%s|['\"$`\\\\\n]){1,24}").Draw(t, "text")
+		if got, err := arrives(text); got != text || err != nil {
+			t.Fatalf("arrived as %q (%v)", got, err)
+		}
+	})
+}
+
+func TestApps(t *testing.T) {
+	r := plug(t, testphone.StartServer(t))
+	want := []string{testphone.SettingsApp, testphone.BankApp, testphone.CameraApp, testphone.NotesApp}
+	if apps := testkit.Must(r.Apps(t.Context()))(t); !slices.Equal(apps, want) {
+		t.Errorf("apps are %v", apps)
+	}
+	for app, front := range map[string]string{testphone.NotesApp: testphone.NotesApp, testphone.CameraApp: testphone.PermissionApp} {
+		if err := r.Launch(t.Context(), app); err != nil || r.sim.App() != front {
+			t.Errorf("launching %s showed %s (%v)", app, r.sim.App(), err)
+		}
+	}
+	if err := r.Launch(t.Context(), "com.example.missing"); err == nil || !strings.Contains(err.Error(), "has no app") {
+		t.Errorf("a missing app gave %v", err)
+	}
+	if err := r.start(t.Context(), "0", "com.example.missing/.Main"); err == nil {
+		t.Error("an error with exit status 0 passed as a launch")
+	}
+	r.sim.Fail(testphone.AppsRefused)
+	if apps, err := r.Apps(t.Context()); err == nil {
+		t.Errorf("a refusal gave the list %v", apps)
+	}
+}
+
+func TestParseKey(t *testing.T) {
+	for text, want := range map[string]Key{"back": Back, "KEYCODE_HOME": "HOME", "66": "ENTER", "POWER": "", "KEYCODE_4": "", "BACK; x": ""} {
+		if key, ok := ParseKey(text); key != want || ok != (want != "") {
+			t.Errorf("%q is %q", text, key)
+		}
+	}
+}

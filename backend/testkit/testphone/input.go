@@ -1,0 +1,95 @@
+package testphone
+
+import (
+	"image"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// input is the stand-in for Android's `input`. The caller holds mu.
+func (p *Phone) input(args []string) result {
+	if p.strikes(InputBlocked) {
+		return failure(255, "Exception occurred while executing '"+args[0]+"':\njava.lang.SecurityException: "+
+			"Injecting input events requires the caller to have the INJECT_EVENTS permission.")
+	}
+	var numbers []int
+	for _, arg := range args[1:] {
+		if number, err := strconv.Atoi(arg); err == nil {
+			numbers = append(numbers, number)
+		}
+	}
+	before := p.scene()
+	switch verb := args[0]; {
+	case verb == "tap" && len(numbers) == 2:
+		p.tap(image.Pt(numbers[0], numbers[1]))
+	case verb == "swipe" && len(numbers) >= 4:
+		p.state.swipe(numbers[1] - numbers[3])
+	case verb == "keyevent" && len(args) > 1:
+		p.state.press(strings.TrimPrefix(args[1], "KEYCODE_"))
+	case verb == "text" && len(args) > 1: // Further words are ignored, as on a phone.
+		text := strings.ReplaceAll(args[1], "%s", " ")
+		if strings.ContainsFunc(text, func(r rune) bool { return r > '~' }) {
+			return failure(255, "Exception occurred while executing 'text':\njava.lang.NullPointerException: Attempt to get length of null array")
+		}
+		if len(text) > 1 && p.strikes(DropsCharacters) {
+			text = text[:1] + text[2:]
+		}
+		p.state.write(text)
+	default:
+		return failure(255, "Error: Invalid arguments for command: "+verb)
+	}
+	p.before, p.inputs = before, append(p.inputs, strings.Join(args, " "))
+	if p.strikes(DropAfterInput) {
+		_, _ = p.server.ask("host:disconnect:" + p.Serial) // A failure shows as a phone that stays listed.
+		p.link.close()
+	}
+	return result{}
+}
+
+func (p *Phone) tap(at image.Point) {
+	shown := p.scene()
+	if p.state.asleep {
+		return
+	}
+	if at.In(shown.keyboard) {
+		p.state.write("g") // A tap through the keyboard hits a key.
+		return
+	}
+	for _, w := range slices.Backward(shown.widgets) {
+		if w.tap != nil && at.In(w.box) {
+			w.tap()
+			return
+		}
+	}
+}
+
+func (s *state) swipe(up int) {
+	if s.app == SettingsApp {
+		s.scroll = min(max(s.scroll+up/rowHeight, 0), len(switches())-rowsShown)
+	}
+}
+
+func (s *state) write(text string) {
+	if s.focus != "" {
+		s.text[s.focus] += text
+	}
+}
+
+func (s *state) press(key string) {
+	switch {
+	case key == "WAKEUP":
+		s.asleep = false
+	case s.asleep:
+	case key == "BACK" && s.keyboard:
+		s.keyboard = false
+	case key == "BACK" || key == "HOME":
+		s.open(LauncherApp)
+	case key == "DEL" && s.text[s.focus] != "":
+		s.text[s.focus] = s.text[s.focus][:len(s.text[s.focus])-1]
+	case key == "ENTER" && s.focus == "Body":
+		s.write("\n")
+	case key == "ENTER" && s.focus == "Code":
+		s.signIn()
+	}
+}
