@@ -67,8 +67,12 @@ func number(canvas *image.RGBA, element Element, box image.Rectangle, taken []im
 	size := image.Pt(face.Advance*len(text)+4, face.Height)
 	corners := []image.Point{box.Min, {box.Max.X - size.X, box.Min.Y}, {box.Min.X, box.Max.Y - size.Y}, box.Max.Sub(size)}
 	if element.passive() {
-		// A text fills its box, so a tag inside would hide its first letters.
-		corners = slices.Insert(corners, 0, box.Min.Sub(image.Pt(0, size.Y)))
+		// A text fills its box, so its tag goes beside it, or above it at the picture's edge.
+		outside := box.Min.Sub(image.Pt(size.X, 0))
+		if outside.X < 0 {
+			outside = box.Min.Sub(image.Pt(0, size.Y))
+		}
+		corners = slices.Insert(corners, 0, outside)
 	}
 	var tag image.Rectangle
 	for _, corner := range corners {

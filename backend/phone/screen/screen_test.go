@@ -47,6 +47,10 @@ func TestElementLines(t *testing.T) {
 			`<node text="Sync"` + box + `/><node text="Below" bounds="[0,50][100,90]"/><node class="Switch" clickable="true" checkable="true"` + box + `/>`,
 			"[1] text “Sync” at (50,20)\n[2] text “Below” at (50,70)\n[3] switch “Sync” unchecked at (50,20)\n",
 		},
+		"a menu's rows are buttons": {
+			`<node class="ListView"` + box + `><node class="LinearLayout"` + box + `><node text="Share"` + box + `/></node></node>`, "[1] button “Share” at (50,20)\n",
+		},
+		"a selected tab marks its text": {`<node selected="true"` + box + `><node text="Home"` + box + `/></node>`, "[1] text “Home” selected at (50,20)\n"},
 		"an icon keeps its id": {
 			`<node clickable="true" enabled="false" resource-id="a:id/share"` + box + `/>`, "[1] button id “share” disabled at (50,20)\n",
 		},
@@ -76,6 +80,14 @@ func TestAClickablePageKeepsItsTexts(t *testing.T) {
 	texts := strings.Repeat(`<node text="line" bounds="[0,0][9,9]"/>`, 10)
 	if view := viewOf(t, `<node clickable="true" bounds="[0,0][600,1200]">`+texts+`</node>`, State{}); len(view.Elements) != 11 {
 		t.Errorf("got\n%s", view.List())
+	}
+}
+
+func TestATapAvoidsNestedControlsAndTheKeyboard(t *testing.T) {
+	view := viewOf(t, `<node text="Card" clickable="true" bounds="[0,700][600,1100]"><node text="Buy" clickable="true" bounds="[250,700][350,800]"/></node>`,
+		State{Keyboard: image.Rect(0, 800, 600, 1200)})
+	if card, buy := view.Target(view.Elements[0]), view.Target(view.Elements[1]); card != image.Pt(180, 750) || buy != image.Pt(300, 750) {
+		t.Errorf("the card is tapped at %v and its button at %v", card, buy)
 	}
 }
 

@@ -65,6 +65,7 @@ func ParseTree(output []byte) (*Tree, error) {
 				return nil, fmt.Errorf("the UI tree is nested deeper than %d levels", maxDepth)
 			}
 			child, parent := newNode(token.Attr), open[len(open)-1]
+			child.inherit(parent)
 			parent.children = append(parent.children, child)
 			open = append(open, child)
 		case xml.EndElement:
@@ -132,6 +133,16 @@ func newNode(attributes []xml.Attr) *node {
 		n.text = "" // Dropped here, so that no later code can show it.
 	}
 	return n
+}
+
+// inherit fills in what a dump says only of the parent.
+func (n *node) inherit(parent *node) {
+	// The rows of these lists take taps without saying so. Web pages borrow the class names, for rows of plain View.
+	if (parent.class == "ListView" || parent.class == "GridView") && n.class != "View" {
+		n.clickable = true
+	}
+	// Compose marks a tab as selected, but not its text.
+	n.selected = n.selected || parent.selected
 }
 
 // parseBounds reads the first [left,top][right,bottom] in text. Inverted bounds, which mark a view

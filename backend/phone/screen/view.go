@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 
 	"sidepocket/backend/safetext"
@@ -60,6 +61,20 @@ func (v *View) Reachable(e Element) image.Rectangle {
 		area.Max.Y = v.Keyboard.Min.Y
 	}
 	return area
+}
+
+// Target is where to tap an element: its middle, unless a smaller control lies there and would take the tap.
+func (v *View) Target(e Element) image.Point {
+	area := v.Reachable(e)
+	for _, tenths := range []image.Point{{5, 5}, {3, 5}, {7, 5}, {1, 5}, {9, 5}, {5, 2}, {5, 8}} {
+		at := area.Min.Add(image.Pt(area.Dx()*tenths.X/10, area.Dy()*tenths.Y/10))
+		if !slices.ContainsFunc(v.Elements, func(other Element) bool {
+			return !other.passive() && other.Bounds != e.Bounds && other.Bounds.In(e.Bounds) && at.In(other.Bounds)
+		}) {
+			return at
+		}
+	}
+	return Centre(area)
 }
 
 // FocusedField finds the field that typing goes to.

@@ -42,12 +42,11 @@ func (a tapElementArgs) aim(view *screen.View) (move, error) {
 		return nil, fmt.Errorf("there was no element %d on the screen, which listed %d", a.ElementID, len(view.Elements))
 	}
 	element := view.Elements[a.ElementID-1]
-	area := view.Reachable(element)
-	if area.Empty() {
+	if view.Reachable(element).Empty() {
 		return uncover(element), nil
 	}
 	return func(ctx context.Context, phone *android.Phone) (string, error) {
-		return "Tapped " + element.Name() + ".", phone.Tap(ctx, screen.Centre(area))
+		return "Tapped " + element.Name() + ".", phone.Tap(ctx, view.Target(element))
 	}, nil
 }
 
