@@ -42,6 +42,8 @@ const (
 	Edit     EffectKind = "edit"
 	Gesture  EffectKind = "gesture"
 	Command  EffectKind = "command"
+	// Input is text for a command that is already running, which may be a shell.
+	Input EffectKind = "input"
 )
 
 // Effect is what a call would do. The gate judges effects, so it knows no tool by name.
@@ -49,7 +51,7 @@ type Effect struct {
 	Kind EffectKind `json:"kind"`
 	// Path is the absolute file of a Read or an Edit, with links resolved.
 	Path string `json:"path,omitempty"`
-	// Command is the shell text of a Command.
+	// Command is the shell text of a Command, or the text of an Input.
 	Command string `json:"command,omitempty"`
 	// Diff previews an Edit.
 	Diff string `json:"diff,omitempty"`

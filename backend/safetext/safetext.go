@@ -2,6 +2,8 @@
 package safetext
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
@@ -52,4 +54,24 @@ func Defang(text string) string {
 // Fence puts text between tags that it cannot close. The prompt around it must say that the tag holds data.
 func Fence(tag, text string) string {
 	return "<" + tag + ">\n" + Defang(strings.TrimRight(text, "\n")) + "\n</" + tag + ">"
+}
+
+// FenceExact is Fence for text that must stay as it is, such as source code. The tag ends in the text's own hash,
+// so the text cannot hold it.
+func FenceExact(tag, text string) string {
+	hash := sha256.Sum256([]byte(text))
+	return fmt.Sprintf("<%[1]s-%[2]x>\n%[3]s\n</%[1]s-%[2]x>", tag, hash[:8], strings.TrimSuffix(text, "\n"))
+}
+
+// Middle keeps the start and the end of text within about limit bytes, and says how much it left out.
+func Middle(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return Gap(text[:limit/2], int64(len(text)-limit/2*2), text[len(text)-limit/2:])
+}
+
+// Gap joins the start and the end of a text around a marker, and drops characters that the cuts broke.
+func Gap(head string, omitted int64, tail string) string {
+	return fmt.Sprintf("%s\n[… %d bytes left out …]\n%s", strings.ToValidUTF8(head, ""), omitted, strings.ToValidUTF8(tail, ""))
 }

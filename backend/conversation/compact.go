@@ -1,0 +1,164 @@
+package conversation
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+	"strings"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/message"
+	"sidepocket/backend/safetext"
+)
+
+//go:embed summarise.md
+var summarisePrompt string
+
+const (
+	// bytesPerToken errs low: code and non-English text are denser than prose.
+	bytesPerToken = 3
+	pictureTokens = 1600
+	// maxReserve and maxKept are in tokens; small windows get a share instead.
+	maxReserve = 20_000
+	maxKept    = 20_000
+	// resultBytes is how much of each tool result the summariser reads.
+	resultBytes = 2000
+)
+
+func compactCommand(session agent.Session) []agent.SlashCommand {
+	if session.Kind == agent.TaskKind {
+		return nil
+	}
+	return []agent.SlashCommand{{
+		Name: "compact", Usage: "[focus]", Description: "Summarise the earlier turns to free the context",
+		Run: func(_ context.Context, focus string) (agent.CommandResult, error) {
+			if session.ID == 0 {
+				return agent.CommandResult{}, fault.New(fault.Invalid, "There is nothing to summarise yet.").Fix("Send a message first.")
+			}
+			request := message.New(message.Note, strings.TrimSpace("/compact "+focus))
+			request.Meta = meta{Compact: true, Focus: focus}.encode()
+			return agent.CommandResult{Post: &request}, nil
+		},
+	}}
+}
+
+// compaction is a summary about to be made.
+type compaction struct {
+	older []message.Message
+	keep  int
+	// asked holds the request of /compact, if that is the reason.
+	asked meta
+}
+
+// planCompaction returns nil while the history fits.
+func (p *policy) planCompaction(history []message.Message) *compaction {
+	last, window := history[len(history)-1], p.setup.Model.Window
+	var asked meta
+	if last.Role == message.Note {
+		asked = metaOf(last)
+	}
+	// Straight after a summary, another one would gain nothing.
+	crowded := last.Role != message.Summary && len(history) > 1 && p.tokens(history) > window-min(window/4, maxReserve)
+	if !asked.Compact && !crowded && !p.mustCompact {
+		return nil
+	}
+	cut := cutPoint(history, min(window/5, maxKept))
+	older := slices.DeleteFunc(slices.Clone(history[:cut]), func(m message.Message) bool { return !isTurn(m) })
+	if summary := latestSummary(history); summary >= 0 {
+		older = slices.Insert(older, 0, history[summary])
+	}
+	return &compaction{older: older, keep: len(history) - cut, asked: asked}
+}
+
+// tokens estimates the next request: the provider's last count, and a guess at what came since.
+func (p *policy) tokens(history []message.Message) int {
+	total, summary := 0, latestSummary(history)
+	for i, m := range slices.Backward(history) {
+		if counted := metaOf(m).Tokens; counted > 0 && i > summary {
+			return total + int(counted)
+		}
+		total += estimate(m)
+	}
+	total += len(p.system) / bytesPerToken
+	for _, tool := range p.setup.Tools {
+		total += (len(tool.Description) + len(tool.Schema)) / bytesPerToken
+	}
+	return total
+}
+
+func estimate(m message.Message) (tokens int) {
+	for _, part := range m.Parts {
+		tokens += len(part.Text) / bytesPerToken
+		if part.Call != nil {
+			tokens += len(part.Call.Arguments) / bytesPerToken
+		}
+		if part.Image != nil {
+			tokens += pictureTokens
+		}
+	}
+	return tokens
+}
+
+// cutPoint is where the kept messages begin: as early as budget allows, with at least one answer summarised,
+// and never between a call and its results. A message that is still unanswered is always kept.
+func cutPoint(history []message.Message, budget int) int {
+	cut := len(history)
+	for i := len(history) - 1; i > 0 && history[i].Role != message.Assistant && history[i].Role != message.Tool; i-- {
+		if history[i].Role == message.User {
+			cut = i
+		}
+	}
+	firstAnswer := slices.IndexFunc(history, func(m message.Message) bool { return m.Role == message.Assistant })
+	for i := len(history) - 1; i > max(firstAnswer, 0); i-- {
+		if budget -= estimate(history[i]); budget < 0 {
+			break
+		}
+		if role := history[i].Role; role == message.User || role == message.Assistant {
+			cut = min(cut, i)
+		}
+	}
+	return cut
+}
+
+func (c *compaction) request(model agent.ModelInfo) agent.Request {
+	// Half of the window, so that this request fits even when the count that led to it was too low.
+	text := safetext.Fence("conversation", safetext.Middle(c.plainText(), model.Window/2*bytesPerToken))
+	if c.asked.Focus != "" {
+		text += "\n\nThe person asks that the note focuses on: " + c.asked.Focus
+	}
+	return agent.Request{
+		System: summarisePrompt, Messages: []message.Message{message.New(message.User, text)}, Aside: "Summarising the earlier turns",
+	}
+}
+
+func (c *compaction) plainText() string {
+	var lines []string
+	for _, m := range c.older {
+		switch text := m.Text(); {
+		case text == "":
+		case m.Role == message.Summary:
+			lines = append(lines, "Notes on the turns before: "+text)
+		case m.Role == message.User:
+			lines = append(lines, "Person: "+text)
+		case m.Role == message.Tool:
+			lines = append(lines, "Tool result: "+safetext.Quoted(safetext.Middle(text, resultBytes), 2*resultBytes))
+		default:
+			lines = append(lines, "Agent: "+text)
+		}
+		for _, call := range m.Calls() {
+			lines = append(lines, "Agent called "+call.Name+" "+safetext.Middle(call.Arguments, resultBytes))
+		}
+	}
+	return strings.Join(lines, "\n\n")
+}
+
+func (c *compaction) summary(text string) message.Message {
+	if strings.TrimSpace(text) == "" {
+		// An empty note would erase the context, so the model keeps its start and its end instead.
+		text = safetext.Fence("conversation", safetext.Middle(c.plainText(), 2*resultBytes))
+	}
+	summary := message.New(message.Summary, text)
+	summary.Keep, summary.Meta = c.keep, c.asked.encode()
+	return summary
+}

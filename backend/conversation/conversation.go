@@ -1,0 +1,89 @@
+// Package conversation is the policy of folder sessions: the model sees the whole transcript, and a run ends on text.
+package conversation
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/folder"
+	"sidepocket/backend/media"
+	"sidepocket/backend/safetext"
+	"sidepocket/backend/textfile"
+)
+
+//go:embed system.md
+var systemPrompt string
+
+// Module adds folder sessions and /compact.
+func Module(pictures media.Store) agent.Module {
+	begin := func(_ context.Context, setup agent.Setup) (agent.Policy, error) {
+		system, err := buildSystem(setup)
+		return &policy{setup: setup, system: system, pictures: pictures}, err
+	}
+	return agent.Module{
+		Name:     "conversation",
+		Kinds:    []agent.Kind{{Name: agent.FolderKind, Check: checkFolder, Begin: begin}},
+		Commands: compactCommand,
+	}
+}
+
+func checkFolder(_ context.Context, session agent.Session) (agent.Session, error) {
+	typed := strings.TrimSpace(session.Folder)
+	if typed == "" {
+		return session, fault.New(fault.Invalid, "No folder is chosen.").Fix("Choose the folder to work in.")
+	}
+	if !filepath.IsAbs(folder.ExpandHome(typed)) {
+		return session, fault.New(fault.Invalid, "%q is not a full path.", typed).Fix("Give the folder's whole path, or start it with ~/.")
+	}
+	session.Folder = folder.Resolve("", typed)
+	if info, err := os.Stat(session.Folder); err != nil || !info.IsDir() {
+		return session, fault.New(fault.NotFound, "There is no folder %s.", typed).Fix("Create it, or choose another.")
+	}
+	return session, nil
+}
+
+// buildSystem holds no clock and nothing else that varies, so that the provider's prompt cache holds.
+func buildSystem(setup agent.Setup) (string, error) {
+	dir := setup.Session.Folder
+	sections := []string{strings.TrimSpace(systemPrompt), fmt.Sprintf("The working folder is %q, on %s.", dir, runtime.GOOS)}
+	var paths, texts []string
+	for _, above := range folder.Lineage(dir) {
+		path := instructionsFile(above)
+		text, err := textfile.Read(path)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return "", err
+		}
+		if text = strings.TrimSpace(text); text != "" {
+			paths, texts = append(paths, path), append(texts, text)
+		}
+	}
+	for i, text := range texts {
+		// Together they get about a quarter of the window.
+		text = safetext.Middle(text, setup.Model.Window/len(texts))
+		sections = append(sections, fmt.Sprintf("Follow the project's instructions in %q:\n%s", paths[i], safetext.FenceExact("instructions", text)))
+	}
+	return strings.TrimSpace(strings.Join(append(sections, setup.Sections), "\n\n")), nil
+}
+
+// instructionsFile names dir's AGENTS.md, in whatever letter case it was saved. It is "" when there is none,
+// or when it is a link out of the project: a cloned repository could otherwise send any file to the model.
+func instructionsFile(dir string) string {
+	entries, _ := os.ReadDir(dir) // An unreadable folder has no instructions.
+	for _, entry := range entries {
+		if strings.EqualFold(entry.Name(), "AGENTS.md") && !entry.IsDir() {
+			if _, inside := folder.Within(folder.Lineage(dir)[0], folder.Resolve(dir, entry.Name())); inside {
+				return filepath.Join(dir, entry.Name())
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,151 @@
+package conversation
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/media"
+	"sidepocket/backend/message"
+)
+
+// policy implements agent.Policy and agent.Shrinker.
+type policy struct {
+	setup    agent.Setup
+	system   string
+	pictures media.Store
+
+	// summarising is set between a request for a summary and its reply.
+	summarising *compaction
+	// overflowed is set from an overflow until the next answer; mustCompact only until its summary.
+	overflowed, mustCompact bool
+}
+
+// meta is what the policy stores with a message.
+type meta struct {
+	// Tokens is how much of the window the provider counted, up to and including an Assistant message.
+	Tokens int64 `json:"tokens,omitempty"`
+	// CutOff marks an Assistant message that hit the output limit.
+	CutOff bool `json:"cutOff,omitempty"`
+	// Compact marks the Note that /compact posts, and the Summary that answers it.
+	Compact bool   `json:"compact,omitempty"`
+	Focus   string `json:"focus,omitempty"`
+}
+
+func metaOf(m message.Message) (stored meta) {
+	_ = json.Unmarshal(m.Meta, &stored) // Most messages have none.
+	return stored
+}
+
+func (m meta) encode() json.RawMessage {
+	encoded, _ := json.Marshal(m) // Plain fields always encode.
+	return encoded
+}
+
+func (p *policy) Ended(history []message.Message) *agent.Outcome {
+	if len(history) == 0 {
+		return &agent.Outcome{OK: true}
+	}
+	last := history[len(history)-1]
+	switch stored, text := metaOf(last), last.Text(); {
+	case last.Role == message.Summary && stored.Compact:
+		return &agent.Outcome{OK: true, Text: "The earlier turns are summarised."}
+	case last.Role == message.Note && stored.Compact && !slices.ContainsFunc(history, isTurn):
+		return &agent.Outcome{OK: true, Text: "There is nothing to summarise."}
+	case last.Role == message.Assistant && stored.CutOff:
+		return &agent.Outcome{Text: "The answer was cut off at the model's output limit. Continue to get the rest."}
+	case last.Role == message.Assistant && strings.TrimSpace(text) == "":
+		return &agent.Outcome{Text: "The model gave an empty answer. Continue to ask it again, or choose another model."}
+	case last.Role == message.Assistant:
+		return &agent.Outcome{OK: true, Text: text}
+	}
+	if name, times := p.repeats(history); times >= failAtRepeat {
+		return &agent.Outcome{Text: fmt.Sprintf("The model made the same %s call %d times with the same result. Tell it what to try instead.", name, times)}
+	}
+	return nil
+}
+
+func (p *policy) Request(_ context.Context, history []message.Message) (agent.Request, error) {
+	if p.summarising = p.planCompaction(history); p.summarising != nil {
+		return p.summarising.request(p.setup.Model), nil
+	}
+	messages := visible(history)
+	for i, m := range messages {
+		messages[i] = p.pictures.Load(p.setup.Session.ID, m)
+	}
+	if name, times := p.repeats(history); times >= warnAtRepeat {
+		messages = append(messages, message.New(message.User, fmt.Sprintf(
+			"[From Sidepocket] You have made the same %s call %d times with the same result. Try something else, or tell the person what is in the way.", name, times)))
+	} else if messages[len(messages)-1].Role == message.Assistant {
+		// A person chose Continue after an answer that was stopped, cut off or empty.
+		messages = append(messages, message.New(message.User, "[From Sidepocket] Go on from where you stopped."))
+	}
+	return agent.Request{System: p.system, Messages: messages, Tools: p.setup.Specs()}, nil
+}
+
+func (p *policy) Read(reply agent.Reply) message.Message {
+	answer := message.Message{Role: message.Assistant, Parts: reply.Parts}
+	if p.summarising != nil {
+		p.mustCompact = false
+		return p.summarising.summary(answer.Text())
+	}
+	p.overflowed = false
+	answer.Meta = meta{Tokens: reply.Usage.Total(), CutOff: reply.CutOff}.encode()
+	return answer
+}
+
+// Shrink compacts once for an overflow. A second overflow before any answer ends the run.
+func (p *policy) Shrink() bool {
+	if p.overflowed {
+		return false
+	}
+	p.overflowed, p.mustCompact = true, true
+	return true
+}
+
+func (p *policy) Close() {}
+
+// isTurn is true for the messages that a model exchanged.
+func isTurn(m message.Message) bool { return m.Role != message.Note && m.Role != message.Summary }
+
+// latestSummary returns its index, or -1.
+func latestSummary(history []message.Message) int {
+	for i, m := range slices.Backward(history) {
+		if m.Role == message.Summary {
+			return i
+		}
+	}
+	return -1
+}
+
+// visible is the history as the model gets it: the latest summary first, then the turns that it did not replace.
+func visible(history []message.Message) []message.Message {
+	var messages []message.Message
+	summary := latestSummary(history)
+	if summary >= 0 {
+		messages = append(messages, message.New(message.User,
+			"[From Sidepocket] The earlier part of this conversation was replaced by your own notes on it:\n\n"+history[summary].Text()))
+	}
+	for i, m := range history {
+		if !isTurn(m) {
+			continue
+		}
+		if i < summary {
+			m = withoutThinking(m)
+		}
+		messages = append(messages, m)
+	}
+	return messages
+}
+
+// withoutThinking drops what a provider signed for a history that a summary has since rewritten.
+func withoutThinking(m message.Message) message.Message {
+	m.Parts = slices.DeleteFunc(slices.Clone(m.Parts), func(part message.Part) bool { return part.Kind == message.KindThinking })
+	for i := range m.Parts {
+		m.Parts[i].Opaque = nil
+	}
+	return m
+}

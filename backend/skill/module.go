@@ -1,0 +1,55 @@
+package skill
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/folder"
+	"sidepocket/backend/message"
+	"sidepocket/backend/safetext"
+)
+
+const maxDescription = 1024
+
+// Module lists the skills in the system prompt, and makes a command of each skill and template.
+func (l *Library) Module() agent.Module {
+	return agent.Module{
+		Name:     "skills",
+		Sections: []agent.Section{{Kinds: []string{agent.FolderKind}, Render: l.index}},
+		Commands: func(session agent.Session) []agent.SlashCommand {
+			commands := l.templateCommands()
+			for _, skill := range l.Skills(folder.ExpandHome(session.Folder)) {
+				commands = append(commands, skill.command())
+			}
+			return commands
+		},
+	}
+}
+
+func (l *Library) index(_ context.Context, session agent.Session) (string, error) {
+	var lines []string
+	for _, skill := range l.Skills(session.Folder) {
+		if !skill.DisableModelInvocation {
+			lines = append(lines, fmt.Sprintf("- %s: %s, in %q",
+				safetext.Line(skill.Name, safetext.DefaultMax), safetext.Quoted(skill.Description, maxDescription), skill.FilePath))
+		}
+	}
+	if len(lines) == 0 {
+		return "", nil
+	}
+	return "These skills hold instructions for particular jobs. When one fits, read its file first and follow it; " +
+		"paths in it are relative to its folder.\n" + strings.Join(lines, "\n"), nil
+}
+
+func (s Skill) command() agent.SlashCommand {
+	name := "skill:" + s.Name
+	return agent.SlashCommand{Name: name, Usage: "[request]", Description: safetext.Line(s.Description, safetext.DefaultMax),
+		Run: func(_ context.Context, request string) (agent.CommandResult, error) {
+			posted := message.New(message.User, strings.TrimSpace("/"+name+" "+request))
+			posted.Parts = append(posted.Parts, message.Part{Kind: message.KindText, Source: name,
+				Text: fmt.Sprintf("Follow this skill, from %q:\n%s", s.FilePath, safetext.FenceExact("skill", s.body))})
+			return agent.CommandResult{Post: &posted}, nil
+		}}
+}

@@ -1,0 +1,44 @@
+package tools
+
+import (
+	"context"
+	"regexp"
+	"strings"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/message"
+	"sidepocket/backend/safetext"
+)
+
+const (
+	maxMentions  = 20
+	mentionBytes = 24 << 10
+)
+
+var mention = regexp.MustCompile(`(?:^|[\s(])@(?:"([^"\n]+)"|(\S+))`)
+
+// attachMentions adds each file of the folder that a message names as @path.
+// Any other mention, such as a person's handle or a file elsewhere, stays plain text.
+func attachMentions(_ context.Context, session agent.Session, posted *message.Message) error {
+	if session.Kind != agent.FolderKind || posted.Role != message.User {
+		return nil
+	}
+	attached := map[string]bool{}
+	for _, match := range mention.FindAllStringSubmatch(posted.Text(), maxMentions) {
+		target := locate(session.Folder, match[1]+strings.TrimRight(match[2], `.,;:!?)'"`))
+		if !target.inside || attached[target.path] {
+			continue
+		}
+		attached[target.path] = true
+		part, err := readPart(target, 1, 0, mentionBytes)
+		if err != nil {
+			continue
+		}
+		if part.Kind == message.KindText {
+			part.Source = target.String()
+			part.Text = "The file " + safetext.Quoted(part.Source, 400) + ", as data:\n" + safetext.FenceExact("file", part.Text)
+		}
+		posted.Parts = append(posted.Parts, part)
+	}
+	return nil
+}
