@@ -1,7 +1,12 @@
 // Package rules decides what a call may do in each mode.
 package rules
 
-import "sidepocket/backend/agent"
+import (
+	"cmp"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/safetext"
+)
 
 // Decision is what happens to a call.
 type Decision string
@@ -33,15 +38,72 @@ type Places struct {
 	Skills []string
 }
 
-// Judge gives the verdict on an effect.
+// Judge gives the verdict on an effect. It reads the disk to follow links and globs, and runs nothing.
 func Judge(places Places, mode agent.Mode, effect agent.Effect) Verdict {
-	switch {
-	case effect.Kind == agent.Harmless:
-		return Verdict{Decision: Allow}
-	case mode == agent.Plan && effect.Kind != agent.Read:
-		return Verdict{Decision: Block, Reason: "Plan mode changes nothing."}
-	case effect.Kind == agent.Gesture:
-		return Verdict{Decision: Allow}
+	var found findings
+	switch effect.Kind {
+	case agent.Harmless:
+	case agent.Read:
+		found.add(places.reading(effect.Path, "This"))
+	case agent.Edit, agent.Gesture:
+		if mode == agent.Plan {
+			return Verdict{Decision: Block, Reason: planAdvice}
+		}
+		if effect.Kind == agent.Edit {
+			found.add(places.writing(effect.Path, "This"))
+		}
+	case agent.Command:
+		found = judgeCommand(places, effect.Command)
+	case agent.Input:
+		found = judgeCommand(places, effect.Command)
+		// Most input is no shell at all, and none of it is known to be read-only.
+		found[unparsed], found[acts] = "", "This sends text to a running command."
+		verdict := found.verdict(mode)
+		verdict.Grantable = false
+		return verdict
+	default:
+		found.add(risky, "The guard does not know what this call does.")
 	}
-	return Verdict{Decision: Ask, Reason: "Every command and file access asks.", Grantable: effect.Kind == agent.Command}
+	return found.verdict(mode)
 }
+
+const planAdvice = "Plan mode changes nothing. Describe the step instead, or ask the person to change the mode."
+
+// concern is a reason not to just allow a call, from the mildest to the gravest.
+type concern int
+
+const (
+	none      concern = iota
+	acts              // not provably read-only: ordinary work
+	peeks             // reads outside the folder, or a key file
+	unparsed          // not shell that the guard understands
+	risky             // dangerous, outlasting the run, or running an unknown program
+	forbidden         // never allowed
+)
+
+// findings holds the first reason that was found for each concern.
+type findings [forbidden + 1]string
+
+func (f *findings) add(c concern, reason string) {
+	if c != none && f[c] == "" {
+		f[c] = reason
+	}
+}
+
+func (f *findings) verdict(mode agent.Mode) Verdict {
+	grave := cmp.Or(f[risky], f[unparsed])
+	switch {
+	case f[forbidden] != "":
+		return Verdict{Decision: Block, Reason: f[forbidden] + " No mode allows that."}
+	case mode == agent.Plan && cmp.Or(grave, f[acts]) != "":
+		return Verdict{Decision: Block, Reason: cmp.Or(grave, f[acts]) + " " + planAdvice}
+	case cmp.Or(grave, f[peeks]) != "":
+		return Verdict{Decision: Ask, Reason: cmp.Or(grave, f[peeks])}
+	case f[acts] != "" && mode != agent.Auto:
+		return Verdict{Decision: Ask, Reason: f[acts], Grantable: true}
+	}
+	return Verdict{Decision: Allow}
+}
+
+// quote shows part of a command or a path inside a reason.
+func quote(text string) string { return "`" + safetext.Line(text, 80) + "`" }

@@ -1,0 +1,163 @@
+package rules
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+const (
+	gitShowing = "status diff log show blame shortlog rev-parse rev-list ls-files ls-tree cat-file describe merge-base show-ref " +
+		"for-each-ref diff-tree check-ignore count-objects version grep"
+	gitLong = "short branch porcelain long untracked-files ignored show-stash verbose cached staged stat numstat shortstat dirstat summary compact-summary " +
+		"name-only name-status patch no-patch raw unified color no-color color-words color-moved word-diff check exit-code quiet no-ext-diff no-textconv " +
+		"no-index merge-base diff-filter relative find-renames no-renames minimal patience histogram function-context ignore-all-space ignore-space-change " +
+		"ignore-blank-lines oneline graph decorate no-decorate all branches tags remotes pretty format abbrev abbrev-commit abbrev-ref date reverse follow " +
+		"first-parent merges no-merges left-right cherry-pick topo-order date-order parents max-count skip since until after before author= committer= grep= " +
+		"count verify show-toplevel show-prefix git-dir git-common-dir is-inside-work-tree symbolic-full-name others modified deleted stage exclude-standard " +
+		"full-name always dirty is-ancestor heads sort no-commit-id line-porcelain numbered email line-number ignore-case files-with-matches untracked"
+	gitListing = "list all remotes verbose show-current contains no-contains merged no-merged points-at= sort= format= color no-color"
+)
+
+func (j *judge) git(args []word) {
+	global := parse(args, usage{short: "PC:c:", long: "no-pager no-optional-locks version git-dir= work-tree=", ordered: true})
+	j.vetted("`git`", arguments{stray: global.stray})
+	for _, each := range global.options {
+		switch each.name {
+		case "-C":
+			j.cd([]word{each.value})
+			j.dir = j.dirs[len(j.dirs)-1]
+		case "-c":
+			j.gitSetting(each.value)
+		case "--git-dir", "--work-tree":
+			j.note(acts, "`git %s` uses another repository's settings.", each.name)
+			j.reads("`git`", []word{each.value})
+		}
+	}
+	if len(global.operands) == 0 {
+		return
+	}
+	if !global.operands[0].known {
+		j.note(risky, "What `git` would do is not known in advance.")
+		return
+	}
+	verb, args := global.operands[0].text, global.after(1)
+	who := quote("git " + verb)
+	if j.readsHere(who, nil); j.inBareRepository() {
+		j.note(acts, "%s would use settings that are ordinary files of the folder, and those can run programs.", who)
+	}
+	if !j.gitReads(verb, args) {
+		j.note(acts, "%s is not known to be read-only.", who)
+		j.gitDanger(strings.ToLower(verb), args)
+	}
+}
+
+func (j *judge) gitSetting(setting word) {
+	j.note(acts, "`git -c` changes settings, which can run programs.")
+	key, value, _ := strings.Cut(setting.text, "=")
+	key = strings.ToLower(key)
+	switch {
+	case !setting.known || strings.HasPrefix(key, "alias."):
+		j.note(risky, "`git -c` hides which command would run.")
+		j.subshell(strings.TrimPrefix(value, "!"))
+	case mentionsAny(key, "pager editor command fsmonitor external helper textconv"):
+		j.subshell(strings.TrimPrefix(value, "!"))
+	}
+}
+
+// inBareRepository reports whether git could take a folder that edits may write to for its own .git.
+func (j *judge) inBareRepository() bool {
+	for dir, _ := j.resolve(literal(".")); inside(j.places.Folder, dir) && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if info, err := os.Stat(filepath.Join(dir, "HEAD")); err == nil && !info.IsDir() && filepath.Base(dir) != ".git" {
+			return true
+		}
+	}
+	return false
+}
+
+// gitReads judges the forms of git that only show something, and reports whether this is one.
+func (j *judge) gitReads(verb string, args []word) bool {
+	first := ""
+	if len(args) > 0 {
+		first = args[0].text
+	}
+	who := quote("git " + verb)
+	switch {
+	case among("stash:list stash:show reflog:show worktree:list remote:get-url", verb+":"+first):
+		args = args[1:]
+	case verb == "branch" || verb == "tag":
+		a := parse(args, usage{short: map[string]string{"branch": "alrv", "tag": "ln"}[verb], long: gitListing})
+		return a.stray == "" && !a.vague && (len(a.operands) == 0 || a.has("-l --list --contains --no-contains --merged --no-merged --points-at"))
+	case verb == "remote" || verb == "reflog":
+		a := parse(args, usage{short: "vn", long: "verbose oneline"})
+		return a.stray == "" && len(a.operands) == 0
+	case verb == "config":
+		a := parse(args, usage{short: "l", long: "get get-all get-regexp list local show-origin", ordered: true})
+		return a.stray == "" && !a.vague && (a.has("-l --list --get --get-all --get-regexp") || (len(a.operands) == 1 && strings.Contains(first, ".")))
+	case !among(gitShowing, verb):
+		return false
+	}
+
+	u := usage{short: "abcdeEFhHiIlmMCnopPqrRstuUvwz", long: gitLong}
+	switch verb {
+	case "log", "show", "diff":
+		u.short += "S:G:L:"
+	case "blame":
+		u.short += "L:"
+	case "grep":
+		u.short += "ABLe:"
+	}
+	a := parse(args, u)
+	j.vetted(who, a)
+	j.writes(who, a.values("--output"))
+	if slices.ContainsFunc(a.operands, func(w word) bool { return strings.HasPrefix(w.text, "-") }) {
+		j.note(acts, "%s may take a name after `--` for an option.", who) // When the option before takes the -- as its value.
+	}
+	files := a.operands
+	if verb == "grep" && !a.has("-e") {
+		files = a.after(1)
+	}
+	for _, operand := range files {
+		if _, file, found := strings.Cut(operand.text, ":"); found && j.places.isKey(file) {
+			j.note(peeks, "%s reads %s, which may hold keys or passwords.", who, quote(file))
+		}
+	}
+	j.reads(who, files)
+	return true
+}
+
+func (j *judge) gitDanger(verb string, args []word) {
+	who := quote("git " + verb)
+	a := parse(args, usage{open: true, short: "m:"})
+	// Git accepts any unambiguous start of a long option.
+	has := func(names string) bool {
+		return slices.ContainsFunc(a.options, func(o option) bool {
+			return among(names, o.name) || (len(o.name) > 3 && strings.Contains(" "+names, " "+o.name))
+		})
+	}
+	switch {
+	case verb == "push" && (has("-f -d --force-with-lease --mirror --delete --prune") ||
+		slices.ContainsFunc(a.operands, func(w word) bool { return strings.HasPrefix(w.text, "+") || strings.HasPrefix(w.text, ":") })):
+		j.note(risky, "This `git push` overwrites or deletes history on the remote.")
+	case verb == "reset" && has("--hard"), verb == "clean" && !has("-n --dry-run"), verb == "stash" && hasWord(args, "clear drop"),
+		verb == "branch" && has("-D"), verb == "reflog" && hasWord(args, "expire delete"), among("filter-branch filter-repo", verb):
+		j.note(risky, "This %s discards work that Undo may not bring back.", who)
+	case verb == "config":
+		j.note(risky, "`git config` changes settings that outlast the run.")
+	case strings.HasPrefix(verb, "credential"):
+		j.note(risky, "%s reads the keychain.", who)
+	case among("rm mv restore checkout", verb):
+		j.mentions(who, a.operands, true)
+	case verb == "clone":
+		j.writes(who, a.after(1))
+	case verb == "rebase":
+		rebase := parse(args, usage{open: true, short: "x:", long: "exec="})
+		for _, command := range rebase.values("-x --exec") {
+			j.code(who, []word{command}, j.subshell)
+		}
+	case verb == "bisect" && hasWord(args, "run"), verb == "submodule" && hasWord(args, "foreach"):
+		j.code(who, a.after(1), j.subshell)
+	}
+	j.mentions(who, a.operands, false)
+}
