@@ -17,6 +17,8 @@ type Provider struct {
 	KeyURL string `json:"keyUrl"`
 	// Hint is a fixed sentence about signing in, if one is needed.
 	Hint string `json:"hint"`
+	// BrowserSignIn is the label of its button for signing in through the browser, or "" when it has no such sign-in.
+	BrowserSignIn string `json:"browserSignIn"`
 	// Problem says why it cannot be used and what to do. It is "" when it works or is merely signed out.
 	Problem    string `json:"problem"`
 	ModelCount int    `json:"modelCount"`

@@ -1,0 +1,195 @@
+package model
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/safetext"
+)
+
+const chooseModel = "Choose a model in the window, or see `sidepocket models`."
+
+// Providers lists every provider with its state. It asks Ollama for its models, and touches neither the keychain nor the internet.
+func (s *Service) Providers(ctx context.Context) []Provider {
+	var providers []Provider
+	for _, src := range s.sources() {
+		providers = append(providers, s.describe(ctx, src))
+	}
+	return providers
+}
+
+func (s *Service) describe(ctx context.Context, src source) Provider {
+	provider := src.Provider
+	provider.KeySource = s.keySource(src)
+	models, err := s.list(ctx, src)
+	provider.ModelCount = len(models)
+	if err == nil && s.signedIn(src) {
+		if len(models) > 0 && !slices.ContainsFunc(models, s.allowed) {
+			err = notLocal(src.Name)
+		}
+		provider.Ready = err == nil
+		if err == nil {
+			err = s.refusal(src.ID)
+		}
+	}
+	provider.Problem = sentence(err)
+	return provider
+}
+
+// Models lists the models that can be used now.
+func (s *Service) Models(ctx context.Context) []agent.ModelInfo {
+	infos := []agent.ModelInfo{}
+	for _, src := range s.sources() {
+		for _, m := range s.usable(ctx, src) {
+			infos = append(infos, m.ModelInfo)
+		}
+	}
+	return infos
+}
+
+func (s *Service) usable(ctx context.Context, src source) []spec {
+	if !s.signedIn(src) {
+		return nil
+	}
+	models, _ := s.list(ctx, src) // Providers shows the problem.
+	return slices.DeleteFunc(models, func(m spec) bool { return !s.allowed(m) })
+}
+
+func (s *Service) allowed(m spec) bool { return m.Local || !s.localOnly.Get() }
+
+func notLocal(name string) error {
+	return fault.New(fault.NoModel, "Local only is on, and %s does not run on this computer.", name).
+		Fix("Choose a local model, or turn Local only off under Menu → Providers or with `sidepocket config set localOnly false`.")
+}
+
+// list returns a source's models, signed in or not.
+func (s *Service) list(ctx context.Context, src source) ([]spec, error) {
+	if src.broken != nil {
+		return nil, src.broken
+	}
+	var models []spec
+	switch signedIn, _ := s.account(src.ID); {
+	case src.ID == ollamaID:
+		var err error
+		if models, err = s.ollamaModels(ctx, src); err != nil {
+			return nil, err
+		}
+	case signedIn.Plan:
+		models = s.planModels(signedIn)
+	case src.Origin == fromHosted:
+		models = slices.Clone(s.catalog()[src.ID])
+	}
+	for _, declared := range src.declared {
+		if index := slices.IndexFunc(models, declared.same); index >= 0 {
+			models[index] = declared
+		} else {
+			models = append(models, declared)
+		}
+	}
+	for i := range models {
+		models[i] = src.own(models[i])
+	}
+	return models, nil
+}
+
+func (m spec) same(other spec) bool { return m.id == other.id }
+
+// named reports whether a person means this model by id. Ollama's default tag may be left out.
+func (m spec) named(id string) bool {
+	return m.id == id || (m.Provider == ollamaID && m.id == id+":latest")
+}
+
+// Resolve returns the model named by provider/modelId or by a bare id, or says at once why it cannot be used.
+func (s *Service) Resolve(ctx context.Context, name string) (agent.Model, error) {
+	src, m, err := s.find(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	// A locked keychain must show now, while the person's message is still in the composer.
+	if _, err := s.secret(ctx, src); err != nil {
+		return nil, err
+	}
+	return &connected{service: s, source: src, spec: m}, nil
+}
+
+// find looks a model up without opening the keychain.
+func (s *Service) find(ctx context.Context, name string) (source, spec, error) {
+	if name = strings.TrimSpace(name); name == "" {
+		return source{}, spec{}, fault.New(fault.NoModel, "No model is chosen.").
+			Fix("Sign in or start Ollama under Menu → Providers, or run `sidepocket signin PROVIDER`.")
+	}
+	sources := s.sources()
+	provider, id, qualified := strings.Cut(name, "/")
+	var problem error
+	if index := slices.IndexFunc(sources, func(src source) bool { return src.ID == provider }); qualified && index >= 0 {
+		m, err := s.findIn(ctx, sources[index], id)
+		// With a provider named, another one that happens to have this id is not what was asked for.
+		return sources[index], m, err
+	}
+	for _, src := range sources {
+		models, _ := s.list(ctx, src) // A provider that cannot list its models does not have this one.
+		index := slices.IndexFunc(models, func(m spec) bool { return m.named(name) })
+		if index < 0 {
+			continue
+		}
+		err := s.admit(src, models[index])
+		if err == nil {
+			return src, models[index], nil
+		}
+		if problem == nil {
+			problem = err
+		}
+	}
+	if last := sources[len(sources)-1]; problem == nil && last.Origin == fromPi && last.BaseURL == "" {
+		problem = last.broken // The model may well be in the file that cannot be read.
+	}
+	if problem == nil {
+		problem = fault.New(fault.NoModel, "There is no model %s.", safetext.Quoted(name, safetext.DefaultMax)).Fix(chooseModel)
+	}
+	return source{}, spec{}, problem
+}
+
+func (s *Service) findIn(ctx context.Context, src source, id string) (spec, error) {
+	models, err := s.list(ctx, src)
+	if err != nil {
+		return spec{}, err
+	}
+	if index := slices.IndexFunc(models, func(m spec) bool { return m.named(id) }); index >= 0 {
+		return models[index], s.admit(src, models[index])
+	}
+	unknown := fault.New(fault.NoModel, "%s has no model %s.", src.Name, safetext.Quoted(id, safetext.DefaultMax))
+	if src.ID == ollamaID {
+		return spec{}, unknown.Fix("Download it under Menu → Providers, or with `ollama pull`.")
+	}
+	return spec{}, unknown.Fix(chooseModel)
+}
+
+func (s *Service) admit(src source, m spec) error {
+	if !s.allowed(m) {
+		return notLocal(m.Ref)
+	}
+	if !s.signedIn(src) {
+		return signedOut(src)
+	}
+	return nil
+}
+
+// Problem says why a model cannot be used now, or returns "". With fresh, it first asks the provider about the sign-in.
+func (s *Service) Problem(ctx context.Context, ref string, fresh bool) string {
+	src, _, err := s.find(ctx, ref)
+	if err != nil {
+		return err.Error()
+	}
+	if !fresh || src.ID == ollamaID {
+		return sentence(s.refusal(src.ID))
+	}
+	key, err := s.key(ctx, src)
+	if err == nil {
+		err = s.check(ctx, src, key)
+	}
+	s.remember(src.ID, err)
+	return sentence(err)
+}

@@ -1,0 +1,192 @@
+package model
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/model/pi"
+	"sidepocket/backend/model/wire"
+	"sidepocket/backend/safetext"
+)
+
+// The windows assumed for a server that does not tell. People run small ones at home.
+const (
+	nearbyWindow = 32768
+	remoteWindow = 128000
+)
+
+var (
+	notInID = regexp.MustCompile(`[^a-z0-9._]+`)
+	// notChat and seesPictures go by a model's name, since most servers tell nothing else.
+	notChat      = regexp.MustCompile(`(?i)embed|rerank|whisper|\btts\b`)
+	seesPictures = regexp.MustCompile(`(?i)vision|llava|pixtral|vl\b|gemma-?[34]`)
+)
+
+// server is a Chat Completions server that a person added. Its key is in the keychain.
+type server struct {
+	ID     string        `json:"id"`
+	Name   string        `json:"name"`
+	URL    string        `json:"url"`
+	Keyed  bool          `json:"keyed"`
+	Models []serverModel `json:"models"`
+}
+
+type serverModel struct {
+	ID     string `json:"id"`
+	Window int    `json:"window"`
+	Vision bool   `json:"vision"`
+}
+
+func (added server) source() source {
+	src := source{Provider: Provider{ID: added.ID, Name: added.Name, Origin: fromServer, BaseURL: added.URL}, api: pi.Completions, needsKey: added.Keyed}
+	for _, m := range added.Models {
+		src.declared = append(src.declared, spec{id: m.ID, ModelInfo: agent.ModelInfo{
+			Window: m.Window, MaxOutput: min(m.Window/4, maxOutput), Vision: m.Vision, Tools: true,
+		}})
+	}
+	return src
+}
+
+// AddServer adds a Chat Completions server with the models that it lists. name and key may be "".
+// Adding the same name and address again reads the list anew.
+func (s *Service) AddServer(ctx context.Context, name, address, key string, untilQuit bool) (Provider, error) {
+	added, err := newServer(name, address)
+	if err != nil {
+		return Provider{}, err
+	}
+	if key, err = cleanKey(key); err != nil {
+		return Provider{}, err
+	}
+	if err := s.discover(ctx, &added, key); err != nil {
+		return Provider{}, err
+	}
+	// A new address must not inherit the name, since it would inherit the key.
+	if taken, err := s.source(added.ID); err == nil && (taken.Origin != fromServer || taken.BaseURL != added.URL) {
+		return Provider{}, fault.New(fault.Invalid, "There is already a provider called %s.", added.ID).Fix("Give this server another name.")
+	}
+	if added.Keyed = key != ""; added.Keyed {
+		err = s.keep(ctx, added.ID, key, account{}, untilQuit)
+	}
+	if err == nil {
+		err = s.storeServer(ctx, added)
+	}
+	if err != nil {
+		return Provider{}, err
+	}
+	return s.describe(ctx, added.source()), s.adopt(ctx, s.offer(ctx, added.source()))
+}
+
+func (s *Service) storeServer(ctx context.Context, added server) error {
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	if !added.Keyed {
+		// A key left by an earlier provider of this name is not for this server.
+		if err := s.forget(ctx, added.ID); err != nil {
+			return err
+		}
+	}
+	return s.servers.Set(append(s.serversBut(added.ID), added))
+}
+
+func (s *Service) serversBut(id string) []server {
+	return slices.DeleteFunc(s.servers.Get(), func(other server) bool { return other.ID == id })
+}
+
+func newServer(name, address string) (server, error) {
+	address, err := wire.ParseAddress(address)
+	if err != nil {
+		return server{}, err
+	}
+	for _, route := range []string{"/chat/completions", "/models"} {
+		address = strings.TrimSuffix(address, route)
+	}
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return server{}, err
+	}
+	slug := func(text string) string {
+		return strings.Trim(notInID.ReplaceAllString(strings.ToLower(text), "-"), "-.")
+	}
+	name = cmp.Or(safetext.Line(name, 60), parsed.Host)
+	return server{ID: cmp.Or(slug(name), slug(parsed.Host)), Name: name, URL: address}, nil
+}
+
+// discover finds where the server's API is, with or without /v1, and reads its models.
+func (s *Service) discover(ctx context.Context, added *server, key string) error {
+	candidates := []string{added.URL}
+	if !strings.HasSuffix(added.URL, "/v1") {
+		candidates = []string{added.URL + "/v1", added.URL}
+	}
+	for _, added.URL = range candidates {
+		endpoint := s.endpoint(added.source(), pi.Completions, key)
+		endpoint.Patience, endpoint.SignIn = checkPatience, "Enter the server's API key."
+		list, err := endpoint.Get(ctx, "/models")
+		if kind := fault.KindOf(err); err != nil && kind != fault.NoModel && kind != fault.Failed {
+			return err
+		}
+		if !list.IsArray() {
+			list = list.Get("data")
+		}
+		if !list.IsArray() {
+			continue
+		}
+		if added.Models = serverModels(list, wire.Nearby(added.URL)); len(added.Models) == 0 {
+			return fault.New(fault.NoModel, "%s lists no chat model.", added.Name).Fix("Load a model there, then add the server again.")
+		}
+		return nil
+	}
+	return fault.New(fault.Invalid, "%s does not answer like a Chat Completions server.", added.URL).Fix("Check the address; it usually ends in /v1.")
+}
+
+func serverModels(list gjson.Result, nearby bool) []serverModel {
+	assumed := int64(remoteWindow)
+	if nearby {
+		assumed = nearbyWindow
+	}
+	var models []serverModel
+	for _, entry := range list.Array() {
+		id := entry.Get("id").Str
+		if id == "" || notChat.MatchString(id) {
+			continue
+		}
+		// vLLM, llama.cpp and the hosted servers each have their own field.
+		window := cmp.Or(entry.Get("max_model_len").Int(), entry.Get("meta.n_ctx").Int(), entry.Get("context_length").Int(), entry.Get("context_window").Int())
+		if window <= 0 {
+			window = assumed
+		}
+		vision := seesPictures.MatchString(id) || strings.Contains(entry.Get("architecture.input_modalities").Raw, "image")
+		models = append(models, serverModel{ID: id, Window: int(window), Vision: vision})
+	}
+	return models
+}
+
+// RemoveServer removes an added server and its key.
+func (s *Service) RemoveServer(ctx context.Context, id string) error {
+	src, err := s.source(id)
+	if err != nil {
+		return err
+	}
+	if src.Origin != fromServer {
+		return fault.New(fault.Invalid, "%s was not added by its address, so it cannot be removed.", src.Name).Fix("Sign out of it, or edit Pi's models.json.")
+	}
+	s.changing.Lock()
+	defer s.changing.Unlock()
+	defer s.events.Publish(ProvidersChanged{})
+	if err := s.forget(ctx, src.ID); err != nil {
+		return err
+	}
+	if strings.HasPrefix(s.defaultModel.Get(), src.ID+"/") {
+		if err := s.defaultModel.Set(""); err != nil {
+			return err
+		}
+	}
+	return s.servers.Set(s.serversBut(src.ID))
+}

@@ -1,0 +1,91 @@
+package model
+
+import (
+	"context"
+	"strings"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/model/pi"
+	"sidepocket/backend/model/repair"
+	"sidepocket/backend/model/textcall"
+	"sidepocket/backend/model/wire"
+)
+
+// connected is a model that Resolve found usable.
+type connected struct {
+	service *Service
+	source  source
+	spec    spec
+}
+
+// attempt is one request to one model. Its messages are repaired, and its thinking level is one that the model has.
+type attempt struct {
+	agent.Request
+	source   source
+	model    spec
+	exchange *wire.Exchange
+	onDelta  func(agent.Delta)
+	// plan is true when a ChatGPT plan pays for it.
+	plan bool
+}
+
+func (c *connected) Info() agent.ModelInfo { return c.spec.ModelInfo }
+
+// Stream looks at Local only and the sign-in afresh, so a change to either reaches a running session.
+func (c *connected) Stream(ctx context.Context, request agent.Request, onDelta func(agent.Delta)) (reply agent.Reply, err error) {
+	s := c.service
+	if err := s.admit(c.source, c.spec); err != nil {
+		return agent.Reply{}, err
+	}
+	defer func() { s.remember(c.source.ID, err) }()
+	key, err := s.key(ctx, c.source)
+	if err != nil {
+		return agent.Reply{}, err
+	}
+	// Ending the context closes a response that a library left open.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if onDelta == nil {
+		onDelta = func(agent.Delta) {}
+	}
+	signedIn, _ := s.account(c.source.ID)
+	a := &attempt{
+		Request: c.fit(request), source: c.source, model: c.spec, onDelta: onDelta, plan: signedIn.Plan,
+		exchange: &wire.Exchange{Endpoint: s.endpoint(c.source, c.spec.api, key)},
+	}
+	if reply, err = a.run(ctx); err != nil {
+		return agent.Reply{Usage: reply.Usage}, err
+	}
+	if !c.spec.Tools {
+		reply = textcall.Reply(reply, request.Tools)
+	}
+	return reply, nil
+}
+
+// fit turns a request into one that this model can take.
+func (c *connected) fit(request agent.Request) agent.Request {
+	name := strings.ToLower(c.spec.Ref)
+	request.Messages = repair.History(request.Messages, repair.Target{
+		Model: c.spec.Ref, Vision: c.spec.Vision, ShortIDs: c.spec.api == pi.Completions && strings.Contains(name, "stral"), // Mistral, Devstral, Codestral
+	})
+	request.Thinking = lower(request.Thinking, c.spec.Thinking)
+	request.RequireCall = request.RequireCall && len(request.Tools) > 0
+	if !c.spec.Tools {
+		return textcall.Request(request)
+	}
+	return request
+}
+
+func (a *attempt) run(ctx context.Context) (agent.Reply, error) {
+	switch a.model.api {
+	case ollamaAPI:
+		return a.chatWithOllama(ctx)
+	case pi.Anthropic:
+		return a.stream(ctx, newAnthropic(a))
+	case pi.Responses:
+		return a.stream(ctx, &responsesDialect{attempt: a})
+	case pi.Gemini:
+		return a.stream(ctx, &geminiDialect{attempt: a})
+	}
+	return a.stream(ctx, &completionsDialect{attempt: a})
+}
