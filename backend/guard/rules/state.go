@@ -72,7 +72,8 @@ func (j *judge) set(name string, value word) {
 		j.export(name, value)
 	}
 	j.vars = maps.Clone(j.vars)
-	if delete(j.vars, name); value.known && len(value.text) <= maxBytes {
+	// Bash sets _ anew after every command.
+	if delete(j.vars, name); name != "_" && value.known && len(value.text) <= maxBytes {
 		j.vars[name] = value.text
 	}
 }
