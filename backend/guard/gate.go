@@ -19,6 +19,9 @@ import (
 	"sidepocket/backend/store"
 )
 
+// ApprovalTopic marks the notice that an approval raises.
+const ApprovalTopic = "approval"
+
 // Approval is a call that waits for a person. It is not stored: the call is, and recovery asks again.
 type Approval struct {
 	ID      string `json:"id"`
@@ -91,7 +94,7 @@ func (g *Gate) Admit(ctx context.Context, session agent.Session, call message.Ca
 		ID: rand.Text(), Session: session.ID, Title: session.Title, Folder: session.Folder,
 		Call: call, Summary: call.Summary(), Effect: effect, Reason: verdict.Reason, Grantable: grantable,
 	}}
-	g.Notices.Post(notice.Notice{Level: notice.Warning, Session: session.ID, Quiet: true,
+	g.Notices.Post(notice.Notice{Level: notice.Warning, Session: session.ID, Quiet: true, Topic: ApprovalTopic,
 		Message: "“" + safetext.Line(session.Title, 48) + "” needs your approval: " + q.Summary})
 	g.mu.Lock()
 	g.waiting = append(g.waiting, q)

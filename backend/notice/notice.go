@@ -38,6 +38,8 @@ type Notice struct {
 	Message string `json:"message"`
 	// Session is 0 for a notice about the whole app.
 	Session int64 `json:"session"`
+	// Topic lets a front tell one sort of notice from the rest. Most have none.
+	Topic string `json:"topic,omitempty"`
 	// Count is how often it came in one burst.
 	Count     int   `json:"count"`
 	Seen      bool  `json:"seen"`
@@ -81,8 +83,8 @@ func insert(tx *sql.Tx, n *Notice) error {
 	if !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
-	err = tx.QueryRow(`INSERT INTO notices (level, message, session, created_at) VALUES (?, ?, nullif(?, 0), ?) RETURNING id`,
-		n.Level, n.Message, n.Session, n.CreatedAt).Scan(&n.ID)
+	err = tx.QueryRow(`INSERT INTO notices (level, message, session, topic, created_at) VALUES (?, ?, nullif(?, 0), ?, ?) RETURNING id`,
+		n.Level, n.Message, n.Session, n.Topic, n.CreatedAt).Scan(&n.ID)
 	if err != nil {
 		return err
 	}
@@ -93,9 +95,9 @@ func insert(tx *sql.Tx, n *Notice) error {
 // List returns the notices, newest first.
 func (s *Service) List(ctx context.Context) ([]Notice, error) {
 	return store.All(ctx, s.DB, func(row store.Row) (n Notice, err error) {
-		err = row.Scan(&n.ID, &n.Level, &n.Message, &n.Session, &n.Count, &n.Seen, &n.CreatedAt)
+		err = row.Scan(&n.ID, &n.Level, &n.Message, &n.Session, &n.Topic, &n.Count, &n.Seen, &n.CreatedAt)
 		return n, err
-	}, `SELECT id, level, message, ifnull(session, 0), count, seen, created_at FROM notices ORDER BY created_at DESC, id DESC`)
+	}, `SELECT id, level, message, ifnull(session, 0), topic, count, seen, created_at FROM notices ORDER BY created_at DESC, id DESC`)
 }
 
 // MarkSeen marks one session's notices as seen, or all of them when session is 0.

@@ -75,3 +75,16 @@ func Middle(text string, limit int) string {
 func Gap(head string, omitted int64, tail string) string {
 	return fmt.Sprintf("%s\n[… %d bytes left out …]\n%s", strings.ToValidUTF8(head, ""), omitted, strings.ToValidUTF8(tail, ""))
 }
+
+// Printable spells out control and direction characters, so that text cannot move a terminal's cursor or hide a part of itself.
+func Printable(text string) string {
+	var shown strings.Builder
+	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {
+		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			fmt.Fprintf(&shown, `\u%04x`, r)
+		} else {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
+}

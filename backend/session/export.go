@@ -20,27 +20,29 @@ type Transcript struct {
 	Queued []Queued `json:"queued"`
 }
 
-// Export returns a whole session, compacted turns included.
-func (s *Service) Export(ctx context.Context, id int64) (transcript Transcript, err error) {
-	if transcript.Session, err = s.Get(ctx, id); err != nil {
-		return transcript, err
+// Export returns a whole session, compacted turns included, as Markdown or as the JSON of a Transcript.
+func (s *Service) Export(ctx context.Context, id int64, asJSON bool) ([]byte, error) {
+	session, err := s.Get(ctx, id)
+	if err != nil {
+		return nil, err
 	}
-	if transcript.Entries, err = s.entriesFrom(ctx, id, 0); err != nil {
-		return transcript, err
+	entries, err := s.entriesFrom(ctx, id, 0)
+	if err != nil {
+		return nil, err
 	}
 	queue, err := s.queue(ctx, id)
-	transcript.Queued = queue.Messages
-	return transcript, err
-}
-
-// JSON gives the transcript as indented JSON.
-func (t Transcript) JSON() ([]byte, error) {
-	encoded, err := json.MarshalIndent(t, "", "  ")
+	if err != nil {
+		return nil, err
+	}
+	transcript := Transcript{Session: session, Entries: entries, Queued: queue.Messages}
+	if !asJSON {
+		return transcript.markdown(), nil
+	}
+	encoded, err := json.MarshalIndent(transcript, "", "  ")
 	return append(encoded, '\n'), err
 }
 
-// Markdown gives the transcript as a document for people.
-func (t Transcript) Markdown() []byte {
+func (t Transcript) markdown() []byte {
 	settings := t.Session.Settings
 	blocks := []string{"# " + t.Session.Title, fmt.Sprintf("%s · %s · %s",
 		cmp.Or(settings.Phone, settings.Folder), settings.Model, time.UnixMilli(t.Session.CreatedAt).Format("2006-01-02 15:04"))}

@@ -151,21 +151,16 @@ func (s *Service) Wait(ctx context.Context, id int64) error {
 	return nil
 }
 
-// Unfinished lists the sessions that have a run to finish or a message to begin.
-func (s *Service) Unfinished(ctx context.Context) ([]int64, error) {
-	return store.All(ctx, s.DB, func(row store.Row) (id int64, err error) {
+// Recover goes on with every session that has a run to finish or a message to begin, and lists them.
+func (s *Service) Recover(ctx context.Context) ([]int64, error) {
+	ids, err := store.All(ctx, s.DB, func(row store.Row) (id int64, err error) {
 		err = row.Scan(&id)
 		return id, err
 	}, `SELECT id FROM sessions WHERE `+unfinished+` ORDER BY id`)
-}
-
-// Recover goes on with all unfinished work.
-func (s *Service) Recover(ctx context.Context) error {
-	ids, err := s.Unfinished(ctx)
 	for _, id := range ids {
 		s.wake(id)
 	}
-	return err
+	return ids, err
 }
 
 // Close suspends every run and waits for the workers. The work goes on at the next Recover.

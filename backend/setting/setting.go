@@ -169,3 +169,13 @@ func (v *Value[T]) setText(text string) error {
 	return fault.New(fault.Invalid, "The setting %s must be %s, and %q is not.", v.key, textfile.Expected(reflect.TypeFor[T]()), text).
 		Fix("Write it as JSON; the default is %s.", example)
 }
+
+// OneOf makes the check for a setting with a fixed list of values.
+func OneOf(choices ...string) func(string) error {
+	return func(value string) error {
+		if slices.Contains(choices, value) {
+			return nil
+		}
+		return fault.New(fault.Invalid, "%q is not a value of that setting.", value).Fix("Use one of: %s.", strings.Join(choices, ", "))
+	}
+}

@@ -53,6 +53,31 @@ func (l *Library) Folders(dir string) []string {
 	return append(folders, filepath.Join(l.PiDir, "skills"), filepath.Join(l.Home, ".agents", "skills"), filepath.Join(l.Workspace, "skills"))
 }
 
+// Readable lists the skill folders, with links resolved, that a session in dir may read without asking.
+// A project's own skill folder counts only while it stays in the project: a cloned link could point anywhere.
+func (l *Library) Readable(dir string) (readable []string) {
+	project := folder.Lineage(dir)[0]
+	for _, root := range l.Folders(dir) {
+		resolved := folder.Resolve("", root)
+		_, inProject := folder.Within(project, root)
+		if _, staysIn := folder.Within(project, resolved); inProject {
+			if staysIn {
+				readable = append(readable, resolved)
+			}
+			continue
+		}
+		readable = append(readable, resolved)
+		// People link single skills into their own folders.
+		entries, _ := os.ReadDir(root)
+		for _, entry := range entries {
+			if entry.Type()&os.ModeSymlink != 0 {
+				readable = append(readable, folder.Resolve(root, entry.Name()))
+			}
+		}
+	}
+	return readable
+}
+
 // Skills lists the skills for a session in dir. The first of a name wins, and a broken one is skipped with a notice.
 func (l *Library) Skills(dir string) []Skill {
 	var skills []Skill

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"net/url"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -31,6 +32,10 @@ type DB struct {
 // Open opens or creates the database and brings its schema up to date.
 // A damaged or newer database is refused and left as it is.
 func Open(ctx context.Context, path string) (*DB, error) {
+	// SQLite would make the file readable by everyone. It gives its side files the same mode.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+		_ = file.Close()
+	}
 	// Pragmas go in the address so that every connection of a pool gets them.
 	const shared = "_busy_timeout=10000&_foreign_keys=on&_secure_delete=fast"
 	writer, err := sql.Open("sqlite3", address(path, shared+"&_journal_mode=WAL&_synchronous=FULL&_txlock=immediate"))
@@ -81,6 +86,15 @@ func (db *DB) Exec(query string, args ...any) error {
 		_, err := tx.Exec(query, args...)
 		return err
 	})
+}
+
+// Check reads the whole database and reports damage.
+func (db *DB) Check(ctx context.Context) error {
+	var verdict string
+	if err := db.QueryRowContext(ctx, `PRAGMA integrity_check(1)`).Scan(&verdict); err != nil || verdict == "ok" {
+		return db.explain(err)
+	}
+	return db.explain(sqlite3.Error{Code: sqlite3.ErrCorrupt})
 }
 
 // Row is what a scan function reads.

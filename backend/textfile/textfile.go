@@ -28,7 +28,8 @@ func Decode(data []byte) (string, Form, error) {
 	form := Form{encoding: detect(data)}
 	if form.encoding != nil {
 		decoded, err := form.encoding.NewDecoder().Bytes(data)
-		if err != nil {
+		// Broken UTF-16 decodes with replacement characters, and saving that would damage the file further.
+		if again, _ := form.encoding.NewEncoder().Bytes(decoded); err != nil || !bytes.Equal(again, data) {
 			return "", form, ErrBinary
 		}
 		data = decoded
@@ -77,13 +78,13 @@ func detect(data []byte) encoding.Encoding {
 	return charmap.ISO8859_1
 }
 
-// looksUTF16 recognises UTF-16 with no byte order mark by its first characters being printable ASCII.
+// looksUTF16 recognises UTF-16 with no byte order mark by its first characters being Latin text.
 func looksUTF16(data []byte, zeroAt int) bool {
 	if len(data) < 4 || len(data)%2 != 0 {
 		return false
 	}
 	for i := 0; i < min(len(data), 8); i += 2 {
-		if char := data[i+1-zeroAt]; data[i+zeroAt] != 0 || char < '\t' || char > '~' {
+		if char := data[i+1-zeroAt]; data[i+zeroAt] != 0 || char < '\t' {
 			return false
 		}
 	}

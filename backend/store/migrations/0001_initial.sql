@@ -101,6 +101,7 @@ CREATE TABLE notices (
     level      TEXT NOT NULL,
     message    TEXT NOT NULL,
     session    INTEGER REFERENCES sessions (id) ON DELETE CASCADE,
+    topic      TEXT NOT NULL,
     count      INTEGER NOT NULL DEFAULT 1,
     seen       INTEGER NOT NULL DEFAULT 0,
     created_at INTEGER NOT NULL

@@ -1,0 +1,49 @@
+package agent_test
+
+import (
+	"context"
+	"testing"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/testkit"
+)
+
+func tool(name string) agent.Tool {
+	type args struct {
+		Text  string   `json:"text"`
+		Count int      `json:"count,omitempty"`
+		Tags  []string `json:"tags,omitempty"`
+	}
+	return agent.NewTool(name, "", func(context.Context, agent.Invocation, args) (agent.Action, error) { return agent.Action{}, nil }).For("kind")
+}
+
+func TestAModuleRegistersWholeOrNotAtAll(t *testing.T) {
+	var registry agent.Registry
+	register := func(name string, tools ...agent.Tool) error {
+		return registry.Register(agent.Module{Name: name, Tools: tools})
+	}
+	testkit.Check(t, register("first", tool("a")))
+	testkit.Fault(t, register("second", tool("b"), tool("a")), fault.Invalid, "tool name a is already taken")
+	testkit.Fault(t, register("second", tool("has space")), fault.Invalid, "not a valid tool name")
+	broken := tool("c")
+	broken.Schema = []byte(`{"type": "string"}`)
+	testkit.Fault(t, register("second", broken), fault.Invalid, "schema of the tool c")
+	testkit.Equal(t, len(registry.Tools("kind")), 1)
+	testkit.Equal(t, len(registry.Tools("other")), 0)
+}
+
+func TestValidateRepairsOnlyWhatIsUnambiguous(t *testing.T) {
+	var registry agent.Registry
+	testkit.Check(t, registry.Register(agent.Module{Name: "m", Tools: []agent.Tool{tool("a")}}))
+	for arguments, want := range map[string]string{
+		`{"text": "7", "count": "7", "tags": "[\"x\"]"}`: `{"count":7,"tags":["x"],"text":"7"}`,
+		`{"text": "", "count": null, "stray": 1}`:        `{"stray":1,"text":""}`,
+		`{"text": "cut of`:                               "", `{"count": 1}`: "", `{"text": 1}`: "", `{"text": "", "count": "many"}`: "", `[]`: "", `null`: "", ``: "",
+	} {
+		got, err := registry.Tools("kind")[0].Validate(arguments)
+		if string(got) != want || (err == nil) != (want != "") {
+			t.Errorf("%s: got %s, %v", arguments, got, err)
+		}
+	}
+}

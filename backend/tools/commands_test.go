@@ -1,0 +1,117 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+	"time"
+
+	"sidepocket/backend/testkit"
+)
+
+// stubborn starts children that ignore SIGTERM or leave the process group, and lists their ids in the file pids.
+const stubborn = `(trap '' TERM; echo $BASHPID >> ids; sleep 600) &
+timeout 600 sh -c 'echo $$ >> ids; exec sleep 600' &
+until [ "$(wc -l < ids)" = 2 ]; do sleep 0.01; done 2>/dev/null; echo started; mv ids pids; wait`
+
+func (b bench) awaitTree() []string {
+	var pids []byte
+	testkit.Eventually(b, "the command to start", func() bool {
+		pids, _ = os.ReadFile(filepath.Join(b.dir, "pids"))
+		return len(pids) > 0
+	})
+	return strings.Fields(string(pids))
+}
+
+func TestBash(t *testing.T) {
+	b := newBench(t)
+	t.Setenv("SECRET_KEY", "sk-123")
+	for command, want := range map[string]string{
+		"pwd":                                   b.dir,
+		"echo out; echo err >&2; exit 3":        "out\nerr\n[Exit status 3.]",
+		"true":                                  "[Done, with no output.]",
+		`cat; echo "key=$SECRET_KEY"`:           "key=",
+		`printf '\e[31mred\e[0m \xff'`:          "red \uFFFD",
+		"sleep 600 & echo left one; kill -9 $$": "left one\n[Ended by a signal.]",
+	} {
+		testkit.Equal(t, b.call("bash", args{"command": command}), want)
+	}
+	testkit.Contains(t, b.call("bash", args{"command": "sleep 600", "timeout": 0.05}), "[Ended after 50ms.")
+
+	long := b.call("bash", args{"command": "seq 100000"})
+	testkit.Contains(t, long, "1\n2\n3\n", "[… 586895 bytes left out …]", "99999\n100000")
+}
+
+func TestCommandsGetTheLoginPath(t *testing.T) {
+	b, home := newBench(t), t.TempDir()
+	testkit.Check(t, os.Chmod(testkit.WriteFile(t, home, "tools/mine", "#!/bin/sh\necho found"), 0o755))
+	testkit.WriteFile(t, home, ".bash_profile", "echo Welcome; PATH=$HOME/tools:$PATH")
+	t.Setenv("HOME", home)
+	t.Setenv("SHELL", "bash")
+	testkit.Equal(t, b.call("bash", args{"command": "mine"}), "found")
+}
+
+func TestStopEndsTheWholeTree(t *testing.T) {
+	b := newBench(t)
+	ctx, stop := context.WithCancel(t.Context())
+	result := make(chan string)
+	go func() { result <- b.callIn(ctx, "bash", args{"command": stubborn}) }()
+	pids := b.awaitTree()
+	stop()
+	testkit.Contains(t, <-result, "started", "[Interrupted before it finished.]")
+	testkit.AwaitEnded(t, pids...)
+}
+
+func TestBackgroundCommands(t *testing.T) {
+	b := newBench(t)
+	testkit.Equal(t, b.call("bash", args{"command": `read -r name; echo "hello $name"; exit 4`, "background": true}), "Started in the background as process 1.")
+	testkit.Contains(t, b.call("process", args{"action": "list"}), "1  Running  read -r name")
+	testkit.Equal(t, b.call("process", args{"action": "write", "id": 1, "input": "Sam\n"}), "Written.")
+	var log string
+	testkit.Eventually(t, "its end", func() bool {
+		log += b.call("process", args{"action": "log", "id": 1})
+		return strings.Contains(log, "[Exit status 4.]")
+	})
+	testkit.Equal(t, strings.Count(log, "hello Sam"), 1)
+
+	b.call("bash", args{"command": "sleep 600", "background": true})
+	testkit.Contains(t, b.call("process", args{"action": "kill", "id": 2}), "Ended by a signal")
+	b.call("bash", args{"command": stubborn, "background": true})
+	pids := b.awaitTree()
+	b.Module().Hooks.AfterStop(b.session().ID)
+	testkit.AwaitEnded(t, pids...)
+	testkit.Contains(t, b.call("process", args{"action": "log", "id": 3}), "there is no process 3")
+}
+
+// BenchmarkStopCommand times Stop on a tree that has to be forced.
+func BenchmarkStopCommand(b *testing.B) {
+	var slowest time.Duration
+	for b.Loop() {
+		bench := newBench(b)
+		ctx, stop := context.WithCancel(b.Context())
+		result := make(chan string)
+		go func() { result <- bench.callIn(ctx, "bash", args{"command": "trap '' TERM; " + stubborn}) }()
+		bench.awaitTree()
+		began := time.Now()
+		stop()
+		<-result
+		slowest = max(slowest, time.Since(began))
+	}
+	b.ReportMetric(float64(slowest.Milliseconds()), "slowest-stop-ms")
+}
+
+func TestOutputIsNotKept(t *testing.T) {
+	b := newBench(t)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	text := b.call("bash", args{"command": fmt.Sprintf("yes | head -c %d", 256<<20)})
+	runtime.ReadMemStats(&after)
+	testkit.Contains(t, text, "[… 268433456 bytes left out …]")
+	if grown := int64(after.HeapSys) - int64(before.HeapSys); grown > 64<<20 {
+		t.Errorf("the heap grew by %d MB for 256 MB of output", grown>>20)
+	}
+}
