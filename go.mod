@@ -2,6 +2,9 @@ module sidepocket
 
 go 1.26.8
 
+// Some npm packages ship Go files.
+ignore ./frontend/node_modules
+
 require (
 	charm.land/catwalk v0.52.1
 	charm.land/fantasy v0.41.2

@@ -1,0 +1,126 @@
+// Package backend opens the data folder and wires every service together. The fronts work on its App.
+package backend
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/changes"
+	"sidepocket/backend/clock"
+	"sidepocket/backend/conversation"
+	"sidepocket/backend/doctor"
+	"sidepocket/backend/event"
+	"sidepocket/backend/folder"
+	"sidepocket/backend/guard"
+	"sidepocket/backend/guard/rules"
+	"sidepocket/backend/keychain"
+	"sidepocket/backend/media"
+	"sidepocket/backend/model"
+	"sidepocket/backend/notice"
+	"sidepocket/backend/phone"
+	"sidepocket/backend/session"
+	"sidepocket/backend/setting"
+	"sidepocket/backend/skill"
+	"sidepocket/backend/store"
+	"sidepocket/backend/tools"
+)
+
+// Version is the app's version.
+const Version = "0.1.0"
+
+// Options is where an App lives.
+type Options struct {
+	// DataDir must exist, and be owned by this process.
+	DataDir string
+	Clock   clock.Clock
+	Getenv  func(string) string
+}
+
+// App is the typed services that every front calls, and the event stream that they follow.
+type App struct {
+	DataDir  string
+	DB       *store.DB
+	Events   *event.Bus
+	Log      *slog.Logger
+	Clock    clock.Clock
+	Media    media.Store
+	Settings *setting.Store
+	Theme    *setting.Value[string]
+	Notices  *notice.Service
+	Models   *model.Service
+	Gate     *guard.Gate
+	Sessions *session.Service
+	Changes  *changes.Service
+	Phones   *phone.Service
+	Doctor   doctor.Doctor
+
+	tools   *tools.Service
+	logFile *os.File
+}
+
+// Open opens the database and wires the services. It starts no work, and touches neither the keychain nor the network.
+func Open(ctx context.Context, options Options) (*App, error) {
+	dir := options.DataDir
+	app := &App{DataDir: dir, Events: &event.Bus{}, Clock: options.Clock, Media: media.Store{Dir: filepath.Join(dir, "media")}}
+	var err error
+	if app.logFile, err = openLog(dir); err != nil {
+		return nil, err
+	}
+	app.Log = slog.New(slog.NewTextHandler(app.logFile, nil))
+	if app.DB, err = store.Open(ctx, filepath.Join(dir, databaseName)); err != nil {
+		return nil, errors.Join(err, app.logFile.Close())
+	}
+	if app.Settings, err = setting.Open(ctx, app.DB, app.Events); err != nil {
+		return nil, errors.Join(err, app.DB.Close(), app.logFile.Close())
+	}
+	if err := app.wire(options.Getenv); err != nil {
+		return nil, errors.Join(err, app.Close())
+	}
+	return app, nil
+}
+
+func (a *App) wire(getenv func(string) string) error {
+	home, pi := folder.Resolve("", "~"), piDir(getenv)
+	registry, secrets := &agent.Registry{}, keychain.New()
+
+	a.Theme = setting.Define(a.Settings, "theme", "system", setting.OneOf("system", "light", "dark"))
+	a.Notices = &notice.Service{DB: a.DB, Events: a.Events, Clock: a.Clock, Log: a.Log}
+	a.Models = model.New(model.Options{
+		Settings: a.Settings, Events: a.Events, Notices: a.Notices, Keychain: secrets, Clock: a.Clock, PiDir: pi, Getenv: getenv,
+	})
+	skills := &skill.Library{Home: home, PiDir: pi, Workspace: filepath.Join(a.DataDir, "workspace"), ExtraPaths: a.Models.PiSkillPaths, Notices: a.Notices}
+	a.Gate = &guard.Gate{DB: a.DB, Events: a.Events, Notices: a.Notices, Clock: a.Clock, Places: func(dir string) rules.Places {
+		return rules.Places{Folder: dir, Home: home, Data: a.DataDir, Pi: pi, Skills: skills.Readable(dir)}
+	}}
+	a.Sessions = session.New(session.Options{
+		DB: a.DB, Events: a.Events, Notices: a.Notices, Clock: a.Clock, Media: a.Media, Registry: registry, Gate: a.Gate, Models: a.Models,
+	})
+	a.Changes = changes.New(changes.Options{
+		DB: a.DB, Events: a.Events, Notices: a.Notices, Clock: a.Clock, Dir: filepath.Join(a.DataDir, "snapshots"), DataDir: a.DataDir,
+	})
+	a.Phones = phone.New(phone.Options{Settings: a.Settings, Events: a.Events, Notices: a.Notices, Clock: a.Clock, Getenv: getenv})
+	a.tools = tools.New(a.Models.SecretVariables)
+	a.Doctor = a.checks(secrets, getenv)
+
+	for _, module := range []agent.Module{
+		a.Sessions.Module(), conversation.Module(a.Media), a.tools.Module(), a.Changes.Module(), a.Phones.Module(), skills.Module(),
+	} {
+		if err := registry.Register(module); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close suspends the runs, ends their commands and closes the database.
+func (a *App) Close() error {
+	a.Sessions.Close()
+	a.tools.Close()
+	a.Phones.Close()
+	a.Models.Close()
+	return errors.Join(a.DB.Close(), a.logFile.Close())
+}

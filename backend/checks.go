@@ -1,0 +1,53 @@
+package backend
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"sidepocket/backend/doctor"
+	"sidepocket/backend/keychain"
+)
+
+func (a *App) checks(secrets *keychain.Keychain, getenv func(string) string) doctor.Doctor {
+	return doctor.Doctor{
+		// Local models and keys in the environment work without it.
+		{Name: "keychain", Optional: true, Run: func(ctx context.Context) (string, error) {
+			return "Keys can be stored.", secrets.Check(ctx)
+		}},
+		{Name: "models", Run: a.checkModels},
+		{Name: "adb", Optional: true, Run: a.checkPhones},
+		doctor.Browser(getenv),
+		{Name: "database", Run: func(ctx context.Context) (string, error) {
+			return filepath.Join(a.DataDir, databaseName) + " is sound.", a.DB.Check(ctx)
+		}},
+	}
+}
+
+func (a *App) checkModels(ctx context.Context) (string, error) {
+	chosen := a.Models.Default(ctx).Model
+	if _, err := a.Models.Resolve(ctx, chosen); err != nil {
+		return "", err
+	}
+	if problem := a.Models.Problem(ctx, chosen, true); problem != "" {
+		return "", errors.New(problem)
+	}
+	return fmt.Sprintf("New sessions use %s, which works.", chosen), nil
+}
+
+func (a *App) checkPhones(ctx context.Context) (string, error) {
+	list := a.Phones.Devices(ctx)
+	if list.Problem != "" {
+		return "", errors.New(list.Problem)
+	}
+	var ready []string
+	for _, device := range list.Devices {
+		if device.Problem != "" {
+			return "", errors.New(device.Problem)
+		}
+		ready = append(ready, device.Name)
+	}
+	return "Ready: " + strings.Join(ready, ", ") + ".", nil
+}

@@ -1,0 +1,128 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"sidepocket/backend/event"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/guard"
+	"sidepocket/backend/instance"
+	"sidepocket/backend/notice"
+	"sidepocket/backend/session"
+)
+
+type followFlags struct{ yes, json bool }
+
+func (f *followFlags) addTo(command *cobra.Command) {
+	command.Flags().BoolVar(&f.yes, "yes", false, "allow what would be asked about, never what is blocked")
+	command.Flags().BoolVar(&f.json, "json", false, "print one JSON object a line")
+}
+
+// started is the work that a command set off. With no sessions, answered says why there is none.
+type started struct {
+	sessions []int64
+	answered session.Receipt
+}
+
+// follower shows some sessions' events, and answers their approvals.
+type follower struct {
+	sessions []int64
+	out      output
+	approver *approver
+	endings  map[int64]session.Ended
+}
+
+// follow calls start, shows the work until its sessions are idle, and reports how each ended.
+func (p *program) follow(ctx context.Context, flags followFlags, start func() (started, error)) error {
+	var out output = &textOutput{caller: p.caller}
+	if flags.json {
+		out = jsonOutput{p.caller.Stdout}
+	}
+	f := &follower{out: out, approver: &approver{program: p, ctx: ctx, yes: flags.yes}, endings: map[int64]session.Ended{}}
+	// Events queue up until it is known which sessions they must be about.
+	known := make(chan struct{})
+	unsubscribe := p.app.Events.Subscribe(func(e event.Event) {
+		<-known
+		f.handle(e)
+	})
+	work, err := start()
+	if err == nil {
+		f.sessions = work.sessions
+	}
+	for _, id := range f.sessions {
+		out.accepted(id)
+	}
+	f.handle(guard.Changed{Approvals: p.app.Gate.Approvals()})
+	close(known)
+	err = errors.Join(err, p.await(ctx, f.sessions))
+	unsubscribe()
+	f.approver.dismiss()
+
+	switch {
+	case err != nil:
+		out.result(result{Text: err.Error()})
+		return err
+	case len(f.sessions) == 0:
+		out.result(p.withCost(result{OK: true, Session: work.answered.Session, Text: work.answered.Reply}))
+	}
+	for _, id := range f.sessions {
+		ended, heard := f.endings[id]
+		if !heard {
+			ended.Text = "The message was not worked on: the session was stopped first."
+		}
+		out.result(p.withCost(result{OK: ended.OK, Session: id, Text: ended.Text}))
+		if !ended.OK {
+			err = errors.Join(err, fault.New(fault.Failed, "Session %d: %s", id, ended.Text))
+		}
+	}
+	return err
+}
+
+// await returns when the sessions are idle. Ctrl+C stops them; a caller that just vanishes leaves them be.
+func (p *program) await(ctx context.Context, sessions []int64) error {
+	for _, id := range sessions {
+		err := p.app.Sessions.Wait(ctx, id)
+		if errors.Is(err, instance.ErrInterrupted) {
+			err = p.app.Sessions.Stop(id)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *program) withCost(r result) result {
+	if stored, err := p.app.Sessions.Get(context.Background(), r.Session); err == nil {
+		r.Cost = stored.Cost
+	}
+	return r
+}
+
+func (f *follower) handle(e event.Event) {
+	follows := func(id int64) bool { return slices.Contains(f.sessions, id) }
+	switch e := e.(type) {
+	case session.Live:
+		if follows(e.Session) {
+			f.out.live(e, len(f.sessions) == 1)
+		}
+	case session.Entry:
+		if follows(e.Session) {
+			f.out.entry(e.Message)
+		}
+	case session.Ended:
+		if follows(e.Session) {
+			f.endings[e.Session] = e
+		}
+	case notice.Notice:
+		if e.Session == 0 || follows(e.Session) {
+			f.out.notice(e)
+		}
+	case guard.Changed:
+		f.approver.update(slices.DeleteFunc(slices.Clone(e.Approvals), func(a guard.Approval) bool { return !follows(a.Session) }))
+	}
+}

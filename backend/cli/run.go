@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/folder"
+	"sidepocket/backend/instance"
+	"sidepocket/backend/session"
+	"sidepocket/backend/textfile"
+)
+
+type runFlags struct {
+	followFlags
+	session, cwd, phone, model, thinking, mode string
+	// isTask is true with --phone, whose serial may be empty for the default phone.
+	isTask bool
+	id     int64
+}
+
+func (p *program) runCommand() *cobra.Command {
+	var flags runFlags
+	command := &cobra.Command{
+		Use:   "run [flags] MESSAGE",
+		Short: "Give the agent a job in a folder or on a phone, and wait for it",
+		Long:  "Gives the agent a job and waits for it. A MESSAGE of - is read from standard input. Slash commands work.",
+		Args:  func(command *cobra.Command, args []string) error { return flags.check(command, args) },
+		RunE: p.does(func(ctx context.Context, args []string) error {
+			return p.follow(ctx, flags.followFlags, func() (started, error) { return p.post(ctx, flags, args) })
+		}),
+	}
+	set := command.Flags()
+	set.StringVar(&flags.cwd, "cwd", "", "work in `DIR` (default: here)")
+	set.StringVar(&flags.session, "session", "", "continue the session `ID`; with no message, go on after a failure")
+	set.StringVar(&flags.phone, "phone", "", "run a task on the phone `SERIAL` (\"\" for the default phone)")
+	set.StringVar(&flags.model, "model", "", "the `MODEL`, as provider/modelId or a bare id")
+	set.StringVar(&flags.thinking, "thinking", "", "the thinking `LEVEL`: "+strings.Join(agent.ThinkingLevels(), ", "))
+	set.StringVar(&flags.mode, "mode", "", "the `MODE`: plan, ask (default) or auto")
+	flags.addTo(command)
+	return command
+}
+
+func (f *runFlags) check(command *cobra.Command, args []string) (err error) {
+	f.isTask = command.Flags().Changed("phone")
+	continues := command.Flags().Changed("session")
+	switch {
+	case len(args) == 0 && !continues:
+		return fault.New(fault.Invalid, "There is no message.").Fix("Give one, as in: sidepocket run \"Fix the failing test\"")
+	case (continues && (f.isTask || f.cwd != "")) || (f.isTask && f.cwd != ""):
+		return fault.New(fault.Invalid, "--cwd, --phone and --session each say where to work.").Fix("Give only one of them.")
+	}
+	if continues {
+		f.id, err = parseSessionID(f.session)
+	}
+	if err == nil && f.mode != "" {
+		_, err = agent.ParseMode(f.mode)
+	}
+	if err == nil && f.thinking != "" {
+		_, err = agent.ParseThinking(f.thinking)
+	}
+	return err
+}
+
+func (p *program) post(ctx context.Context, flags runFlags, args []string) (started, error) {
+	post := session.Post{Sender: session.Owner, Ceiling: agent.Auto, Text: strings.Join(args, " ")}
+	if post.Text == "-" {
+		var err error
+		if post.Text, err = p.readText(ctx, instance.All); err != nil {
+			return started{}, err
+		}
+	}
+	sessions := p.app.Sessions
+	settings := session.Settings{Model: flags.model, Thinking: flags.thinking, Mode: agent.Mode(flags.mode)}
+	if flags.id == 0 {
+		return startedBy(sessions.Start(ctx, p.withDefaults(ctx, settings, flags), post))
+	}
+	if err := sessions.Configure(ctx, flags.id, settings); err != nil {
+		return started{}, err
+	}
+	if len(args) == 0 {
+		return started{sessions: []int64{flags.id}}, sessions.Continue(ctx, flags.id)
+	}
+	return startedBy(sessions.Send(ctx, flags.id, post))
+}
+
+func (p *program) withDefaults(ctx context.Context, settings session.Settings, flags runFlags) session.Settings {
+	defaults := p.app.Models.Default(ctx)
+	settings.Model, settings.Thinking = cmp.Or(settings.Model, defaults.Model), cmp.Or(settings.Thinking, defaults.Thinking)
+	if flags.isTask {
+		settings.Kind, settings.Phone = agent.TaskKind, flags.phone
+	} else {
+		settings.Folder = folder.Resolve(p.caller.Dir, flags.cwd)
+	}
+	return settings
+}
+
+func startedBy(receipt session.Receipt, err error) (started, error) {
+	if receipt.Reply != "" {
+		return started{answered: receipt}, err
+	}
+	return started{sessions: []int64{receipt.Session}}, err
+}
+
+// readText reads standard input in whatever encoding it has; PowerShell pipes UTF-16 or adds a byte order mark.
+func (p *program) readText(ctx context.Context, how instance.Input) (string, error) {
+	data, err := p.caller.Read(ctx, how)
+	if err != nil {
+		return "", err
+	}
+	text, _, err := textfile.Decode(data)
+	if err != nil {
+		return "", fault.New(fault.Invalid, "Standard input is not text.").Fix("Pipe text into the command.")
+	}
+	return strings.TrimRight(text, "\r\n"), nil
+}
+
+func (p *program) resumeCommand() *cobra.Command {
+	var flags followFlags
+	command := &cobra.Command{
+		Use: "resume", Short: "Finish interrupted work, then exit", Args: cobra.NoArgs,
+		RunE: p.does(func(ctx context.Context, _ []string) error {
+			return p.follow(ctx, flags, func() (started, error) {
+				ids, err := p.app.Sessions.Recover(ctx)
+				return started{sessions: ids, answered: session.Receipt{Reply: "Nothing is unfinished."}}, err
+			})
+		}),
+	}
+	flags.addTo(command)
+	return command
+}

@@ -1,0 +1,48 @@
+package backend
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+
+	"sidepocket/backend/fault"
+	"sidepocket/backend/folder"
+)
+
+const (
+	databaseName = "sidepocket.db"
+	// maxLogBytes is the size at which the log is set aside when the app next opens.
+	maxLogBytes = 5 << 20
+)
+
+// PrepareDataDir finds the data folder (flag, else PI_POCKET_DIR, else ~/.pi-pocket) and creates what is missing.
+func PrepareDataDir(flag string, getenv func(string) string) (string, error) {
+	dir := resolve(cmp.Or(flag, getenv("PI_POCKET_DIR"), "~/.pi-pocket"))
+	for _, name := range []string{"logs", "media", "workspace", "extensions"} {
+		if err := os.MkdirAll(filepath.Join(dir, name), 0o700); err != nil {
+			return "", fault.New(fault.Storage, "The data folder %s cannot be created: %v.", dir, err).Fix("Choose another with --data.")
+		}
+	}
+	return dir, nil
+}
+
+func piDir(getenv func(string) string) string {
+	return resolve(cmp.Or(getenv("PI_CODING_AGENT_DIR"), "~/.pi/agent"))
+}
+
+func resolve(path string) string {
+	here, _ := os.Getwd() // Only a relative path needs it.
+	return folder.Resolve(here, path)
+}
+
+func openLog(dataDir string) (*os.File, error) {
+	path := filepath.Join(dataDir, "logs", "sidepocket.log")
+	if info, err := os.Stat(path); err == nil && info.Size() > maxLogBytes {
+		_ = os.Rename(path, path+".old") // A log that cannot be moved just grows.
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, fault.New(fault.Storage, "The log cannot be opened: %v.", err).Fix("Check the data folder's permissions and free space.")
+	}
+	return file, nil
+}

@@ -1,0 +1,95 @@
+// Package instance makes one process the owner of a data folder, and lets other processes of the same user
+// hand it their arguments and streams over a socket in that folder.
+package instance
+
+import (
+	"encoding/json"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+const (
+	lockName   = "sidepocket.lock"
+	socketName = "sidepocket.sock"
+	// maxSocketPath is below every system's limit on a socket's address.
+	maxSocketPath = 100
+	// maxInput is the most that a command reads from standard input.
+	maxInput = 8 << 20
+)
+
+// Request is what a process asks of the owner.
+type Request struct {
+	Args []string `json:"args"`
+	Dir  string   `json:"dir"`
+	// Window asks for the window. Desktop then holds the variables that lead to the person's display.
+	Window  bool              `json:"window"`
+	Desktop map[string]string `json:"desktop"`
+	// CanPrompt is true when a person is at standard input; OutputIsTerminal when one watches standard output.
+	CanPrompt        bool `json:"canPrompt"`
+	OutputIsTerminal bool `json:"outputIsTerminal"`
+}
+
+// Input is a way to read standard input.
+type Input string
+
+// The ways to read.
+const (
+	Line Input = "line"
+	// Secret is a line that the terminal does not show.
+	Secret Input = "secret"
+	All    Input = "all"
+)
+
+// frame is one JSON line on the socket, after the Request. One field is set.
+type frame struct {
+	// From the owner.
+	Accepted bool   `json:"accepted,omitempty"`
+	Stdout   []byte `json:"stdout,omitempty"`
+	Stderr   []byte `json:"stderr,omitempty"`
+	Read     Input  `json:"read,omitempty"`
+	Exit     *int   `json:"exit,omitempty"`
+	// To the owner.
+	Input     *[]byte `json:"input,omitempty"`
+	Interrupt bool    `json:"interrupt,omitempty"`
+}
+
+// wire is one end of a connection. Several goroutines may send.
+type wire struct {
+	mu      sync.Mutex
+	encoder *json.Encoder
+	decoder *json.Decoder
+}
+
+func newWire(conn net.Conn) *wire {
+	return &wire{encoder: json.NewEncoder(conn), decoder: json.NewDecoder(conn)}
+}
+
+func (w *wire) send(value any) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.encoder.Encode(value)
+}
+
+// atSocket calls use with an address for dir's socket. A folder with a long path is reached through a short link.
+func atSocket[T any](dir string, use func(*net.UnixAddr) (T, error)) (none T, err error) {
+	if len(filepath.Join(dir, socketName)) > maxSocketPath {
+		scratch, err := os.MkdirTemp("", "sp")
+		if err != nil {
+			return none, err
+		}
+		defer os.RemoveAll(scratch)
+		link := filepath.Join(scratch, "d")
+		if err := os.Symlink(dir, link); err != nil {
+			return none, err
+		}
+		dir = link
+	}
+	return use(&net.UnixAddr{Net: "unix", Name: filepath.Join(dir, socketName)})
+}
+
+// Dial connects to dir's owner.
+func Dial(dir string) (*net.UnixConn, error) {
+	return atSocket(dir, func(address *net.UnixAddr) (*net.UnixConn, error) { return net.DialUnix("unix", nil, address) })
+}

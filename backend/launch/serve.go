@@ -1,0 +1,125 @@
+package launch
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"sidepocket/backend"
+	"sidepocket/backend/cli"
+	"sidepocket/backend/clock"
+	"sidepocket/backend/instance"
+)
+
+// firstCallerPatience ends an owner whose command died before it could call.
+const firstCallerPatience = 10 * time.Second
+
+// server is the process that owns the data folder.
+type server struct {
+	owner *instance.Owner
+	app   *backend.App
+	// openErr is why there is no app. Every caller is told.
+	openErr error
+
+	hasWindow atomic.Bool
+	// open asks the main thread for the window, once; raise asks for it again.
+	open, raise chan struct{}
+	// unpin lets the owner close when its last user leaves.
+	unpin func()
+}
+
+// serve owns the folder until the window quits or, without a window, until the last command has ended.
+func serve(dir string, owner *instance.Owner, desktop Desktop, withWindow bool) error {
+	ctx, stopSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stopSignals()
+	s := &server{owner: owner, open: make(chan struct{}, 1), raise: make(chan struct{}, 1), unpin: sync.OnceFunc(owner.Leave)}
+	s.app, s.openErr = backend.Open(ctx, backend.Options{DataDir: dir, Clock: clock.System{}, Getenv: os.Getenv})
+	if withWindow && s.openErr != nil {
+		owner.Close()
+		return s.openErr
+	}
+	owner.Enter()
+	if withWindow {
+		s.askForWindow(nil)
+	}
+	owner.Serve(s.handle, s.release)
+	time.AfterFunc(firstCallerPatience, s.unpin)
+	defer owner.Wait()
+
+	select {
+	case <-s.open:
+		defer owner.Leave()
+		defer s.unpin()
+		// When the window cannot open, commands that are running keep the owner alive.
+		if err := desktop.Run(ctx, s.app, s.raise); err != nil {
+			return err
+		}
+	case <-ctx.Done():
+		s.unpin()
+	case <-owner.Done():
+	}
+	owner.Close()
+	return nil
+}
+
+func (s *server) handle(ctx context.Context, caller *instance.Caller) (status int) {
+	s.unpin()
+	defer func() {
+		// One command's bug must not take the window and every session with it.
+		if panicked := recover(); panicked != nil {
+			status = cli.Report(caller.Stderr, fmt.Errorf("the command crashed, which is a bug in Sidepocket: %v", panicked))
+		}
+	}()
+	switch {
+	case s.openErr != nil:
+		return cli.Report(caller.Stderr, s.openErr)
+	case caller.Window:
+		s.askForWindow(caller.Desktop)
+		return cli.ExitDone
+	}
+	return cli.Run(ctx, s.app, caller, s.hasWindow.Load)
+}
+
+// askForWindow opens the window on the display that variables describe, or raises it.
+func (s *server) askForWindow(variables map[string]string) {
+	if s.hasWindow.Swap(true) {
+		select {
+		case s.raise <- struct{}{}:
+		default:
+		}
+		return
+	}
+	// A command from cron or ssh started this process without them.
+	for name, value := range variables {
+		_ = os.Setenv(name, value) // It fails only for a malformed name.
+	}
+	if s.owner.Enter() {
+		s.open <- struct{}{}
+	}
+}
+
+func (s *server) release() {
+	if s.app == nil {
+		return
+	}
+	if err := s.app.Close(); err != nil {
+		cli.Report(os.Stderr, err)
+	}
+}
+
+func desktopVariables() map[string]string {
+	variables := map[string]string{}
+	for _, name := range []string{
+		"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE", "XDG_CURRENT_DESKTOP",
+	} {
+		if value, set := os.LookupEnv(name); set {
+			variables[name] = value
+		}
+	}
+	return variables
+}
