@@ -1,0 +1,217 @@
+// Package desktop is the native side of the window: its life cycle, menu bar, tray and desktop notifications.
+package desktop
+
+import (
+	"context"
+	"net/url"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/wailsapp/wails/v2/pkg/runtime"
+
+	"sidepocket/backend"
+	"sidepocket/backend/desktop/bindings"
+	"sidepocket/backend/desktop/tray"
+	"sidepocket/backend/event"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/folder"
+	"sidepocket/backend/notice"
+	"sidepocket/backend/setting"
+)
+
+// showAnyway shows a window whose page never reported that it was ready.
+const showAnyway = 5 * time.Second
+
+// Shell implements bindings.Shell, and Wails' life cycle hooks.
+type Shell struct {
+	app    *backend.App
+	tray   tray.Tray
+	bounds *setting.Value[bounds]
+	// started is closed once wails is set.
+	started chan struct{}
+	wails   context.Context
+
+	mu sync.Mutex // guards the rest
+	// listening is true once the page follows events; until then pending remembers where to go.
+	listening                  bool
+	pending                    bindings.Destination
+	visible, focused, quitting bool
+	// missed is true from a notice that came while the person was away until they are back.
+	missed   bool
+	stopping []func()
+}
+
+// NewShell starts the tray, which must happen on the main thread before Wails runs.
+func NewShell(app *backend.App, icons tray.Icons) *Shell {
+	s := &Shell{app: app, started: make(chan struct{}), bounds: setting.Private(app.Settings, "window.bounds", defaultBounds)}
+	s.tray = tray.Start(icons, s.trayActions())
+	return s
+}
+
+// window returns Wails' context, once there is one.
+func (s *Shell) window() context.Context {
+	<-s.started
+	return s.wails
+}
+
+// Startup connects the window to the app and recovers unfinished work. Ending ctx quits; a value on raise shows the window.
+func (s *Shell) Startup(ctx, wails context.Context, raise <-chan struct{}) {
+	s.wails = wails
+	close(s.started)
+	alerts := newAlerts(s)
+	timer := time.AfterFunc(showAnyway, func() { s.reveal(false) })
+	s.mu.Lock()
+	s.stopping = append(s.stopping, func() { timer.Stop() },
+		s.app.Events.Subscribe(func(e event.Event) { runtime.EventsEmit(wails, e.EventName(), e) }),
+		// On its own subscription, since a notification server may be slow.
+		s.app.Events.Subscribe(alerts.handle), alerts.close)
+	s.mu.Unlock()
+	alerts.refreshTray()
+	if _, err := s.app.Sessions.Recover(ctx); err != nil {
+		s.report(err)
+	}
+	for {
+		select {
+		case <-raise:
+			s.Go(bindings.Destination{})
+		case <-ctx.Done():
+			s.Quit()
+			return
+		}
+	}
+}
+
+// Shutdown disconnects the window from the app.
+func (s *Shell) Shutdown() {
+	s.mu.Lock()
+	stopping := s.stopping
+	s.stopping, s.quitting = nil, true
+	s.mu.Unlock()
+	for _, stop := range stopping {
+		stop()
+	}
+	s.tray.Stop()
+}
+
+func (s *Shell) report(err error) {
+	if err != nil {
+		s.app.Notices.Post(notice.Notice{Level: notice.Error, Message: err.Error()})
+	}
+}
+
+// Ready implements bindings.Shell.
+func (s *Shell) Ready() bindings.Destination { return s.reveal(true) }
+
+// reveal shows the window for the first time.
+func (s *Shell) reveal(listening bool) bindings.Destination {
+	s.mu.Lock()
+	first, pending := !s.listening && !s.visible, s.pending
+	if s.visible = s.visible || first; listening {
+		s.listening, s.pending = true, bindings.Destination{}
+	}
+	s.mu.Unlock()
+	if first {
+		s.restorePosition()
+		runtime.WindowShow(s.window())
+	}
+	return pending
+}
+
+// Go brings the window to the front and sends it to a place.
+func (s *Shell) Go(to bindings.Destination) {
+	s.mu.Lock()
+	listening := s.listening
+	if s.visible = true; !listening {
+		s.pending = to
+	}
+	s.mu.Unlock()
+	runtime.Show(s.window())
+	runtime.WindowShow(s.window())
+	runtime.WindowUnminimise(s.window())
+	if listening && to.Screen != "" {
+		s.app.Events.Publish(to)
+	}
+}
+
+// BeforeClose keeps the app running when its window is closed: in the tray or, with no tray to come back from,
+// minimised for as long as there is work.
+func (s *Shell) BeforeClose(context.Context) (prevent bool) {
+	s.mu.Lock()
+	quitting, visible := s.quitting, s.visible
+	s.mu.Unlock()
+	if visible {
+		s.saveBounds()
+	}
+	switch {
+	case quitting || ClosingHidesNatively:
+		return false
+	case s.tray.Hosted():
+		s.mu.Lock()
+		s.visible = false
+		s.mu.Unlock()
+		runtime.WindowHide(s.window())
+	case len(s.app.Sessions.Busy()) > 0:
+		runtime.WindowMinimise(s.window())
+	default:
+		return false
+	}
+	return true
+}
+
+// Quit implements bindings.Shell.
+func (s *Shell) Quit() {
+	s.mu.Lock()
+	already := s.quitting
+	s.quitting = true
+	s.mu.Unlock()
+	if !already {
+		runtime.Quit(s.window())
+	}
+}
+
+// presence is published when the person comes back to the window.
+type presence struct{}
+
+func (presence) EventName() string { return "presence" }
+
+// SetFocused implements bindings.Shell.
+func (s *Shell) SetFocused(focused bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.focused = focused; focused && s.missed {
+		s.missed = false
+		s.app.Events.Publish(presence{})
+	}
+}
+
+// away reports whether the person would miss something shown in the window.
+func (s *Shell) away() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return !s.visible || !s.focused
+}
+
+// OpenLink implements bindings.Shell.
+func (s *Shell) OpenLink(address string) error {
+	link, err := url.Parse(address)
+	if err != nil || (link.Scheme != "http" && link.Scheme != "https") || link.Host == "" {
+		return fault.New(fault.Invalid, "Only http and https links are opened.").Fix("Copy the address if you trust it.")
+	}
+	return openInBrowser(link.String())
+}
+
+// PickFolder implements bindings.Shell.
+func (s *Shell) PickFolder(start string) (string, error) {
+	options := runtime.OpenDialogOptions{Title: "Choose a folder to work in", CanCreateDirectories: true}
+	// Wails refuses to open the dialog at a folder that is gone.
+	if info, err := os.Stat(folder.ExpandHome(start)); err == nil && info.IsDir() {
+		options.DefaultDirectory = folder.ExpandHome(start)
+	}
+	return runtime.OpenDirectoryDialog(s.window(), options)
+}
+
+// PickSaveFile implements bindings.Shell.
+func (s *Shell) PickSaveFile(name string) (string, error) {
+	return runtime.SaveFileDialog(s.window(), runtime.SaveDialogOptions{Title: "Export the session", DefaultFilename: name, CanCreateDirectories: true})
+}

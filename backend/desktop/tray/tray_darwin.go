@@ -1,0 +1,18 @@
+package tray
+
+import "fyne.io/systray"
+
+const iconEnding = ".png"
+
+func start(onReady func()) bool {
+	begin, _ := systray.RunWithExternalLoop(onReady, nil)
+	begin()
+	return true
+}
+
+func escapeLabel(label string) string { return label }
+
+func (*systemTray) Hosted() bool { return true }
+
+// Stop leaves the icon to go with the process.
+func (*systemTray) Stop() {}

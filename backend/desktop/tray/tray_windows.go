@@ -1,0 +1,27 @@
+package tray
+
+import (
+	"runtime"
+	"strings"
+
+	"fyne.io/systray"
+)
+
+const iconEnding = ".ico"
+
+func start(onReady func()) bool {
+	go func() {
+		// The icon's hidden window gets its messages on the thread that made it.
+		runtime.LockOSThread()
+		systray.Run(onReady, nil)
+	}()
+	return true
+}
+
+// escapeLabel keeps an ampersand from marking a shortcut key.
+func escapeLabel(label string) string { return strings.ReplaceAll(label, "&", "&&") }
+
+func (*systemTray) Hosted() bool { return true }
+
+// Stop removes the icon, which Windows would otherwise leave until the pointer passes over it.
+func (*systemTray) Stop() { systray.Quit() }

@@ -1,0 +1,299 @@
+export namespace agent {
+	
+	export interface Effect {
+	    kind: string;
+	    path?: string;
+	    command?: string;
+	    diff?: string;
+	}
+	export interface Price {
+	    input: number;
+	    output: number;
+	    cacheRead: number;
+	    cacheWrite: number;
+	}
+	export interface ModelInfo {
+	    ref: string;
+	    provider: string;
+	    name: string;
+	    window: number;
+	    maxOutput: number;
+	    vision: boolean;
+	    tools: boolean;
+	    thinking: string[];
+	    price?: Price;
+	    local: boolean;
+	}
+	
+	export interface SlashCommand {
+	    name: string;
+	    usage: string;
+	    description: string;
+	}
+
+}
+
+export namespace bindings {
+	
+	export interface About {
+	    version: string;
+	    dataDir: string;
+	    home: string;
+	}
+	export interface Destination {
+	    screen: string;
+	    session: number;
+	}
+	export interface Outgoing {
+	    key: string;
+	    text: string;
+	    pictures: string[];
+	    steer: boolean;
+	}
+
+}
+
+export namespace changes {
+	
+	export interface File {
+	    path: string;
+	    status: string;
+	    added: number;
+	    removed: number;
+	    binary: boolean;
+	    undone: boolean;
+	}
+	export interface Turn {
+	    id: number;
+	    createdAt: number;
+	    files: File[];
+	    incomplete: string;
+	}
+
+}
+
+export namespace doctor {
+	
+	export interface Finding {
+	    name: string;
+	    ok: boolean;
+	    optional: boolean;
+	    detail: string;
+	}
+
+}
+
+export namespace guard {
+	
+	export interface Answer {
+	    allow: boolean;
+	    scope: string;
+	    note: string;
+	}
+	export interface Approval {
+	    id: string;
+	    session: number;
+	    title: string;
+	    folder: string;
+	    call: message.Call;
+	    summary: string;
+	    effect: agent.Effect;
+	    reason: string;
+	    grantable: boolean;
+	}
+	export interface Grant {
+	    id: number;
+	    command: string;
+	    folder: string;
+	    session: number;
+	    createdAt: number;
+	}
+
+}
+
+export namespace message {
+	
+	export interface Call {
+	    id: string;
+	    name: string;
+	    arguments: string;
+	    rejected?: string;
+	}
+	export interface Image {
+	    mime: string;
+	    file?: string;
+	}
+	export interface Result {
+	    callId: string;
+	    name: string;
+	    isError?: boolean;
+	    diff?: string;
+	}
+	export interface Part {
+	    kind: string;
+	    text?: string;
+	    image?: Image;
+	    call?: Call;
+	    source?: string;
+	    opaque?: unknown;
+	}
+	export interface Message {
+	    role: string;
+	    parts: Part[];
+	    sender?: string;
+	    model?: string;
+	    result?: Result;
+	    fault?: string;
+	    keep?: number;
+	    meta?: unknown;
+	}
+	
+
+}
+
+export namespace model {
+	
+	export interface Choice {
+	    model: string;
+	    thinking: string;
+	}
+	export interface Provider {
+	    id: string;
+	    name: string;
+	    origin: string;
+	    baseUrl: string;
+	    ready: boolean;
+	    keySource: string;
+	    keyVariable: string;
+	    keyUrl: string;
+	    hint: string;
+	    problem: string;
+	    modelCount: number;
+	    browserSignIn: string;
+	}
+	export interface SubagentModel {
+	    ref: string;
+	    problem: string;
+	}
+	export interface Suggestion {
+	    name: string;
+	    gigabytes: number;
+	    description: string;
+	}
+
+}
+
+export namespace notice {
+	
+	export interface Notice {
+	    id: number;
+	    level: string;
+	    message: string;
+	    session: number;
+	    topic?: string;
+	    count: number;
+	    seen: boolean;
+	    createdAt: number;
+	    quiet: boolean;
+	}
+
+}
+
+export namespace phone {
+	
+	export interface Device {
+	    serial: string;
+	    name: string;
+	    state: string;
+	    emulator: boolean;
+	    problem: string;
+	    default: boolean;
+	}
+	export interface DeviceList {
+	    devices: Device[];
+	    problem: string;
+	    adbFound: boolean;
+	}
+
+}
+
+export namespace session {
+	
+	export interface Entry {
+	    id: number;
+	    session: number;
+	    message: message.Message;
+	    createdAt: number;
+	}
+	export interface Hit {
+	    session: number;
+	    title: string;
+	    entry: number;
+	    role: string;
+	    snippet: string;
+	}
+	export interface Live {
+	    session: number;
+	    seq: number;
+	    append: boolean;
+	    thinking: string;
+	    text: string;
+	    callId: string;
+	    output: string;
+	    status: string;
+	    retryReason: string;
+	    retryAt: number;
+	}
+	export interface Page {
+	    entries: Entry[];
+	    hasOlder: boolean;
+	    hasNewer: boolean;
+	}
+	export interface Queued {
+	    id: number;
+	    text: string;
+	    steer: boolean;
+	    held: boolean;
+	}
+	export interface Queue {
+	    session: number;
+	    messages: Queued[];
+	}
+	
+	export interface Receipt {
+	    session: number;
+	    reply: string;
+	}
+	export interface Settings {
+	    kind: string;
+	    folder: string;
+	    phone: string;
+	    model: string;
+	    thinking: string;
+	    mode: string;
+	}
+	export interface Session {
+	    id: number;
+	    parent: number;
+	    title: string;
+	    settings: Settings;
+	    state: string;
+	    unread: boolean;
+	    archived: boolean;
+	    cost: number;
+	    unpriced: boolean;
+	    contextTokens: number;
+	    contextWindow: number;
+	    createdAt: number;
+	    updatedAt: number;
+	}
+	
+	export interface View {
+	    session: Session;
+	    page: Page;
+	    queue: Queue;
+	    live: Live;
+	}
+
+}
+

@@ -1,0 +1,18 @@
+// Sidepocket is an AI agent that works in your folders and on your Android phone.
+// With no command it opens its window.
+package main
+
+import (
+	"os"
+
+	"sidepocket/backend/desktop"
+	"sidepocket/backend/launch"
+)
+
+func main() {
+	if desktop.GeneratingBindings {
+		generateBindings()
+		return
+	}
+	os.Exit(launch.Main(os.Args[1:], window{}))
+}
