@@ -1,0 +1,65 @@
+# WebKitGTK 4.1 is what current Linux systems ship; FTS5 is the full-text search.
+TAGS := desktop,production,webkit2_41,sqlite_fts5
+BINARY := build/bin/sidepocket$(shell go env GOEXE 2>/dev/null)
+GOLANGCI_VERSION := v2.15.0
+GOLANGCI := build/cache/golangci-$(GOLANGCI_VERSION)/golangci-lint
+FRONTEND_SOURCES := $(shell find frontend -name node_modules -prune -o -name dist -prune -o -type f -print)
+
+ifeq ($(shell uname -s),Darwin)
+export CGO_LDFLAGS += -framework UniformTypeIdentifiers
+endif
+
+.PHONY: run build test test-live test-kill bench lint linter bindings frontend setup setup-test clean
+.NOTPARALLEL:
+
+run: build
+	$(BINARY)
+
+build: setup frontend
+	go build -tags $(TAGS) -ldflags '-s -w' -o $(BINARY) .
+
+test: setup-test frontend
+	cd frontend && npm test
+	go test -tags $(TAGS) -count=1 -timeout 20m ./...
+
+# Downloads a small model, and needs Ollama or micromamba.
+test-live: setup-test frontend
+	SIDEPOCKET_OLLAMA="$$(build/find-ollama.sh)" SIDEPOCKET_LIVE_CACHE="$(CURDIR)/build/cache" \
+		go test -tags $(TAGS),live -count=1 -timeout 30m -p 1 -v -run Live ./backend/model/ ./backend/e2e/...
+
+test-kill: setup-test frontend
+	SIDEPOCKET_KILLS=200 go test -tags $(TAGS) -count=1 -timeout 30m -v -run Kill ./backend/e2e/cli/
+
+bench: setup-test frontend
+	go test -tags $(TAGS) -p 1 -run '^$$' -bench . ./backend/...
+
+lint: setup frontend linter
+	$(GOLANGCI) run
+	cd frontend && npm run lint && npm run typecheck
+
+linter: $(GOLANGCI)
+
+$(GOLANGCI):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+
+# Rewrites frontend/src/api/wailsjs from the services in backend/desktop/bindings.
+bindings:
+	tsoutputtype=interfaces go run -tags bindings,webkit2_41,sqlite_fts5 .
+	find frontend/src/api/wailsjs -type f -exec chmod 644 {} +
+
+frontend: frontend/dist/index.html
+
+frontend/dist/index.html: frontend/node_modules/.package-lock.json $(FRONTEND_SOURCES)
+	cd frontend && npm run build
+
+frontend/node_modules/.package-lock.json: frontend/package-lock.json
+	cd frontend && npm ci --no-audit --no-fund
+
+setup:
+	@build/setup.sh
+
+setup-test:
+	@build/setup.sh test
+
+clean:
+	rm -rf build/bin build/cache frontend/node_modules frontend/dist/*
