@@ -1,0 +1,152 @@
+// Package rig runs the real program in a scratch home folder, cut off from every real provider, keychain and phone.
+package rig
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/gofrs/flock"
+
+	"sidepocket/backend/testkit"
+	"sidepocket/backend/testkit/modelserver"
+)
+
+// Rig is one person's computer.
+type Rig struct {
+	// Home holds Data, the default data folder, and Folder, an empty project.
+	Home, Data, Folder string
+
+	t   testing.TB
+	env []string
+}
+
+// New makes a rig with no model, no keychain and no adb.
+func New(t testing.TB) *Rig {
+	t.Helper()
+	home := testkit.Must(filepath.EvalSymlinks(t.TempDir()))(t)
+	r := &Rig{t: t, Home: home, Data: filepath.Join(home, ".pi-pocket"), Folder: filepath.Join(home, "project")}
+	testkit.Check(t, os.Mkdir(r.Folder, 0o755))
+	r.Setenv("HOME="+home, "LANG=C.UTF-8", "PATH="+pathWithoutAdb(t), "ADB_SERVER_SOCKET=localfilesystem:"+filepath.Join(home, "no-adb"))
+	r.Setenv(modelserver.Offline(t)...)
+	// Before the folder is removed, since an owner in the background may still be writing to it.
+	t.Cleanup(func() { r.KillOwner() })
+	return r
+}
+
+// Setenv sets KEY=VALUE pairs for later runs.
+func (r *Rig) Setenv(pairs ...string) { r.env = append(r.env, pairs...) }
+
+// Env returns the whole environment of a run.
+func (r *Rig) Env() []string { return r.env }
+
+// UseModel starts a scripted provider that the program is signed in to, by its environment variable.
+func (r *Rig) UseModel(api modelserver.API) *modelserver.Server {
+	server := modelserver.Start(r.t, api)
+	r.Setenv(append(server.Env(), server.KeyEnv())...)
+	return server
+}
+
+// UseAdb points the program at a test's adb server, given that server's Env.
+func (r *Rig) UseAdb(env []string) {
+	r.Setenv("PATH="+os.Getenv("PATH"), "ADB_SERVER_SOCKET=")
+	r.Setenv(env...)
+}
+
+// Command makes a run of the program in Folder.
+func (r *Rig) Command(args ...string) *exec.Cmd {
+	cmd := exec.Command(testkit.Must(binary())(r.t), args...)
+	cmd.Env, cmd.Dir = r.env, r.Folder
+	return cmd
+}
+
+// Result is a finished command.
+type Result struct {
+	Stdout, Stderr string
+	Status         int
+}
+
+// Run runs a command with nothing on standard input.
+func (r *Rig) Run(args ...string) Result { return r.Pipe("", args...) }
+
+// Pipe runs a command with input on standard input.
+func (r *Rig) Pipe(input string, args ...string) Result {
+	r.t.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd := r.Command(args...)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
+	if err := cmd.Run(); cmd.ProcessState == nil {
+		r.t.Error(err)
+	}
+	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Status: cmd.ProcessState.ExitCode()}
+}
+
+// Must runs a command that has to succeed, and returns its standard output.
+func (r *Rig) Must(args ...string) string {
+	r.t.Helper()
+	result := r.Run(args...)
+	if result.Status != 0 {
+		r.t.Fatalf("sidepocket %q: status %d\n%s%s", args, result.Status, result.Stdout, result.Stderr)
+	}
+	return result.Stdout
+}
+
+// JSON runs a command that has to succeed, and decodes its output.
+func JSON[T any](r *Rig, args ...string) (value T) {
+	r.t.Helper()
+	testkit.Check(r.t, json.Unmarshal([]byte(r.Must(args...)), &value))
+	return value
+}
+
+// FilesHolding lists the files below Home that contain text.
+func (r *Rig) FilesHolding(text string) (paths []string) {
+	testkit.Check(r.t, filepath.WalkDir(r.Home, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() {
+			// A file that has gone since it was listed holds nothing.
+			if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(text)) {
+				paths = append(paths, path)
+			}
+		}
+		return nil
+	}))
+	return paths
+}
+
+// pathWithoutAdb makes a folder of links to the everyday programs.
+func pathWithoutAdb(t testing.TB) string {
+	dir := t.TempDir()
+	for name := range strings.FieldsSeq("bash sh env cat ls echo printf printenv sleep head tail wc grep sed tr seq sort find mkdir rm mv cp touch git") {
+		testkit.Check(t, os.Symlink(testkit.Must(exec.LookPath(name))(t), filepath.Join(dir, name)))
+	}
+	return dir
+}
+
+// binary builds the program once, as it is released but with WebKit's inspector left on. It embeds what `make frontend` built.
+var binary = sync.OnceValues(func() (string, error) {
+	_, here, _, _ := runtime.Caller(0)
+	root := filepath.Join(filepath.Dir(here), "..", "..", "..")
+	path := filepath.Join(root, "build", "cache", "sidepocket-test")
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return "", err
+	}
+	// Several test packages may ask at once.
+	lock := flock.New(path + ".lock")
+	if err := lock.Lock(); err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	build := exec.Command("go", "build", "-tags", "desktop,production,webkit2_41,sqlite_fts5,inspector", "-ldflags", "-s -w", "-o", path, ".")
+	build.Dir = root
+	if output, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building the program: %w\n%s", err, output)
+	}
+	return path, nil
+})

@@ -1,0 +1,218 @@
+package window
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"sidepocket/backend/testkit"
+)
+
+//go:embed locate.js
+var locateScript string
+
+// Window is the running app.
+type Window struct {
+	desk      *Desktop
+	t         testing.TB
+	cmd       *exec.Cmd
+	ended     chan struct{}
+	inspector *inspector
+	// id is the X window's.
+	id string
+}
+
+// ListenForInspector makes the next process that opens a window serve WebKit's inspector, and returns its address.
+func (d *Desktop) ListenForInspector() string {
+	listener := testkit.Must(net.Listen("tcp", "127.0.0.1:0"))(d.t)
+	testkit.Check(d.t, listener.Close())
+	d.Setenv("WEBKIT_INSPECTOR_HTTP_SERVER=" + listener.Addr().String())
+	return listener.Addr().String()
+}
+
+// Open starts the app, as a double-click would, and returns when its window shows.
+func (d *Desktop) Open() *Window { return d.OpenAt(d.ListenForInspector()) }
+
+// OpenAt is Open for a process, perhaps an earlier one, whose inspector is at address.
+func (d *Desktop) OpenAt(address string) *Window {
+	t := d.t
+	t.Helper()
+	w := &Window{desk: d, t: t, cmd: d.Command(), ended: make(chan struct{})}
+	log := testkit.Must(os.Create(filepath.Join(t.TempDir(), "output")))(t)
+	// A group of its own, so that WebKit's processes can be ended with it.
+	w.cmd.Stdout, w.cmd.Stderr, w.cmd.SysProcAttr = log, log, &syscall.SysProcAttr{Setpgid: true}
+	testkit.Check(t, w.cmd.Start())
+	go func() {
+		defer close(w.ended)
+		_ = w.cmd.Wait() // Tests read ProcessState.
+	}()
+	t.Cleanup(func() {
+		if t.Failed() {
+			w.describeFailure(log.Name())
+		}
+		w.Kill()
+		_ = log.Close()
+	})
+	testkit.Eventually(t, "the window to show", w.Visible)
+	testkit.Eventually(t, "the inspector", func() bool {
+		w.inspector, _ = connect(address) // It fails until the page is there.
+		return w.inspector != nil
+	})
+	return w
+}
+
+func (w *Window) describeFailure(logPath string) {
+	output, _ := os.ReadFile(logPath)
+	w.t.Logf("the app printed:\n%s", output)
+	w.desk.Screenshot("failed-" + w.t.Name())
+	if w.inspector != nil {
+		text, _ := w.inspector.evaluate("document.body.innerText")
+		w.t.Logf("the window read: %s", text)
+	}
+}
+
+// Visible reports whether the window is on the screen.
+func (w *Window) Visible() bool {
+	found, err := w.desk.tool("xdotool", "search", "--onlyvisible", "--name", "^Sidepocket$")
+	if err == nil {
+		w.id, _, _ = strings.Cut(found, "\n")
+	}
+	return err == nil
+}
+
+// Running reports whether the process that Open started is still there.
+func (w *Window) Running() bool {
+	select {
+	case <-w.ended:
+		return false
+	default:
+		return true
+	}
+}
+
+// Close presses the window's close button.
+func (w *Window) Close() { w.Press("alt+F4") }
+
+// Quit quits from the menu bar, and waits for the app to let go of its data folder.
+func (w *Window) Quit() {
+	w.t.Helper()
+	w.Press("ctrl+q")
+	testkit.Eventually(w.t, "the app to quit", func() bool { return !w.Running() && w.desk.Free() })
+	if status := w.cmd.ProcessState.ExitCode(); status != 0 {
+		w.t.Fatalf("the app quit with status %d", status)
+	}
+	w.Kill()
+}
+
+// Kill ends the app with SIGKILL.
+func (w *Window) Kill() {
+	if w.inspector != nil {
+		_ = w.inspector.conn.Close()
+		w.inspector = nil
+	}
+	if w.cmd != nil {
+		_ = syscall.Kill(-w.cmd.Process.Pid, syscall.SIGKILL) // It may have ended.
+		<-w.ended
+		w.cmd = nil
+	}
+}
+
+// Eval returns the value of a JavaScript expression, which may await.
+func Eval[T any](w *Window, expression string) (value T) {
+	w.t.Helper()
+	testkit.Check(w.t, json.Unmarshal(testkit.Must(w.inspector.evaluate(expression))(w.t), &value))
+	return value
+}
+
+// Wait returns when a JavaScript expression is truthy.
+func (w *Window) Wait(expression string) {
+	w.t.Helper()
+	testkit.Eventually(w.t, expression, func() bool { return Eval[bool](w, "!!("+expression+")") })
+}
+
+// Text is all the text that the page shows.
+func (w *Window) Text() string { return Eval[string](w, "document.body.innerText") }
+
+// WaitText returns when the page shows text.
+func (w *Window) WaitText(text string) {
+	w.t.Helper()
+	w.Wait("document.body.innerText.includes(" + quote(text) + ")")
+}
+
+// WaitGone returns when the page no longer shows text.
+func (w *Window) WaitGone(text string) {
+	w.t.Helper()
+	w.Wait("!document.body.innerText.includes(" + quote(text) + ")")
+}
+
+func quote(text string) string {
+	quoted, _ := json.Marshal(text) // Text always encodes.
+	return string(quoted)
+}
+
+// Hover moves the pointer to the control with this label, text or placeholder, or to "css=SELECTOR".
+// It waits until the control is enabled, uncovered and at rest.
+func (w *Window) Hover(target string) {
+	w.t.Helper()
+	type point struct{ X, Y, PageHeight int }
+	var last *point
+	testkit.Eventually(w.t, "a control "+quote(target), func() bool {
+		now := Eval[*point](w, "("+locateScript+")("+quote(target)+")")
+		atRest := now != nil && last != nil && *now == *last
+		if last = now; now != nil {
+			// The menu bar lies above the page.
+			_, height := w.Size()
+			w.desk.xdotool("mousemove", "--window", w.id, strconv.Itoa(now.X), strconv.Itoa(now.Y+height-now.PageHeight))
+		}
+		return atRest
+	})
+}
+
+// Click clicks what Hover finds, and returns when the page has had the click.
+func (w *Window) Click(target string) {
+	w.t.Helper()
+	w.Hover(target)
+	Eval[any](w, "window.clicked = false, addEventListener('pointerup', () => setTimeout(() => window.clicked = true), {capture: true, once: true})")
+	w.desk.xdotool("click", "1")
+	w.Wait("window.clicked")
+}
+
+// Type types on the keyboard.
+func (w *Window) Type(text string) { w.desk.xdotool("type", "--delay", "4", "--", text) }
+
+// Press presses keys by xdotool's names, such as "Return" or "ctrl+k".
+func (w *Window) Press(keys ...string) { w.desk.xdotool(append([]string{"key"}, keys...)...) }
+
+// Size is the window's, with its menu bar.
+func (w *Window) Size() (width, height int) {
+	w.t.Helper()
+	_, size, _ := strings.Cut(w.desk.xdotool("getwindowgeometry", w.id), "Geometry: ")
+	testkit.Must(fmt.Sscanf(size, "%dx%d", &width, &height))(w.t)
+	return width, height
+}
+
+// Resize sets the window's size.
+func (w *Window) Resize(width, height int) {
+	w.t.Helper()
+	w.desk.xdotool("windowsize", w.id, strconv.Itoa(width), strconv.Itoa(height))
+	w.Wait(fmt.Sprintf("innerWidth === %d", width))
+}
+
+// Screenshot saves the window as name.png, once its entrance animations have ended.
+func (w *Window) Screenshot(name string) {
+	w.t.Helper()
+	if os.Getenv("SIDEPOCKET_SHOTS") == "" {
+		return
+	}
+	w.Wait("document.getAnimations().every(a => a.playState !== 'running' || a.effect.getTiming().iterations === Infinity)")
+	Eval[any](w, "await new Promise(drawn => setTimeout(drawn, 300))")
+	w.desk.capture(w.id, name)
+}
