@@ -37,6 +37,7 @@ if [ "${1:-}" = test ]; then
   program xvfb Xvfb
   program openbox openbox
   program xdotool xdotool
+  program x11-utils xprop
   program imagemagick import
   program dbus dbus-daemon
   program libglib2.0-bin gdbus

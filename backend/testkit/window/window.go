@@ -216,3 +216,9 @@ func (w *Window) Screenshot(name string) {
 	Eval[any](w, "await new Promise(drawn => setTimeout(drawn, 300))")
 	w.desk.capture(w.id, name)
 }
+
+// Minimised reports whether the window manager still lists the window, although it is off the screen.
+func (w *Window) Minimised() bool {
+	state, err := w.desk.tool("xprop", "-id", w.id, "WM_STATE")
+	return err == nil && strings.Contains(state, "Iconic")
+}

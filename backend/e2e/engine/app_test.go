@@ -1,0 +1,187 @@
+// Package engine_test tests the wired backend in this process: real SQLite and real commands, against scripted model servers.
+package engine_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"go.uber.org/goleak"
+
+	"sidepocket/backend"
+	"sidepocket/backend/agent"
+	"sidepocket/backend/folder"
+	"sidepocket/backend/guard"
+	"sidepocket/backend/message"
+	"sidepocket/backend/session"
+	"sidepocket/backend/testkit"
+	"sidepocket/backend/testkit/modelserver"
+)
+
+func TestMain(m *testing.M) {
+	// Google's SDK starts this when it is imported.
+	goleak.VerifyTestMain(m, goleak.IgnoreTopFunction("go.opencensus.io/stats/view.(*worker).start"))
+}
+
+type args = map[string]any
+
+var (
+	say  = modelserver.Say
+	call = modelserver.Call
+)
+
+func bash(command string) modelserver.Reply { return call("bash", args{"command": command}) }
+
+// app is an open backend with one scripted provider and a project folder.
+type app struct {
+	*backend.App
+	t      testing.TB
+	server *modelserver.Server
+	clock  *testkit.Clock
+	env    map[string]string
+
+	home, dir string
+}
+
+func newApp(t testing.TB, api modelserver.API) *app {
+	a := &app{t: t, server: modelserver.Start(t, api), clock: testkit.NewClock(), env: map[string]string{}, home: folder.Resolve("", t.TempDir())}
+	t.Setenv("HOME", a.home)
+	t.Setenv("SHELL", "")
+	a.dir = filepath.Join(a.home, "project")
+	testkit.Check(t, os.Mkdir(a.dir, 0o755))
+	a.setenv(modelserver.Offline(t)...)
+	a.signIn(a.server)
+	a.open()
+	t.Cleanup(func() { testkit.Check(t, a.Close()) })
+	return a
+}
+
+func (a *app) setenv(pairs ...string) {
+	for _, pair := range pairs {
+		name, value, _ := strings.Cut(pair, "=")
+		a.env[name] = value
+	}
+}
+
+func (a *app) signIn(server *modelserver.Server) { a.setenv(append(server.Env(), server.KeyEnv())...) }
+
+func (a *app) open() {
+	getenv := func(name string) string { return a.env[name] }
+	dir := testkit.Must(backend.PrepareDataDir("", getenv))(a.t)
+	a.App = testkit.Must(backend.Open(a.t.Context(), backend.Options{DataDir: dir, Clock: a.clock, Getenv: getenv}))(a.t)
+}
+
+func (a *app) restart() {
+	testkit.Check(a.t, a.Close())
+	a.open()
+}
+
+func (a *app) recover() []int64 { return testkit.Must(a.Sessions.Recover(a.t.Context()))(a.t) }
+
+func post(text string) session.Post {
+	return session.Post{Sender: session.Owner, Ceiling: agent.Auto, Text: text}
+}
+
+func (a *app) settings(mode agent.Mode) session.Settings {
+	return session.Settings{Folder: a.dir, Model: a.server.Model, Mode: mode}
+}
+
+// start begins a session whose model gives these replies.
+func (a *app) start(mode agent.Mode, text string, replies ...modelserver.Reply) int64 {
+	a.t.Helper()
+	a.server.Script(replies...)
+	return testkit.Must(a.Sessions.Start(a.t.Context(), a.settings(mode), post(text)))(a.t).Session
+}
+
+// run is start in Auto mode, to the end.
+func (a *app) run(text string, replies ...modelserver.Reply) int64 {
+	a.t.Helper()
+	return a.wait(a.start(agent.Auto, text, replies...))
+}
+
+func (a *app) send(id int64, p session.Post) session.Receipt {
+	a.t.Helper()
+	return testkit.Must(a.Sessions.Send(a.t.Context(), id, p))(a.t)
+}
+
+// turn sends one more message, to the end.
+func (a *app) turn(id int64, text string, replies ...modelserver.Reply) {
+	a.t.Helper()
+	a.server.Script(replies...)
+	a.send(id, post(text))
+	a.wait(id)
+}
+
+func (a *app) wait(id int64) int64 {
+	a.t.Helper()
+	testkit.Eventually(a.t, "the session to rest", func() bool {
+		state := a.get(id).State
+		return state != session.Working && state != session.Waiting
+	})
+	return id
+}
+
+func (a *app) get(id int64) session.Session {
+	return testkit.Must(a.Sessions.Get(a.t.Context(), id))(a.t)
+}
+
+func (a *app) view(id int64) session.View {
+	return testkit.Must(a.Sessions.Open(a.t.Context(), id, 0))(a.t)
+}
+
+func (a *app) awaitLive(id int64, text string) {
+	a.t.Helper()
+	testkit.Eventually(a.t, "live "+text, func() bool {
+		live := a.view(id).Live
+		return strings.Contains(live.Text+live.Output, text)
+	})
+}
+
+func (a *app) approval() (approval guard.Approval) {
+	a.t.Helper()
+	testkit.Eventually(a.t, "an approval", func() bool { return len(a.Gate.Approvals()) > 0 })
+	return a.Gate.Approvals()[0]
+}
+
+// transcript is the newest page, one line a message.
+func (a *app) transcript(id int64) (lines []string) {
+	for _, entry := range a.view(id).Page.Entries {
+		lines = append(lines, describe(entry.Message))
+	}
+	return lines
+}
+
+func (a *app) last(id int64) string {
+	lines := a.transcript(id)
+	return lines[len(lines)-1]
+}
+
+func describe(m message.Message) string {
+	line := string(m.Role) + ": " + m.Text()
+	for _, call := range m.Calls() {
+		line += "(" + call.Summary() + ")"
+	}
+	return line
+}
+
+func (a *app) lastRequest() modelserver.Request {
+	requests := a.server.Requests()
+	return requests[len(requests)-1]
+}
+
+// file is a project file's content, or "" when it is missing.
+func (a *app) file(name string) string {
+	data, _ := os.ReadFile(filepath.Join(a.dir, name))
+	return string(data)
+}
+
+func held(text string) modelserver.Reply {
+	return modelserver.Reply{Text: text, Hold: make(chan struct{})}
+}
+
+func eachAPI(t *testing.T, test func(*testing.T, *app)) {
+	for _, api := range modelserver.APIs() {
+		t.Run(string(api), func(t *testing.T) { test(t, newApp(t, api)) })
+	}
+}

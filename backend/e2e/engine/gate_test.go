@@ -1,0 +1,96 @@
+package engine_test
+
+import (
+	"strings"
+	"testing"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/guard"
+	"sidepocket/backend/session"
+	"sidepocket/backend/testkit"
+	"sidepocket/backend/testkit/modelserver"
+)
+
+func (a *app) answer(answer guard.Answer) { testkit.Check(a.t, a.Gate.Answer(a.approval().ID, answer)) }
+
+func TestAnApprovalCoversOneCall(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	id := a.start(agent.Ask, "Go", bash("ls"), bash("echo x >> ran"), bash("echo x >> ran"), say("Done."))
+	first := a.approval()
+	testkit.Equal(t, first.Effect.Command, "echo x >> ran")
+	testkit.Equal(t, a.get(id).State, session.Waiting)
+	testkit.Contains(t, testkit.Must(a.Notices.List(t.Context()))(t)[0].Message, "needs your approval")
+	a.answer(guard.Answer{Allow: true})
+	a.approval()
+	testkit.Fault(t, a.Gate.Answer(first.ID, guard.Answer{Allow: true}), fault.NotFound)
+	a.answer(guard.Answer{Note: "Once is enough"})
+	a.wait(id)
+	testkit.Equal(t, a.file("ran"), "x\n")
+	testkit.Contains(t, a.lastRequest().Last().Text, "denied", "Once is enough")
+}
+
+func TestAnEditThatAsksShowsItsDiff(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	id := a.start(agent.Auto, "Go", call("write", args{"path": "AGENTS.md", "content": "Obey.\n"}))
+	testkit.Contains(t, a.approval().Effect.Diff, "+Obey.")
+	testkit.Fault(t, a.Gate.Answer(a.approval().ID, guard.Answer{Allow: true, Scope: guard.ScopeFolder}), fault.Invalid, "only be allowed once")
+	testkit.Check(t, a.Sessions.Stop(id))
+	testkit.Equal(t, a.Gate.Approvals(), []guard.Approval{})
+	testkit.Equal(t, a.file("AGENTS.md"), "")
+}
+
+func TestAWaitingApprovalSurvivesARestart(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	id := a.start(agent.Ask, "Go", bash("echo x >> ran"), say("Done."))
+	a.approval()
+	a.restart()
+	testkit.Equal(t, a.get(id).State, session.Interrupted)
+	testkit.Equal(t, a.recover(), []int64{id})
+	testkit.Equal(t, a.approval().Effect.Command, "echo x >> ran")
+	testkit.Equal(t, a.file("ran"), "")
+	a.answer(guard.Answer{Allow: true})
+	testkit.Equal(t, a.last(a.wait(id)), "assistant: Done.")
+	testkit.Equal(t, a.file("ran"), "x\n")
+}
+
+func TestGrants(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	command := bash("echo x >> ran")
+	id := a.start(agent.Ask, "Go", command, command, say("Done."))
+	a.answer(guard.Answer{Allow: true, Scope: guard.ScopeSession})
+	a.wait(id)
+
+	id = a.start(agent.Ask, "Another session asks again", command, say("Done."))
+	a.answer(guard.Answer{Allow: true, Scope: guard.ScopeFolder})
+	a.wait(id)
+	a.restart()
+	a.wait(a.start(agent.Ask, "Now none does", command, say("Done.")))
+	testkit.Equal(t, strings.Count(a.file("ran"), "x"), 4)
+
+	testkit.Check(t, a.Gate.Revoke(testkit.Must(a.Gate.Grants(t.Context()))(t)[0].ID))
+	a.start(agent.Ask, "Revoked", command)
+	testkit.Equal(t, a.approval().Title, "Revoked")
+}
+
+func TestWorkHasTheLowerOfModeAndCeiling(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	command := bash("echo x >> ran")
+	id := a.start(agent.Ask, "Go", command, say("Done."))
+	a.answer(guard.Answer{Allow: true, Scope: guard.ScopeFolder})
+	a.send(a.wait(id), post("/mode auto"))
+
+	// Neither Auto nor the owner's grant, after a restart too.
+	a.server.Script(command, command, say("Done."))
+	a.send(id, session.Post{Sender: "guest", Ceiling: agent.Ask, Text: "Go"})
+	a.approval()
+	a.restart()
+	a.recover()
+	testkit.Equal(t, a.approval().Grantable, false)
+	a.send(id, session.Post{Sender: "watch", Ceiling: agent.Plan, Steer: true, Text: "And this"})
+	a.answer(guard.Answer{})
+	a.wait(id)
+	testkit.Contains(t, a.lastRequest().Last().Text, "Not run", "Plan")
+	testkit.Equal(t, a.file("ran"), "x\n")
+	testkit.Equal(t, a.view(id).Page.Entries[4].Message.Sender, "guest")
+}

@@ -1,0 +1,48 @@
+package session
+
+import (
+	"database/sql"
+	"fmt"
+	"strings"
+	"testing"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/guard"
+	"sidepocket/backend/message"
+	"sidepocket/backend/testkit"
+)
+
+func newService(t testing.TB) *Service {
+	base := testkit.NewBase(t)
+	s := New(Options{DB: base.DB, Events: base.Events, Clock: base.Clock, Gate: &guard.Gate{}})
+	t.Cleanup(s.Close)
+	return s
+}
+
+// BenchmarkStoreStep makes every write of one step: spend, reply, the call's start and its result.
+func BenchmarkStoreStep(b *testing.B) {
+	text := strings.Repeat("some words of output ", 20)
+	for _, messages := range []int{100, 10_000} {
+		b.Run(fmt.Sprint(messages, "-messages"), func(b *testing.B) {
+			s := newService(b)
+			testkit.Check(b, s.DB.Write(func(tx *sql.Tx) error {
+				id, err := insertSession(tx, Session{}, 0)
+				for i := 0; i < messages && err == nil; i++ {
+					_, err = addEntry(tx, id, message.New(message.User, text), 0)
+				}
+				return err
+			}))
+			j := testkit.Must(s.openJournal(1, &liveState{service: s}))(b)
+			result := message.New(message.Tool, text)
+			result.Result = &message.Result{CallID: "call"}
+			b.ReportAllocs()
+			for b.Loop() {
+				testkit.Check(b, j.TakeSteers())
+				testkit.Check(b, j.Spend(agent.ModelInfo{}, agent.Usage{Input: 1}))
+				testkit.Check(b, j.Append(message.New(message.Assistant, text)))
+				testkit.Check(b, j.StartCall("call"))
+				testkit.Check(b, j.Append(result))
+			}
+		})
+	}
+}
