@@ -64,14 +64,14 @@ func (r Request) get(path string) gjson.Result { return gjson.GetBytes(r.Raw, pa
 // each lists an array of the body.
 func (r Request) each(path string) []gjson.Result { return r.get(path).Array() }
 
-// turn returns the assistant messages since a person last wrote.
+// turn returns the assistant messages since the last user message that did not come with results.
 func (r Request) turn() []Message {
 	var turn []Message
-	for _, m := range r.Messages {
-		switch m.Role {
-		case "user":
+	for i, m := range r.Messages {
+		switch {
+		case m.Role == "user" && i > 0 && r.Messages[i-1].Role != "tool":
 			turn = nil
-		case "assistant":
+		case m.Role == "assistant":
 			turn = append(turn, m)
 		}
 	}
