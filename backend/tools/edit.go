@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -24,18 +23,25 @@ type editArgs struct {
 	ReplaceAll bool   `json:"replaceAll,omitempty" jsonschema:"Replace every match"`
 }
 
-func prepareWrite(_ context.Context, call agent.Invocation, args writeArgs) (agent.Action, error) {
-	return rewrite(locate(call.Session.Folder, args.Path), "Wrote", func(string, error) (string, error) { return args.Content, nil }), nil
+func (s *Service) prepareWrite(_ context.Context, call agent.Invocation, args writeArgs) (agent.Action, error) {
+	var seen *string
+	return s.rewrite(locate(call.Session.Folder, args.Path), "Wrote", func(text string, _ error) (string, error) {
+		if seen != nil && *seen != text {
+			return "", errors.New("the file changed while this call waited, so nothing was written; read it again")
+		}
+		seen = &text
+		return args.Content, nil
+	}), nil
 }
 
-func prepareEdit(_ context.Context, call agent.Invocation, args editArgs) (agent.Action, error) {
+func (s *Service) prepareEdit(_ context.Context, call agent.Invocation, args editArgs) (agent.Action, error) {
 	if args.OldText == "" {
 		return agent.Action{}, errors.New("oldText is empty; to create a file, use write")
 	}
 	if args.OldText == args.NewText {
 		return agent.Action{}, errors.New("oldText and newText are the same")
 	}
-	return rewrite(locate(call.Session.Folder, args.Path), "Edited", func(text string, noText error) (string, error) {
+	return s.rewrite(locate(call.Session.Folder, args.Path), "Edited", func(text string, noText error) (string, error) {
 		if noText != nil {
 			return "", noText
 		}
@@ -58,31 +64,34 @@ func replace(text string, args editArgs) (string, error) {
 	return "", errors.New("oldText is not in the file; read the file again and copy the text exactly")
 }
 
-// rewrite prepares a change to a file's text, keeping its encoding and line ends.
-// change is told when the file is missing or binary.
-func rewrite(target file, verb string, change func(text string, noText error) (string, error)) agent.Action {
-	before, after, diff, err := plan(target, change)
+// change gives a file's new text. noText is set when the file is missing or binary.
+type change func(text string, noText error) (string, error)
+
+// rewrite prepares a change that keeps the file's encoding and line ends. It is worked out twice:
+// for the person to see, and again when it runs, so that what was saved in between is not lost.
+func (s *Service) rewrite(target file, verb string, change change) agent.Action {
+	// An error waits until after the gate, since it tells something about the file.
+	_, preview, _ := plan(target, change)
 	return agent.Action{
-		Effect: agent.Effect{Kind: agent.Edit, Path: target.path, Diff: diff},
+		Effect: agent.Effect{Kind: agent.Edit, Path: target.path, Diff: preview},
 		Run: func(context.Context) (agent.Result, error) {
-			// Reported only after the gate, since the error tells something about the file.
+			s.rewriting.Lock()
+			defer s.rewriting.Unlock()
+			data, diff, err := plan(target, change)
 			if err != nil {
 				return agent.Result{}, err
 			}
-			if now, _ := target.read(); !bytes.Equal(now, before) {
-				return agent.Result{}, fmt.Errorf("%s changed while this call waited, so nothing was written; read it again", target)
-			}
 			result := agent.Textf("%s %s.", verb, target)
 			result.Diff = diff
-			return result, target.write(after)
+			return result, target.write(data)
 		},
 	}
 }
 
-func plan(target file, change func(string, error) (string, error)) (before, after []byte, diff string, err error) {
+func plan(target file, change change) (data []byte, diff string, err error) {
 	before, noText := target.read()
 	if noText != nil && !errors.Is(noText, fs.ErrNotExist) {
-		return nil, nil, "", noText
+		return nil, "", noText
 	}
 	text, form, err := textfile.Decode(before)
 	if err != nil {
@@ -90,10 +99,10 @@ func plan(target file, change func(string, error) (string, error)) (before, afte
 	}
 	changed, err := change(text, noText)
 	if err != nil {
-		return nil, nil, "", err
+		return nil, "", err
 	}
-	if after, err = form.Encode(changed); err != nil {
-		return nil, nil, "", fmt.Errorf("%s is saved in a legacy encoding that lacks some of the new characters; avoid them, or convert the file to UTF-8 first", target)
+	if data, err = form.Encode(changed); err != nil {
+		return nil, "", fmt.Errorf("%s is saved in a legacy encoding that lacks some of the new characters; avoid them, or convert the file to UTF-8 first", target)
 	}
-	return before, after, textfile.Diff(target.String(), text, changed), nil
+	return data, textfile.Diff(target.String(), text, changed), nil
 }

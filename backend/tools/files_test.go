@@ -119,13 +119,19 @@ func TestAnEditThatCannotBeExactChangesNothing(t *testing.T) {
 	testkit.Contains(t, b.call("edit", args{"path": "f", "oldText": "x", "newText": "z"}), "matches 2 places")
 	testkit.Contains(t, b.call("edit", args{"path": "f", "oldText": "é", "newText": "你"}), "legacy encoding")
 	testkit.Equal(t, b.content("f"), legacy)
+}
 
-	waiting := testkit.Must(b.prepare("edit", args{"path": "f", "oldText": "x", "newText": "z", "replaceAll": true}))(t)
-	testkit.Contains(t, waiting.Effect.Diff, "-x = 1\n-x = 1\n+z = 1\n+z = 1\n")
-	testkit.WriteFile(t, b.dir, "f", "x, by hand")
-	_, err := waiting.Run(t.Context())
+func TestWhatIsSavedWhileACallWaitsIsNotLost(t *testing.T) {
+	b := newBench(t)
+	testkit.WriteFile(t, b.dir, "f", "x = 1\nx = 2\n")
+	edit := testkit.Must(b.prepare("edit", args{"path": "f", "oldText": "x", "newText": "z", "replaceAll": true}))(t)
+	write := testkit.Must(b.prepare("write", args{"path": "f", "content": "new"}))(t)
+	testkit.Contains(t, edit.Effect.Diff, "-x = 1\n-x = 2\n+z = 1\n+z = 2\n")
+	testkit.WriteFile(t, b.dir, "f", "x = 1 // mine\n")
+	_, err := write.Run(t.Context())
 	testkit.Contains(t, err.Error(), "changed while this call waited")
-	testkit.Equal(t, b.content("f"), "x, by hand")
+	testkit.Must(edit.Run(t.Context()))(t)
+	testkit.Equal(t, b.content("f"), "z = 1 // mine\n")
 }
 
 func TestALinkCannotLeadOutOfTheFolderUnseen(t *testing.T) {

@@ -3,6 +3,7 @@ package tools
 
 import (
 	"embed"
+	"sync"
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/tools/shell"
@@ -15,6 +16,8 @@ var descriptions embed.FS
 type Service struct {
 	shell     *shell.Shell
 	processes processes
+	// rewriting keeps two sessions from each saving a file without the other's edit.
+	rewriting sync.Mutex
 }
 
 // New makes the tools. hidden lists the environment variables that commands must not inherit.
@@ -28,8 +31,8 @@ func (s *Service) Module() agent.Module {
 	process.Polls = true
 	tools := []agent.Tool{
 		agent.NewTool("read", describe("read"), prepareRead).Replayable(),
-		agent.NewTool("write", describe("write"), prepareWrite),
-		agent.NewTool("edit", describe("edit"), prepareEdit),
+		agent.NewTool("write", describe("write"), s.prepareWrite),
+		agent.NewTool("edit", describe("edit"), s.prepareEdit),
 		agent.NewTool("search", describe("search"), prepareSearch).Replayable(),
 		agent.NewTool("bash", describe("bash"), s.prepareBash),
 		process,
