@@ -136,15 +136,17 @@ func (p *program) root() *cobra.Command {
 	root.AddCommand(p.runCommand(), p.resumeCommand(), p.sessionsCommand(), p.exportCommand(), p.modelsCommand(),
 		p.signInCommand(), p.signOutCommand(), p.configCommand(), p.devicesCommand(), p.doctorCommand())
 	root.SetVersionTemplate("sidepocket {{.Version}}\n")
-	addVersion(root)
+	addCommonFlags(root)
 	return root
 }
 
-func addVersion(command *cobra.Command) {
+// addCommonFlags lets --help and --version stand before or after any command.
+func addCommonFlags(command *cobra.Command) {
+	command.InitDefaultHelpFlag()
 	command.Version = backend.Version
 	command.Flags().Bool("version", false, "print the version")
 	for _, child := range command.Commands() {
-		addVersion(child)
+		addCommonFlags(child)
 	}
 }
 

@@ -4,65 +4,65 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"sidepocket/backend/cli"
 	"sidepocket/backend/fault"
 	"sidepocket/backend/instance"
 )
 
-// forwarder hands a command to the owner, and starts one when there is none.
-type forwarder struct {
-	dir     string
-	request instance.Request
-	// ownerEnded is not nil once an owner was started.
-	ownerEnded chan error
-}
-
-func (f *forwarder) attempt() (int, error) {
-	status, err := instance.Forward(f.dir, f.request)
-	if !errors.Is(err, instance.ErrNoOwner) {
-		return status, err
-	}
-	if f.ownerEnded != nil {
-		select {
-		case failure := <-f.ownerEnded:
-			if failure != nil {
-				said, _ := os.ReadFile(f.stderrPath()) // The failure itself is still reported.
-				cause, _, _ := strings.Cut(strings.TrimPrefix(string(said), "sidepocket: "), "\n")
-				return 0, fault.New(fault.Failed, "Sidepocket could not start (%v). %s", failure, cause).Fix("See %s.", f.stderrPath())
-			}
-		default:
-			return 0, err
+// forward hands a command to the owner. When there is none it starts one, for the next attempt to find.
+func forward(dir string, request instance.Request) (int, error) {
+	status, err := instance.Forward(dir, request)
+	if errors.Is(err, instance.ErrNoOwner) {
+		if startErr := startOwner(dir); startErr != nil {
+			return 0, startErr
 		}
 	}
-	if startErr := f.startOwner(); startErr != nil {
-		return 0, fault.New(fault.Storage, "Sidepocket could not start: %v.", startErr).Fix("Check that %s is yours, or choose another with --data.", f.dir)
-	}
-	return 0, err
+	return status, err
 }
 
-func (f *forwarder) stderrPath() string { return filepath.Join(f.dir, "logs", "sidepocket.stderr") }
-
-func (f *forwarder) startOwner() error {
+// startOwner returns when the new process listens, or has found that another one does.
+func startOwner(dir string) error {
+	cannot := func(cause error) error {
+		return fault.New(fault.Storage, "Sidepocket could not start: %v.", cause).Fix("Check that %s is yours, or choose another with --data.", dir)
+	}
 	self, err := os.Executable()
 	if err != nil {
-		return err
+		return cannot(err)
 	}
-	// A file, not our own streams: a script that reads those to their end must not wait for the owner.
-	stderr, err := os.OpenFile(f.stderrPath(), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	// A file, not our own stream: a script that reads that to its end must not wait for the owner.
+	stderr, err := os.OpenFile(filepath.Join(dir, "logs", "sidepocket.stderr"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {
-		return err
+		return cannot(err)
 	}
 	defer stderr.Close()
-	owner := exec.Command(self, "--data", f.dir, "--"+cli.ServeFlag)
+	owner := exec.Command(self, "--data", dir, "--"+cli.ServeFlag)
 	owner.Stderr, owner.SysProcAttr = stderr, detached()
-	if err := owner.Start(); err != nil {
-		return err
+	ready, err := owner.StdoutPipe()
+	if err == nil {
+		err = owner.Start()
 	}
-	ended := make(chan error, 1)
-	f.ownerEnded = ended
-	go func() { ended <- owner.Wait() }()
+	if err != nil {
+		return cannot(err)
+	}
+	if _, err := ready.Read(make([]byte, 1)); err == nil {
+		return ready.Close()
+	}
+	if err := owner.Wait(); err != nil {
+		said, _ := os.ReadFile(stderr.Name()) // The failure itself is still reported.
+		cause, _, _ := strings.Cut(strings.TrimPrefix(string(said), "sidepocket: "), "\n")
+		return fault.New(fault.Failed, "Sidepocket could not start (%v). %s", err, cause).Fix("See %s.", stderr.Name())
+	}
 	return nil
+}
+
+// reportListening answers startOwner.
+func reportListening() {
+	// The command closes its end, and a library's later print must not end this process.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	_, _ = os.Stdout.WriteString("\n") // The command may have gone.
 }

@@ -64,7 +64,7 @@ func launch(invocation cli.Invocation, args []string, desktop Desktop) (int, err
 	attempt := func() (int, error) { return becomeOwner(dir, desktop, invocation.Action == cli.OpenWindow) }
 	if invocation.Action == cli.RunCommand {
 		here, _ := os.Getwd() // Only `run` needs it, and says so when it is gone.
-		attempt = (&forwarder{dir: dir, request: instance.Request{Args: args, Dir: here}}).attempt
+		attempt = func() (int, error) { return forward(dir, instance.Request{Args: args, Dir: here}) }
 	}
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(retry) {
 		if status, err := attempt(); !errors.Is(err, instance.ErrNoOwner) {

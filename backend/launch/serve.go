@@ -37,6 +37,9 @@ type server struct {
 func serve(dir string, owner *instance.Owner, desktop Desktop, withWindow bool) error {
 	ctx, stopSignals := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stopSignals()
+	if !withWindow {
+		reportListening()
+	}
 	s := &server{owner: owner, open: make(chan struct{}, 1), raise: make(chan struct{}, 1), unpin: sync.OnceFunc(owner.Leave)}
 	s.app, s.openErr = backend.Open(ctx, backend.Options{DataDir: dir, Clock: clock.System{}, Getenv: os.Getenv})
 	if withWindow && s.openErr != nil {

@@ -1,0 +1,122 @@
+package cli_test
+
+import (
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/creack/pty"
+
+	"sidepocket/backend/testkit"
+	"sidepocket/backend/testkit/modelserver"
+	"sidepocket/backend/testkit/rig"
+)
+
+// screen collects a running command's output.
+type screen struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (s *screen) Write(data []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.Write(data)
+}
+
+func (s *screen) String() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.text.String()
+}
+
+func (s *screen) await(t *testing.T, text string, times int) {
+	t.Helper()
+	testkit.Eventually(t, text, func() bool { return strings.Count(s.String(), text) >= times })
+}
+
+func begin(t *testing.T, r *rig.Rig, args ...string) (*exec.Cmd, *screen) {
+	cmd, output := r.Command(args...), &screen{}
+	cmd.Stdout = output
+	testkit.Check(t, cmd.Start())
+	return cmd, output
+}
+
+func atTerminal(t *testing.T, r *rig.Rig, args ...string) (cmd *exec.Cmd, output *screen, press func(string)) {
+	cmd, output = r.Command(args...), &screen{}
+	terminal := testkit.Must(pty.Start(cmd))(t)
+	t.Cleanup(func() { _ = terminal.Close() })
+	go func() { _, _ = terminal.WriteTo(output) }()
+	return cmd, output, func(keys string) { testkit.Must(terminal.WriteString(keys))(t) }
+}
+
+func TestWorkOutlivesTheFirstCommand(t *testing.T) {
+	r := rig.New(t)
+	server := r.UseModel(modelserver.Anthropic)
+	holds := map[string]chan struct{}{"first": make(chan struct{}), "second": make(chan struct{})}
+	server.Answer(func(request modelserver.Request) modelserver.Reply {
+		return modelserver.Reply{Text: request.Last().Text + " done", Hold: holds[request.Last().Text]}
+	})
+	first, firstOutput := begin(t, r, "run", "--json", "first")
+	firstOutput.await(t, "accepted", 1)
+	second, secondOutput := begin(t, r, "run", "--json", "second")
+	secondOutput.await(t, "accepted", 1)
+	testkit.Equal(t, testkit.Must(os.Stat(filepath.Join(r.Data, "sidepocket.sock")))(t).Mode().Perm(), 0o600)
+
+	close(holds["first"])
+	testkit.Check(t, first.Wait())
+	testkit.Contains(t, r.Must("sessions"), "working")
+	close(holds["second"])
+	testkit.Check(t, second.Wait())
+	testkit.Contains(t, secondOutput.String(), "second done")
+	testkit.Equal(t, len(server.Requests()), 2)
+}
+
+func TestCommandsThatStartTogetherAllSucceed(t *testing.T) {
+	r := rig.New(t)
+	var commands sync.WaitGroup
+	for range 8 {
+		commands.Go(func() { testkit.Equal(t, r.Run("config", "get", "theme"), rig.Result{Stdout: "\"system\"\n"}) })
+	}
+	commands.Wait()
+}
+
+func TestOnlyResumeRecovers(t *testing.T) {
+	r := rig.New(t)
+	server := r.UseModel(modelserver.Anthropic)
+	server.Script(bash("echo $$ >> pids; sleep 600"), say("Checked."))
+	run, _ := begin(t, r, "run", "--yes", "Go")
+	testkit.Eventually(t, "the command", func() bool { return file(r, "pids") != "" })
+	r.KillOwner()
+	testkit.Contains(t, run.Wait().Error(), "exit status 1")
+	testkit.AwaitEnded(t, strings.Fields(file(r, "pids"))...)
+
+	r.Must("config", "get")
+	testkit.Contains(t, r.Must("sessions"), "interrupted")
+	testkit.Equal(t, len(server.Requests()), 1)
+	testkit.Equal(t, r.Must("resume", "--yes"), "Checked.\n")
+	testkit.Contains(t, server.Requests()[1].Last().Text, "outcome is unknown")
+	testkit.Equal(t, len(strings.Fields(file(r, "pids"))), 1)
+	testkit.Equal(t, r.Must("resume"), "Nothing is unfinished.\n")
+}
+
+func TestATerminalIsAskedAndCanStop(t *testing.T) {
+	r := rig.New(t)
+	server := r.UseModel(modelserver.Anthropic)
+	server.Script(bash("echo a >> ran # \x1b[2K"), bash("echo b >> ran"), modelserver.Reply{Text: "Streaming forever", Hold: make(chan struct{})})
+	run, output, press := atTerminal(t, r, "run", "Go")
+	output.await(t, "Allow?", 1)
+	testkit.Contains(t, output.String(), `echo a >> ran # \u001b[2K`)
+	press("Y\n")
+	output.await(t, "Allow?", 2)
+	press("not that one\n")
+	output.await(t, "Streaming", 1)
+	press("\x03")
+	testkit.Contains(t, run.Wait().Error(), "exit status 1")
+	testkit.Equal(t, file(r, "ran"), "a\n")
+	testkit.Contains(t, r.Must("export", "1"), "not that one", "> Stopped.")
+}
