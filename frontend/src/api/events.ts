@@ -1,0 +1,41 @@
+import { useEffect, useEffectEvent } from "react";
+
+import type { Approval, Destination, DeviceList, Entry, Live, Notice, Queue, Session } from ".";
+import { EventsOn } from "./wailsjs/runtime/runtime";
+
+export interface PullProgress {
+  name: string;
+  status: string;
+  completed: number;
+  total: number;
+}
+
+/** The backend's events, each under its Go type's EventName. */
+interface Events {
+  approvals: { session: number; approvals: Approval[] };
+  changes: { session: number };
+  deleted: { session: number };
+  devices: DeviceList;
+  ended: { session: number; title: string; ok: boolean; stopped: boolean; text: string };
+  entry: Entry;
+  live: Live;
+  navigate: Destination;
+  notice: Notice;
+  notices: unknown;
+  providers: unknown;
+  pull: PullProgress;
+  queue: Queue;
+  session: Session;
+  setting: { key: string };
+}
+
+/** Calls handle for each event of a name, until the returned function is called. */
+export function listen<Name extends keyof Events>(name: Name, handle: (event: Events[Name]) => void): () => void {
+  return EventsOn(name, handle);
+}
+
+/** Listens for as long as the component is mounted. */
+export function useBackendEvent<Name extends keyof Events>(name: Name, handle: (event: Events[Name]) => void) {
+  const onEvent = useEffectEvent(handle);
+  useEffect(() => listen(name, (event) => onEvent(event)), [name]);
+}

@@ -1,0 +1,64 @@
+import "./app.css";
+
+import { useQuery } from "@tanstack/react-query";
+import { useEffect } from "react";
+
+import { useBackendEvent } from "../api/events";
+import { queries } from "../api/queries";
+import { MenuDialog } from "../menu/MenuDialog";
+import { finishWelcome, isMenuScreen, newSession, useNavigation } from "../navigation/navigation";
+import { useNoticeToasts } from "../notices/useNoticeToasts";
+import { Palette } from "../palette/Palette";
+import { NewSession } from "../session/NewSession";
+import { SessionDialogs } from "../session/SessionDialogs";
+import { SessionScreen } from "../session/SessionScreen";
+import { Sidebar } from "../sidebar/Sidebar";
+import { Loading } from "../ui/States";
+import { Toasts } from "../ui/Toasts";
+import { Welcome } from "../welcome/Welcome";
+import { useShortcuts } from "./useShortcuts";
+import { useTheme } from "./useTheme";
+import { useReportFocus } from "./useReportFocus";
+
+export function App() {
+  const { session, overlay } = useNavigation();
+  const stage = useStage();
+  useTheme();
+  useShortcuts();
+  useReportFocus();
+  useNoticeToasts();
+  useBackendEvent("deleted", (deleted) => {
+    if (deleted.session === session) newSession();
+  });
+
+  return (
+    <>
+      {stage === "looking" && <Loading label="Looking for models…" />}
+      {stage === "welcome" && <Welcome />}
+      {stage === "work" && (
+        <div className="app">
+          <Sidebar />
+          {session ? <SessionScreen key={session} id={session} /> : <NewSession />}
+        </div>
+      )}
+      {isMenuScreen(overlay) && <MenuDialog screen={overlay} />}
+      {overlay === "search" && <Palette />}
+      <SessionDialogs />
+      <Toasts />
+    </>
+  );
+}
+
+/** The first-run screen is for a person with no sessions and no model. Once left, it does not come back. */
+function useStage(): "looking" | "welcome" | "work" {
+  const welcomed = useNavigation((state) => state.welcomed);
+  const sessions = useQuery(queries.sessions);
+  const choice = useQuery(queries.defaultChoice);
+  const working = welcomed || sessions.data?.length !== 0 || Boolean(choice.data?.model);
+  useEffect(() => {
+    if (working) finishWelcome();
+  }, [working]);
+
+  if (working) return "work";
+  return choice.isPending ? "looking" : "welcome";
+}

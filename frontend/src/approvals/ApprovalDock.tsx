@@ -1,0 +1,84 @@
+import "./approvals.css";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { ShieldQuestionMark } from "lucide-react";
+import { type MouseEvent, useState } from "react";
+
+import { type Answer, type Approval, Approvals } from "../api";
+import { queries } from "../api/queries";
+import { Diff } from "../diff/Diff";
+import { Button } from "../ui/Button";
+import { Problem } from "../ui/Callout";
+import { Exact } from "../ui/Exact";
+import { plural } from "../ui/format";
+import { Form, Input } from "../ui/Form";
+import { useShortPath } from "../ui/paths";
+
+const questions: Record<string, string> = {
+  command: "Run this command?",
+  input: "Send this to the running command?",
+  edit: "Change this file?",
+  read: "Read this file?",
+};
+
+/** The oldest call of a session that waits for the person. */
+export function ApprovalDock({ session }: { session: number }) {
+  const approval = useQuery(queries.approvals).data?.find((each) => each.session === session);
+  return approval && <ApprovalCard key={approval.id} approval={approval} />;
+}
+
+function ApprovalCard({ approval }: { approval: Approval }) {
+  const { effect } = approval;
+  const shortPath = useShortPath();
+  const [note, setNote] = useState("");
+  const answer = useMutation({ mutationFn: (decision: Answer) => Approvals.Answer(approval.id, decision) });
+  const answered = answer.isPending || answer.isSuccess;
+  const exact = effect.command ?? (effect.path ? shortPath(effect.path) : approval.summary);
+  const lines = exact.trimEnd().split("\n").length;
+
+  const allow = (scope: string) => (event: MouseEvent) => {
+    // The second half of a double click would land on the next approval, unread.
+    if (event.detail <= 1) answer.mutate({ allow: true, scope, note: "" });
+  };
+
+  return (
+    <section className="approval" aria-label="Approval">
+      <header role="alert">
+        <ShieldQuestionMark data-tone="warning" />
+        <p className="grow">
+          <strong>{questions[effect.kind] ?? "Allow this call?"}</strong>{" "}
+          <span className="muted selectable">{approval.reason}</span>
+        </p>
+        {lines > 1 && <span className="badge">{plural(lines, "line")}</span>}
+      </header>
+      <div className="approval-subject stack">
+        <pre className="output selectable">
+          <Exact text={exact} />
+        </pre>
+        {effect.diff && <Diff diff={effect.diff} />}
+      </div>
+      <Problem error={answer.error} />
+      <footer>
+        <Button variant="primary" disabled={answered} onClick={allow("")}>
+          Allow
+        </Button>
+        {approval.grantable && (
+          <>
+            <Button disabled={answered} title="This exact command, from now on" onClick={allow("session")}>
+              Allow for session
+            </Button>
+            <Button disabled={answered} title="This exact command, in every session here" onClick={allow("folder")}>
+              Allow for folder
+            </Button>
+          </>
+        )}
+        <Form className="row" onSubmit={() => answer.mutate({ allow: false, scope: "", note: note.trim() })}>
+          <Input label="Note to go with a denial" placeholder="Or say why not…" value={note} onChange={setNote} />
+          <Button type="submit" disabled={answered}>
+            Deny
+          </Button>
+        </Form>
+      </footer>
+    </section>
+  );
+}

@@ -1,0 +1,140 @@
+import "./composer.css";
+
+import { ArrowUp, ImagePlus, Square, X } from "lucide-react";
+import { useRef } from "react";
+
+import type { Settings } from "../api";
+import { useBackendEvent } from "../api/events";
+import { FixButton } from "../navigation/FixButton";
+import { Button, IconButton } from "../ui/Button";
+import { Callout } from "../ui/Callout";
+import { Picture } from "../ui/Picture";
+import { Choices } from "./Choices";
+import { changeDraft, useDraft } from "./drafts";
+import { focusComposer } from "./focus";
+import { MessageBox } from "./MessageBox";
+import { attachPictures, pictureTypes, useDroppedPictures } from "./pictures";
+import { type Sender, useSend } from "./useSend";
+
+interface ComposerProps {
+  /** 0 for a session that has not started. */
+  session: number;
+  settings: Settings;
+  placeholder: string;
+  onConfigure: (change: Partial<Settings>) => void;
+  onSend: Sender;
+  /** Given while the session is running. */
+  onStop?: () => void;
+}
+
+export function Composer({ session, settings, placeholder, onConfigure, onSend, onStop }: ComposerProps) {
+  const draft = useDraft(session);
+  const { send, sendable, sending, outcome, dismiss } = useSend(session, draft, onSend);
+  const running = onStop !== undefined;
+  useDroppedPictures(session);
+  // After a sign-in or a pull, "there is no model" would be wrong.
+  useBackendEvent("providers", () => {
+    if (outcome && "failure" in outcome && outcome.failure.kind === "no-model") dismiss();
+  });
+
+  const submit = (steer: boolean) => {
+    focusComposer();
+    send(steer);
+  };
+  const dismissButton = <IconButton icon={X} label="Dismiss" onClick={dismiss} />;
+
+  return (
+    <div className="composer-area stack">
+      {outcome && "failure" in outcome && (
+        <Callout level="error" message={outcome.failure.message}>
+          <FixButton kind={outcome.failure.kind} />
+          {dismissButton}
+        </Callout>
+      )}
+      {outcome && "reply" in outcome && (
+        <Callout level="info" message={outcome.reply}>
+          {dismissButton}
+        </Callout>
+      )}
+      <div className="composer">
+        <DraftPictures session={session} pictures={draft.pictures} />
+        <MessageBox
+          session={session}
+          settings={settings}
+          text={draft.text}
+          placeholder={placeholder}
+          onEnter={(alt) => submit(running && !alt)}
+        />
+        <div className="composer-tools">
+          <AttachButton session={session} />
+          <Choices settings={settings} onChange={onConfigure} />
+          <div className="row composer-send">
+            {running && sendable && (
+              <>
+                <Button title="Send when this run ends (Alt+Enter)" disabled={sending} onClick={() => submit(false)}>
+                  Queue
+                </Button>
+                <Button
+                  variant="primary"
+                  title="Send at the next pause (Enter)"
+                  disabled={sending}
+                  onClick={() => submit(true)}
+                >
+                  Steer
+                </Button>
+              </>
+            )}
+            {running ? (
+              <IconButton className="stop" variant="plain" icon={Square} label="Stop" onClick={onStop} />
+            ) : (
+              <IconButton
+                variant="primary"
+                icon={ArrowUp}
+                label="Send"
+                busy={sending}
+                disabled={!sendable}
+                onClick={() => submit(false)}
+              />
+            )}
+          </div>
+        </div>
+      </div>
+    </div>
+  );
+}
+
+function DraftPictures({ session, pictures }: { session: number; pictures: string[] }) {
+  if (pictures.length === 0) return null;
+  const remove = (picture: string) => changeDraft(session, () => ({ pictures: pictures.filter((p) => p !== picture) }));
+  return (
+    <ul className="draft-pictures">
+      {pictures.map((picture, index) => (
+        <li key={index}>
+          <Picture source={picture} label={`Picture ${index + 1}`} />
+          <IconButton variant="plain" icon={X} label={`Remove picture ${index + 1}`} onClick={() => remove(picture)} />
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+function AttachButton({ session }: { session: number }) {
+  const input = useRef<HTMLInputElement>(null);
+  return (
+    <>
+      <IconButton icon={ImagePlus} label="Attach pictures" onClick={() => input.current?.click()} />
+      <input
+        ref={input}
+        type="file"
+        accept={pictureTypes.join(",")}
+        multiple
+        hidden
+        onChange={({ target }) => {
+          attachPictures(session, target.files ?? []);
+          // Or picking the same file again would be no change.
+          target.value = "";
+        }}
+      />
+    </>
+  );
+}

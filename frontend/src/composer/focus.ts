@@ -1,0 +1,5 @@
+export const composerId = "message";
+
+export function focusComposer() {
+  document.getElementById(composerId)?.focus();
+}

@@ -1,0 +1,44 @@
+import { useRef, useState } from "react";
+
+import type { Outgoing, Receipt } from "../api";
+import { type Failure, failureOf } from "../api/failure";
+import { clearSent, type Draft } from "./drafts";
+import { base64Of } from "./pictures";
+
+/** Sends a message. It resolves to null when it asked the person something instead. */
+export type Sender = (outgoing: Outgoing) => Promise<Receipt | null>;
+
+/** What the last send left to show: why it failed, or a slash command's answer. */
+type Outcome = { failure: Failure } | { reply: string } | null;
+
+/** Sends a draft, and clears it only once the backend has stored it. */
+export function useSend(session: number, draft: Draft, onSend: Sender) {
+  const [sending, setSending] = useState(false);
+  const [outcome, setOutcome] = useState<Outcome>(null);
+  // The same draft keeps its key, so a second try cannot deliver it twice.
+  const lastTry = useRef<{ draft: Draft; key: string }>(null);
+  const sendable = draft.text.trim() !== "" || draft.pictures.length > 0;
+
+  const deliver = async (steer: boolean) => {
+    if (lastTry.current?.draft !== draft) lastTry.current = { draft, key: randomKey() };
+    const { key } = lastTry.current;
+    const receipt = await onSend({ key, steer, text: draft.text, pictures: draft.pictures.map(base64Of) });
+    if (receipt) clearSent(session, draft);
+    if (receipt?.reply) setOutcome({ reply: receipt.reply });
+  };
+
+  const send = (steer: boolean) => {
+    if (sending || !sendable) return;
+    setSending(true);
+    setOutcome(null);
+    deliver(steer)
+      .catch((error: unknown) => setOutcome({ failure: failureOf(error) }))
+      .finally(() => setSending(false));
+  };
+  return { send, sendable, sending, outcome, dismiss: () => setOutcome(null) };
+}
+
+/** crypto.randomUUID exists only in a secure context, which the page is not on every system. */
+function randomKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+}

@@ -1,0 +1,37 @@
+import { useQuery } from "@tanstack/react-query";
+import { Menu, Power } from "lucide-react";
+
+import { Window } from "../api";
+import { queries } from "../api/queries";
+import { menuScreens, openOverlay } from "../navigation/navigation";
+import { Dropdown, DropdownItem, DropdownSeparator } from "../ui/Dropdown";
+import { shortcutLabel } from "../ui/keys";
+import { attempt } from "../ui/toast";
+import { screenNames } from "./screens";
+
+export function MenuButton() {
+  const unseen = useQuery(queries.notices).data?.filter((notice) => !notice.seen).length ?? 0;
+  const count = unseen > 0 && (
+    <span className="badge" data-tone="info" title="New notices">
+      {unseen}
+    </span>
+  );
+  const hints = { providers: null, devices: null, notices: count, settings: <kbd>{shortcutLabel(",")}</kbd> };
+  return (
+    <Dropdown
+      trigger={
+        <button type="button" className="sidebar-line" aria-label="Menu">
+          <Menu />
+          <span className="grow">Menu</span>
+          {count}
+        </button>
+      }
+    >
+      {menuScreens.map((screen) => (
+        <DropdownItem key={screen} {...screenNames[screen]} hint={hints[screen]} onSelect={() => openOverlay(screen)} />
+      ))}
+      <DropdownSeparator />
+      <DropdownItem icon={Power} label="Quit Sidepocket" onSelect={() => attempt(Window.Quit())} />
+    </Dropdown>
+  );
+}

@@ -1,0 +1,64 @@
+import { create } from "zustand";
+
+import type { Destination } from "../api";
+
+export const menuScreens = ["providers", "devices", "notices", "settings"] as const;
+export type MenuScreen = (typeof menuScreens)[number];
+
+/** A message to scroll to. Each jump is a new object, so that jumping to the same message again works. */
+export interface Jump {
+  entry: number;
+}
+
+interface Navigation {
+  /** 0 is the new-session screen. */
+  session: number;
+  jump: Jump | null;
+  overlay: MenuScreen | "search" | null;
+  changesOpen: boolean;
+  /** The first-run screen is over, by getting a model or by going elsewhere. */
+  welcomed: boolean;
+}
+
+export const useNavigation = create<Navigation>(() => ({
+  session: 0,
+  jump: null,
+  overlay: null,
+  changesOpen: false,
+  welcomed: false,
+}));
+
+export function openSession(session: number, entry = 0) {
+  useNavigation.setState({ session, jump: entry ? { entry } : null, overlay: null, welcomed: true });
+}
+
+export function newSession() {
+  openSession(0);
+}
+
+export function openOverlay(overlay: MenuScreen | "search") {
+  useNavigation.setState({ overlay });
+}
+
+export function closeOverlay() {
+  useNavigation.setState({ overlay: null });
+}
+
+export function showChanges(changesOpen: boolean) {
+  useNavigation.setState({ changesOpen });
+}
+
+export function finishWelcome() {
+  useNavigation.setState({ welcomed: true });
+}
+
+export function isMenuScreen(name: string | null): name is MenuScreen {
+  return menuScreens.some((screen) => screen === name);
+}
+
+/** Follows the tray, the menu bar or a desktop notification. */
+export function goTo({ screen, session }: Destination) {
+  if (screen === "session") openSession(session);
+  else if (screen === "new") newSession();
+  else if (screen === "search" || isMenuScreen(screen)) openOverlay(screen);
+}

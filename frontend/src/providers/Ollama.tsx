@@ -1,0 +1,97 @@
+import { useIsFetching, useQuery } from "@tanstack/react-query";
+import { Download } from "lucide-react";
+import { useState } from "react";
+
+import { type Provider, Providers } from "../api";
+import { refreshProviders } from "../api/cache";
+import type { PullProgress } from "../api/events";
+import { queries } from "../api/queries";
+import { Button } from "../ui/Button";
+import { Problem } from "../ui/Callout";
+import { CheckAgain } from "../ui/CheckAgain";
+import { capitalise, formatBytes, plural } from "../ui/format";
+import { Form, Input } from "../ui/Form";
+import { Link } from "../ui/Link";
+import { Item } from "../ui/Section";
+import { attempt } from "../ui/toast";
+import { ModelFacts } from "./ModelFacts";
+import { pull, usePull } from "./pull";
+
+/** Ollama's state, its models, and the way to get more. */
+export function Ollama({ provider }: { provider: Provider }) {
+  const models = useQuery(queries.models).data?.filter((model) => model.provider === provider.id) ?? [];
+  const checking = useIsFetching(queries.providers) > 0;
+  const { progress, error } = usePull();
+  const running = provider.ready || provider.modelCount > 0;
+  const title = (
+    <>
+      Ollama
+      <span className="badge" data-tone={running ? "good" : undefined}>
+        {running ? "Running" : "Not running"}
+      </span>
+    </>
+  );
+  const holdings = models.length > 0 ? plural(models.length, "model") : "It has no model yet. Pull one to begin.";
+
+  return (
+    <div className="stack" role="group" aria-label="Ollama">
+      <Item title={title} detail={provider.problem || holdings}>
+        <CheckAgain busy={checking} check={refreshProviders} />
+      </Item>
+      {models.map((model) => (
+        <div key={model.ref} className="row">
+          <code className="grow truncate">{model.name}</code>
+          <ModelFacts model={model} />
+        </div>
+      ))}
+      {!running && (
+        <p className="detail">
+          <Link address="https://ollama.com/download">Get Ollama</Link>
+        </p>
+      )}
+      {running && (progress ? <Progress {...progress} /> : <PullForm installed={models.map((model) => model.name)} />)}
+      <Problem error={error} />
+    </div>
+  );
+}
+
+function PullForm({ installed }: { installed: string[] }) {
+  const suggestions = useQuery(queries.suggestions).data?.filter(({ name }) => !installed.includes(name)) ?? [];
+  const [typed, setTyped] = useState("");
+  return (
+    <div className="stack pull">
+      {suggestions.map(({ name, gigabytes, description }) => (
+        <Item key={name} title={name} detail={`${gigabytes} GB · ${description}`}>
+          <Button icon={Download} aria-label={`Pull ${name}`} onClick={() => void pull(name)}>
+            Pull
+          </Button>
+        </Item>
+      ))}
+      <Form className="row" onSubmit={() => void pull(typed.trim())}>
+        <Input
+          label="Model to pull"
+          placeholder="Or any model from Ollama's library"
+          value={typed}
+          onChange={setTyped}
+        />
+        <Button type="submit" icon={Download} disabled={!typed.trim()}>
+          Pull
+        </Button>
+      </Form>
+    </div>
+  );
+}
+
+function Progress({ name, status, completed, total }: PullProgress) {
+  return (
+    <div className="stack pull">
+      <Item
+        title={`Pulling ${name}`}
+        detail={total > 0 ? `${formatBytes(completed)} of ${formatBytes(total)}` : capitalise(status)}
+      >
+        <Button onClick={() => attempt(Providers.CancelPull())}>Cancel</Button>
+      </Item>
+      <progress aria-label={`Pulling ${name}`} value={completed} max={total || 1} />
+    </div>
+  );
+}

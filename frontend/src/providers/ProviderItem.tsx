@@ -1,0 +1,79 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+
+import { type Provider, Providers } from "../api";
+import { Button } from "../ui/Button";
+import { Callout, Problem } from "../ui/Callout";
+import { plural } from "../ui/format";
+import { Item } from "../ui/Section";
+import { SignIn } from "./SignIn";
+
+function detailOf({ origin, baseUrl, keySource, keyVariable, modelCount, ready }: Provider): string {
+  const keyPlaces: Record<string, string> = {
+    keychain: "Signed in",
+    memory: "Key held until you quit",
+    environment: `Key from ${keyVariable || "the environment"}`,
+    file: "Key from models.json",
+  };
+  const facts = [
+    origin === "pi" && "From Pi",
+    origin !== "hosted" && baseUrl,
+    keyPlaces[keySource],
+    ready && plural(modelCount, "model"),
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
+
+/** A hosted provider or a server, with its sign-in. */
+export function ProviderItem({ provider }: { provider: Provider }) {
+  const { id, name, origin, keySource } = provider;
+  const [signingIn, setSigningIn] = useState(false);
+  const signOut = useMutation({ mutationFn: () => Providers.SignOut(id) });
+  const remove = useMutation({ mutationFn: () => Providers.RemoveServer(id) });
+  const holdsKey = keySource === "keychain" || keySource === "memory";
+  const signInLabel = origin === "hosted" && !keySource ? "Sign in" : keySource ? "Change key" : "Add a key";
+  const title = (
+    <>
+      <span className="truncate">{name}</span>
+      {provider.ready && !provider.problem && (
+        <span className="badge" data-tone="good">
+          Ready
+        </span>
+      )}
+    </>
+  );
+
+  return (
+    <div className="stack" role="group" aria-label={name}>
+      <Item title={title} detail={detailOf(provider)}>
+        {signingIn ? (
+          <Button variant="quiet" onClick={() => setSigningIn(false)}>
+            Cancel
+          </Button>
+        ) : (
+          provider.baseUrl && (
+            <Button
+              aria-label={signInLabel === "Sign in" ? `Sign in to ${name}` : undefined}
+              onClick={() => setSigningIn(true)}
+            >
+              {signInLabel}
+            </Button>
+          )
+        )}
+        {holdsKey && (
+          <Button busy={signOut.isPending} onClick={() => signOut.mutate()}>
+            Sign out
+          </Button>
+        )}
+        {origin === "server" && (
+          <Button busy={remove.isPending} onClick={() => remove.mutate()}>
+            Remove
+          </Button>
+        )}
+      </Item>
+      {provider.problem && <Callout level="warning" message={provider.problem} />}
+      <Problem error={signOut.error ?? remove.error} />
+      {signingIn && <SignIn provider={provider} onDone={() => setSigningIn(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,54 @@
+import "./providers.css";
+
+import * as Switch from "@radix-ui/react-switch";
+import { useQuery } from "@tanstack/react-query";
+
+import { queries } from "../api/queries";
+import { saveSetting, useSetting } from "../settings/setting";
+import { Item, Section } from "../ui/Section";
+import { Loaded } from "../ui/States";
+import { attempt } from "../ui/toast";
+import { Ollama } from "./Ollama";
+import { PiImport } from "./PiImport";
+import { ProviderItem } from "./ProviderItem";
+import { AddServer } from "./AddServer";
+import { SubagentModels } from "./SubagentModels";
+
+export function ProvidersScreen() {
+  const providers = useQuery(queries.providers);
+  const localOnly = useSetting("localOnly") ?? false;
+  return (
+    <Loaded query={providers} label="Looking for models…">
+      {(all) => (
+        <>
+          <Section
+            title="Accounts and servers"
+            description="Keys are kept in your system's keychain, and nowhere else."
+          >
+            <PiImport />
+            <div className="card">
+              {all.map((each) => each.origin !== "ollama" && <ProviderItem key={each.id} provider={each} />)}
+              <AddServer />
+            </div>
+          </Section>
+          <Section title="On this computer">
+            <div className="card">
+              {all.map((each) => each.origin === "ollama" && <Ollama key={each.id} provider={each} />)}
+              <Item title="Local only" detail="Refuse every model that does not run on this computer.">
+                <Switch.Root
+                  className="switch"
+                  aria-label="Local only"
+                  checked={localOnly}
+                  onCheckedChange={(on) => attempt(saveSetting("localOnly", on))}
+                >
+                  <Switch.Thumb />
+                </Switch.Root>
+              </Item>
+            </div>
+          </Section>
+          <SubagentModels />
+        </>
+      )}
+    </Loaded>
+  );
+}

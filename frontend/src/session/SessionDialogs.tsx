@@ -1,0 +1,59 @@
+import { useMutation } from "@tanstack/react-query";
+import { useState } from "react";
+
+import { type Session, Sessions } from "../api";
+import { Button } from "../ui/Button";
+import { Problem } from "../ui/Callout";
+import { Dialog } from "../ui/Dialog";
+import { Form, Input } from "../ui/Form";
+import { useQuestion } from "./actions";
+
+export function SessionDialogs() {
+  const question = useQuestion();
+  if (!question) return null;
+  return question.about === "rename" ? <Rename session={question.session} /> : <Delete session={question.session} />;
+}
+
+function close() {
+  useQuestion.setState(null, true);
+}
+
+function Rename({ session }: { session: Session }) {
+  const [title, setTitle] = useState(session.title);
+  const rename = useMutation({ mutationFn: () => Sessions.Rename(session.id, title), onSuccess: close });
+  return (
+    <Dialog title="Rename session" className="prompt" onClose={close}>
+      <h2>Rename session</h2>
+      <Form className="stack" onSubmit={rename.mutate}>
+        <Input label="Title" value={title} onChange={setTitle} />
+        <Problem error={rename.error} />
+        <footer>
+          <Button onClick={close}>Cancel</Button>
+          <Button type="submit" variant="primary" busy={rename.isPending}>
+            Save
+          </Button>
+        </footer>
+      </Form>
+    </Dialog>
+  );
+}
+
+function Delete({ session }: { session: Session }) {
+  const remove = useMutation({ mutationFn: () => Sessions.Delete(session.id), onSuccess: close });
+  return (
+    <Dialog title="Delete this session?" className="prompt" onClose={close}>
+      <h2>Delete this session?</h2>
+      <p className="muted selectable">
+        “{session.title}” will be gone for good, with its pictures and its undo history. Your own files stay as they
+        are.
+      </p>
+      <Problem error={remove.error} />
+      <footer>
+        <Button onClick={close}>Cancel</Button>
+        <Button variant="danger" busy={remove.isPending} onClick={() => remove.mutate()}>
+          Delete session
+        </Button>
+      </footer>
+    </Dialog>
+  );
+}

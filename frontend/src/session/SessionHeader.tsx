@@ -1,0 +1,72 @@
+import { useQuery } from "@tanstack/react-query";
+import { FileDiff, Folder, Smartphone } from "lucide-react";
+
+import type { Session } from "../api";
+import { queries } from "../api/queries";
+import { showChanges, useNavigation } from "../navigation/navigation";
+import { Button } from "../ui/Button";
+import { formatCost, formatCount } from "../ui/format";
+import { baseName, useShortPath } from "../ui/paths";
+import { SessionMenu } from "./SessionMenu";
+import { isTask } from "./state";
+
+export function SessionHeader({ session }: { session: Session }) {
+  const shortPath = useShortPath();
+  const { folder, phone } = session.settings;
+  const task = isTask(session);
+  return (
+    <header className="bar">
+      <h1 className="truncate" title={session.title}>
+        {session.title}
+      </h1>
+      <span className="session-place row detail" title={task ? phone : shortPath(folder)}>
+        {task ? <Smartphone /> : <Folder />}
+        <span className="truncate">{task ? phone || "Phone" : baseName(folder)}</span>
+      </span>
+      {session.archived && <span className="badge">Archived</span>}
+      <span className="grow" />
+      <Usage session={session} />
+      {!task && <ChangesButton session={session.id} />}
+      <SessionMenu session={session} label="Session actions" align="end" />
+    </header>
+  );
+}
+
+function Usage({ session }: { session: Session }) {
+  const { contextTokens, contextWindow } = session;
+  if (contextTokens === 0 && session.cost === 0) return null;
+  const percent = Math.ceil((100 * contextTokens) / contextWindow);
+  return (
+    <span className="usage row detail">
+      {contextWindow > 0 && (
+        <span className="row" title={`${formatCount(contextTokens)} of ${formatCount(contextWindow)} tokens`}>
+          <progress aria-label="Context used" value={contextTokens} max={contextWindow} />
+          {percent}% context
+        </span>
+      )}
+      <span title="What this session has cost">{formatCost(session)}</span>
+    </span>
+  );
+}
+
+function ChangesButton({ session }: { session: number }) {
+  const open = useNavigation((state) => state.changesOpen);
+  const turns = useQuery(queries.changes(session)).data ?? [];
+  const changed = new Set(turns.flatMap((turn) => turn.files.flatMap((file) => (file.undone ? [] : file.path))));
+  return (
+    <Button
+      variant="quiet"
+      icon={FileDiff}
+      aria-label="Changes"
+      aria-expanded={open}
+      onClick={() => showChanges(!open)}
+    >
+      Changes
+      {changed.size > 0 && (
+        <span className="badge" data-tone="info">
+          {changed.size}
+        </span>
+      )}
+    </Button>
+  );
+}

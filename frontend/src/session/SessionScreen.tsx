@@ -1,0 +1,89 @@
+import "./session.css";
+
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useRef } from "react";
+
+import { type Outgoing, type Session, Sessions, type Settings } from "../api";
+import { queries } from "../api/queries";
+import { ApprovalDock } from "../approvals/ApprovalDock";
+import { ChangesPanel } from "../changes/ChangesPanel";
+import { Composer } from "../composer/Composer";
+import { QueueList } from "../composer/QueueList";
+import { showChanges, useNavigation } from "../navigation/navigation";
+import { Transcript, type TranscriptHandle } from "../transcript/Transcript";
+import { Button } from "../ui/Button";
+import { Callout } from "../ui/Callout";
+import { LoadFailed, Loading } from "../ui/States";
+import { attempt } from "../ui/toast";
+import { useEscape } from "../ui/useEscape";
+import { useWindowFocused } from "../ui/useWindowFocused";
+import { SessionHeader } from "./SessionHeader";
+import { isRunning, isTask } from "./state";
+import { type Opened, useFeed } from "./useFeed";
+
+const noChange: Settings = { kind: "", folder: "", phone: "", model: "", thinking: "", mode: "" };
+
+export function SessionScreen({ id }: { id: number }) {
+  const jump = useNavigation((state) => state.jump);
+  const { opened, error, retry } = useFeed(id, jump);
+  const listed = useQuery(queries.sessions).data?.find((session) => session.id === id);
+  if (error) return <LoadFailed error={error} retry={retry} />;
+  if (!opened) return <Loading />;
+  return <OpenSession session={listed ?? opened.feed.session} opened={opened} />;
+}
+
+function OpenSession({ session, opened }: { session: Session; opened: Opened }) {
+  const { id, settings } = session;
+  const running = isRunning(session);
+  const changesOpen = useNavigation((state) => state.changesOpen) && !isTask(session);
+  const transcript = useRef<TranscriptHandle>(null);
+  const stop = () => attempt(Sessions.Stop(id));
+  useMarkRead(session);
+  useEscape(() => {
+    if (changesOpen) showChanges(false);
+    else if (running) stop();
+  });
+
+  const send = async (outgoing: Outgoing) => {
+    const receipt = await Sessions.Send(id, outgoing);
+    transcript.current?.showLatest();
+    return receipt;
+  };
+
+  return (
+    <main className="session">
+      <SessionHeader session={session} />
+      <div className="session-body">
+        <div className="conversation">
+          <Transcript key={opened.key} ref={transcript} session={session} opened={opened} />
+          <div className="dock column">
+            {session.state === "interrupted" && (
+              <Callout level="warning" message="This session was interrupted before its work was done.">
+                <Button onClick={() => attempt(Sessions.Continue(id))}>Continue</Button>
+              </Callout>
+            )}
+            <QueueList queue={opened.feed.queue} />
+            <ApprovalDock session={id} />
+            <Composer
+              session={id}
+              settings={settings}
+              placeholder={running ? "Steer the work, or queue what comes next…" : "Reply…"}
+              onConfigure={(change) => attempt(Sessions.Configure(id, { ...noChange, ...change }))}
+              onSend={send}
+              onStop={running ? stop : undefined}
+            />
+          </div>
+        </div>
+        {changesOpen && <ChangesPanel session={session} />}
+      </div>
+    </main>
+  );
+}
+
+/** A session counts as read while it is in view in a focused window. Its notices do too, so a new state marks again. */
+function useMarkRead({ id, unread, state }: Session) {
+  const focused = useWindowFocused();
+  useEffect(() => {
+    if (focused) attempt(Sessions.MarkRead(id));
+  }, [id, focused, unread, state]);
+}

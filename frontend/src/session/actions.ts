@@ -1,0 +1,42 @@
+import { Archive, ArchiveRestore, Braces, FileDown, GitFork, type LucideIcon, Pencil, Trash2 } from "lucide-react";
+import { create } from "zustand";
+
+import { type Session, Sessions } from "../api";
+import { openSession } from "../navigation/navigation";
+import { attempt, toast } from "../ui/toast";
+
+export interface Action {
+  label: string;
+  icon: LucideIcon;
+  run: () => void;
+}
+
+/** The question that an action is asking, which SessionDialogs draws. */
+export const useQuestion = create<{ about: "rename" | "delete"; session: Session } | null>(() => null);
+
+/** What a person can do to a session, from its menus and from the palette. */
+export function sessionActions(session: Session): Action[] {
+  const { id, archived } = session;
+  return [
+    { label: "Rename", icon: Pencil, run: () => useQuestion.setState({ about: "rename", session }, true) },
+    { label: "Fork", icon: GitFork, run: () => fork(id, 0) },
+    { label: "Export as Markdown", icon: FileDown, run: () => attempt(exportSession(id, false)) },
+    { label: "Export as JSON", icon: Braces, run: () => attempt(exportSession(id, true)) },
+    {
+      label: archived ? "Unarchive" : "Archive",
+      icon: archived ? ArchiveRestore : Archive,
+      run: () => attempt(Sessions.Archive(id, !archived)),
+    },
+    { label: "Delete", icon: Trash2, run: () => useQuestion.setState({ about: "delete", session }, true) },
+  ];
+}
+
+/** Copies a session up to an entry (0 for all of it), and opens the copy. */
+export function fork(session: number, entry: number) {
+  attempt(Sessions.Fork(session, entry).then(openSession));
+}
+
+async function exportSession(id: number, asJSON: boolean) {
+  const path = await Sessions.Export(id, asJSON);
+  if (path) toast("info", `Exported to ${path}`);
+}

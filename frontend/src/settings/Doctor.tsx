@@ -1,0 +1,39 @@
+import { useQuery } from "@tanstack/react-query";
+
+import { queries } from "../api/queries";
+import { CheckAgain } from "../ui/CheckAgain";
+import { Item, Section } from "../ui/Section";
+import { Loaded } from "../ui/States";
+
+function verdictOf({ ok, optional }: { ok: boolean; optional: boolean }) {
+  if (ok) return { tone: "good", word: "OK" };
+  return optional ? { tone: undefined, word: "Optional" } : { tone: "error", word: "Needs fixing" };
+}
+
+export function Doctor() {
+  const findings = useQuery(queries.doctor);
+  return (
+    <Section
+      title="Doctor"
+      description="What Sidepocket depends on, and whether it is there."
+      action={<CheckAgain busy={findings.isFetching} check={findings.refetch} />}
+    >
+      <Loaded query={findings} label="Checking…">
+        {(all) => (
+          <div className="card">
+            {all.map((finding) => {
+              const { tone, word } = verdictOf(finding);
+              return (
+                <Item key={finding.name} title={finding.name} detail={finding.detail}>
+                  <span className="badge" data-tone={tone}>
+                    {word}
+                  </span>
+                </Item>
+              );
+            })}
+          </div>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

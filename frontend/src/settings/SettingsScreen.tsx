@@ -1,0 +1,86 @@
+import "./settings.css";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { Monitor, Moon, Sun } from "lucide-react";
+import { useState } from "react";
+
+import { queries } from "../api/queries";
+import { Problem } from "../ui/Callout";
+import { CopyButton } from "../ui/CopyButton";
+import { Form, Input } from "../ui/Form";
+import { useShortPath } from "../ui/paths";
+import { Item, Section } from "../ui/Section";
+import { Segments } from "../ui/Segments";
+import { Loaded } from "../ui/States";
+import { attempt } from "../ui/toast";
+import { Doctor } from "./Doctor";
+import { Grants } from "./Grants";
+import { saveSetting, useSetting } from "./setting";
+
+const themes = [
+  { value: "system", label: "System", icon: Monitor },
+  { value: "light", label: "Light", icon: Sun },
+  { value: "dark", label: "Dark", icon: Moon },
+];
+
+export function SettingsScreen() {
+  const theme = useSetting("theme") ?? "system";
+  const maxSteps = useSetting("agent.maxSteps") ?? 0;
+  return (
+    <>
+      <Section title="General">
+        <div className="card">
+          <Item title="Theme">
+            <Segments
+              label="Theme"
+              value={theme}
+              options={themes}
+              onChange={(value) => attempt(saveSetting("theme", value))}
+            />
+          </Item>
+          <StepLimit stored={maxSteps} />
+        </div>
+      </Section>
+      <Grants />
+      <Doctor />
+      <About />
+    </>
+  );
+}
+
+function StepLimit({ stored }: { stored: number }) {
+  const [typed, setTyped] = useState<string | null>(null);
+  const save = useMutation({ mutationFn: () => saveSetting("agent.maxSteps", Number(typed)) });
+  const commit = () => {
+    if (typed !== null) save.mutate();
+  };
+  return (
+    <Form className="stack" noValidate onSubmit={commit}>
+      <Item title="Step limit" detail="A phone task stops after this many steps.">
+        <div className="step-limit">
+          <Input label="Step limit" type="number" min={1} value={typed ?? stored} onChange={setTyped} onBlur={commit} />
+        </div>
+      </Item>
+      <Problem error={save.error} />
+    </Form>
+  );
+}
+
+function About() {
+  const about = useQuery(queries.about);
+  const shortPath = useShortPath();
+  return (
+    <Section title="About">
+      <Loaded query={about}>
+        {({ dataDir, version }) => (
+          <div className="card">
+            <Item title="Data folder" detail={shortPath(dataDir)}>
+              <CopyButton text={dataDir} label="Copy the path" />
+            </Item>
+            <Item title="Version" detail={version} />
+          </div>
+        )}
+      </Loaded>
+    </Section>
+  );
+}

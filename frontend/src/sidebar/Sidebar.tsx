@@ -1,0 +1,87 @@
+import "./sidebar.css";
+
+import { useQuery } from "@tanstack/react-query";
+import { Archive, ArrowLeft, Search, SquarePen } from "lucide-react";
+import { useMemo, useState } from "react";
+import { VList } from "virtua";
+
+import type { Session } from "../api";
+import { queries } from "../api/queries";
+import { MenuButton } from "../menu/MenuButton";
+import { newSession, openOverlay, useNavigation } from "../navigation/navigation";
+import { IconButton } from "../ui/Button";
+import { shortcutLabel } from "../ui/keys";
+import { Logo } from "../ui/Logo";
+import { Loaded } from "../ui/States";
+import { useNow } from "../ui/useNow";
+import { sidebarItems } from "./groups";
+import { SessionItem } from "./SessionItem";
+
+export function Sidebar() {
+  const sessions = useQuery(queries.sessions);
+  const starting = useNavigation((state) => state.session === 0);
+  const [archived, setArchived] = useState(false);
+  const anyArchived = sessions.data?.some((session) => session.archived);
+  return (
+    <nav className="sidebar" aria-label="Sessions">
+      <header className="row">
+        <Logo size={22} />
+        Sidepocket
+      </header>
+      <button
+        type="button"
+        className="sidebar-line"
+        aria-label="New session"
+        aria-current={starting}
+        onClick={newSession}
+      >
+        <SquarePen />
+        <span className="grow">New session</span>
+        <kbd>{shortcutLabel("N")}</kbd>
+      </button>
+      <button type="button" className="sidebar-line" aria-label="Search" onClick={() => openOverlay("search")}>
+        <Search />
+        <span className="grow">Search</span>
+        <kbd>{shortcutLabel("K")}</kbd>
+      </button>
+      <div className="sidebar-list">
+        <Loaded query={sessions}>{(all) => <SessionList sessions={all} archived={archived} />}</Loaded>
+      </div>
+      <footer className="row">
+        <MenuButton />
+        {(archived || anyArchived) && (
+          <IconButton
+            icon={archived ? ArrowLeft : Archive}
+            label={archived ? "Back to sessions" : "Archived sessions"}
+            onClick={() => setArchived(!archived)}
+          />
+        )}
+      </footer>
+    </nav>
+  );
+}
+
+function SessionList({ sessions, archived }: { sessions: Session[]; archived: boolean }) {
+  const now = useNow(60_000);
+  const items = useMemo(() => {
+    const shown = sessions.filter((session) => session.archived === archived);
+    return sidebarItems(shown, now);
+  }, [sessions, archived, now]);
+
+  if (items.length === 0) {
+    return (
+      <p className="list-note detail">{archived ? "Nothing is archived." : "Your sessions will be listed here."}</p>
+    );
+  }
+  return (
+    <VList data={items}>
+      {(item) =>
+        "heading" in item ? (
+          <h2 key={item.heading}>{archived ? `Archived · ${item.heading}` : item.heading}</h2>
+        ) : (
+          <SessionItem key={item.session.id} session={item.session} child={item.child} />
+        )
+      }
+    </VList>
+  );
+}

@@ -1,0 +1,39 @@
+import type { Session } from "../api";
+import { byRecency } from "../session/state";
+
+export type SidebarItem = { heading: string } | { session: Session; child: boolean };
+
+/** Lists sessions by recency under a heading for their age, each followed by the sessions that it started. */
+export function sidebarItems(sessions: Session[], now: number): SidebarItem[] {
+  const sorted = byRecency(sessions);
+  const listed = new Set(sorted.map(({ id }) => id));
+  const children = new Map<number, Session[]>();
+  for (const session of sorted) {
+    // A child whose parent is archived or deleted stands by itself.
+    const parent = listed.has(session.parent) ? session.parent : 0;
+    const siblings = children.get(parent) ?? [];
+    siblings.push(session);
+    children.set(parent, siblings);
+  }
+  const family = (session: Session, child: boolean): SidebarItem[] => [
+    { session, child },
+    ...(children.get(session.id) ?? []).flatMap((each) => family(each, true)),
+  ];
+
+  let heading = "";
+  return (children.get(0) ?? []).flatMap((session) => {
+    const age = ageOf(session.updatedAt, now);
+    if (age === heading) return family(session, false);
+    heading = age;
+    return [{ heading }, ...family(session, false)];
+  });
+}
+
+function ageOf(at: number, now: number): string {
+  const midnight = (time: number) => new Date(time).setHours(0, 0, 0, 0);
+  // Rounded, because a day that changes the clocks is not 24 hours long.
+  const days = Math.round((midnight(now) - midnight(at)) / 86_400_000);
+  if (days <= 0) return "Today";
+  if (days === 1) return "Yesterday";
+  return days < 7 ? "This week" : "Earlier";
+}

@@ -1,0 +1,116 @@
+import { ChevronRight, GitFork, Paperclip } from "lucide-react";
+import { memo } from "react";
+
+import { type Entry, type Live, Sessions } from "../api";
+import { picturesOf, textOf } from "../api/message";
+import { Markdown } from "../markdown/Markdown";
+import { FixButton } from "../navigation/FixButton";
+import { fork } from "../session/actions";
+import { Button, IconButton } from "../ui/Button";
+import { Callout } from "../ui/Callout";
+import { CopyButton } from "../ui/CopyButton";
+import { Exact } from "../ui/Exact";
+import { formatTime } from "../ui/format";
+import { Picture } from "../ui/Picture";
+import { attempt } from "../ui/toast";
+import { useFold } from "./folds";
+import type { Row } from "./rows";
+import { Timeline } from "./Timeline";
+
+interface RowProps {
+  row: Row;
+  /** The entry in this row that a search led to, or 0. */
+  found: number;
+  /** The progress of the run, when this is the row that it is at. */
+  live: Live | null;
+  /** This is the last row, and nothing is running. */
+  stalled: boolean;
+}
+
+export const RowView = memo(function RowView({ row, found, live, stalled }: RowProps) {
+  return (
+    <div className="column transcript-row" data-kind={row.kind} aria-current={found !== 0}>
+      {row.kind === "user" && <UserMessage entry={row.entry} />}
+      {row.kind === "answer" && <Answer text={row.text} entry={row.entry} />}
+      {row.kind === "timeline" && <Timeline id={row.key} steps={row.steps} found={found} live={live} />}
+      {row.kind === "note" && <Note entry={row.entry} canContinue={stalled} />}
+      {row.kind === "summary" && <Summary entry={row.entry} found={found !== 0} />}
+    </div>
+  );
+});
+
+function UserMessage({ entry }: { entry: Entry }) {
+  const text = textOf(entry.message);
+  const sources = entry.message.parts.flatMap((part) => part.source ?? []);
+  return (
+    <article className="message user-message" aria-label="Your message">
+      <div className="attachments">
+        {picturesOf(entry).map((source, index) => (
+          <Picture key={index} source={source} label="Attached picture" />
+        ))}
+        {sources.map((source) => (
+          <span key={source} className="chip">
+            <Paperclip />
+            <span className="truncate">
+              <Exact text={source} />
+            </span>
+          </span>
+        ))}
+      </div>
+      {text && (
+        <p className="bubble selectable" dir="auto">
+          {text}
+        </p>
+      )}
+      <MessageActions entry={entry} text={text} />
+    </article>
+  );
+}
+
+function Answer({ text, entry }: { text: string; entry: Entry | null }) {
+  return (
+    <article className="message" aria-label="Answer" aria-busy={!entry}>
+      <Markdown text={text} streaming={!entry} />
+      {entry && <MessageActions entry={entry} text={text} />}
+    </article>
+  );
+}
+
+function MessageActions({ entry, text }: { entry: Entry; text: string }) {
+  return (
+    <div className="message-actions">
+      <time title={entry.message.model}>{formatTime(entry.createdAt)}</time>
+      <CopyButton text={text} label="Copy message" />
+      <IconButton icon={GitFork} label="Fork from here" onClick={() => fork(entry.session, entry.id)} />
+    </div>
+  );
+}
+
+function Note({ entry, canContinue }: { entry: Entry; canContinue: boolean }) {
+  const { fault } = entry.message;
+  const text = textOf(entry.message);
+  if (!fault) return <p className="divider selectable">{text}</p>;
+  return (
+    <Callout level="error" message={text}>
+      {canContinue && (
+        <>
+          <FixButton kind={fault} />
+          <Button onClick={() => attempt(Sessions.Continue(entry.session))}>Continue</Button>
+        </>
+      )}
+    </Callout>
+  );
+}
+
+function Summary({ entry, found }: { entry: Entry; found: boolean }) {
+  const [open, toggle] = useFold(`${entry.id}`, found);
+  return (
+    <div className="stack">
+      <button type="button" className="divider" aria-expanded={open} onClick={toggle}>
+        Earlier turns were summarised
+        <ChevronRight className="chevron" />
+      </button>
+      {open && <Markdown text={textOf(entry.message)} />}
+    </div>
+  );
+}

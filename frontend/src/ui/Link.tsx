@@ -1,0 +1,40 @@
+import type { MouseEvent, ReactNode } from "react";
+
+import { Window } from "../api";
+import { attempt } from "./toast";
+
+/** The address in its normal form if it is http or https, and otherwise null. */
+function webAddress(address: string): string | null {
+  try {
+    const url = new URL(address);
+    return url.protocol === "http:" || url.protocol === "https:" ? url.href : null;
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * Opens a web address in the system browser; any other address is plain text. It has no href, so no drag, middle
+ * click or context menu can lead the webview itself to another page.
+ */
+export function Link({ address, children }: { address: string; children: ReactNode }) {
+  const url = webAddress(address);
+  if (!url) return children;
+  const open = (event: Pick<MouseEvent, "stopPropagation">) => {
+    event.stopPropagation();
+    attempt(Window.OpenLink(url));
+  };
+  return (
+    <a
+      role="link"
+      tabIndex={0}
+      title={url}
+      onClick={open}
+      onKeyDown={(event) => {
+        if (event.key === "Enter") open(event);
+      }}
+    >
+      {children}
+    </a>
+  );
+}

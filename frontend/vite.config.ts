@@ -1,0 +1,25 @@
+import react from "@vitejs/plugin-react";
+import type { Plugin } from "vite";
+import { defineConfig } from "vitest/config";
+
+/** Go embeds dist/, so the folder must exist in a fresh clone, and a build empties it. */
+const keepDist: Plugin = {
+  name: "keep-dist",
+  generateBundle() {
+    this.emitFile({ type: "asset", fileName: ".gitkeep", source: "" });
+  },
+};
+
+export default defineConfig({
+  plugins: [react(), keepDist],
+  // The app's icon is in build/, beside this folder.
+  server: { fs: { allow: [".", "../build"] } },
+  build: {
+    // The content security policy allows no font in a data: URL.
+    assetsInlineLimit: 0,
+    // The bundle is read from the binary, never from a network.
+    chunkSizeWarningLimit: 1000,
+    reportCompressedSize: false,
+  },
+  test: { environment: "jsdom", setupFiles: "src/testing/setup.ts" },
+});
