@@ -20,6 +20,8 @@ import (
 // noKey is what the libraries are given: with none they would search the environment, and the exchange adds the real one.
 const noKey = "unused"
 
+var errGarbled = errors.New("the model wrote a call that could not be read")
+
 type object = map[string]any
 
 // dialect is one API's part in one attempt. fantasy builds the request and parses the stream;
@@ -61,7 +63,7 @@ func (a *attempt) stream(ctx context.Context, d dialect) (agent.Reply, error) {
 	if err = collected.err; err == nil && end == dropped {
 		err = io.ErrUnexpectedEOF
 	} else if end == garbled {
-		err = errors.New("the model wrote a call that could not be read")
+		err = errGarbled
 	}
 	if end == filtered {
 		return reply, fault.New(fault.Failed, "%s's content filter stopped the answer.", a.source.Name).Fix("Reword the request, or choose another model.")

@@ -44,6 +44,10 @@ func (a *attempt) chatWithOllama(ctx context.Context) (agent.Reply, error) {
 		}
 	}
 	reply.Parts = append(reply.Parts, calls...)
+	// Ollama swallows a call that it cannot parse. All that shows is tokens spent on nothing; an empty answer takes one.
+	if err == nil && len(a.Tools) > 0 && len(reply.Parts) == 0 && last.EvalCount > 1 && !reply.CutOff {
+		err = errGarbled
+	}
 	return reply, a.exchange.Explain(ctx, err)
 }
 

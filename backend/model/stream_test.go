@@ -213,3 +213,11 @@ func TestModelWithoutToolsOrVision(t *testing.T) {
 	equal(t, "placeholder", strings.Contains(last(server).Last().Text, "cannot see pictures"), true)
 	equal(t, "a broken call may run", said(testkit.Must(r.ask("plain:1b", prompt("Go.")))(t)).Calls()[0].Rejected == "", false)
 }
+
+func TestOllamaSwallowsAGarbledCall(t *testing.T) {
+	r, server := signedInTo(t, modelserver.Ollama)
+	server.Script(modelserver.Reply{Calls: []modelserver.ToolCall{{Name: "write", Arguments: "{path"}}}, modelserver.Say(""))
+	_, err := r.ask(server.Model, prompt("Go."))
+	wantFault(t, err, fault.Transient, "could not be read")
+	equal(t, "parts of an answer that is really empty", len(testkit.Must(r.ask(server.Model, prompt("Go.")))(t).Parts), 0)
+}

@@ -91,7 +91,7 @@ func (p *Provider) complete(builtIn bool) string {
 		case m.Cost != nil && min(m.Cost.Input, m.Cost.Output, m.Cost.CacheRead, m.Cost.CacheWrite) < 0:
 			return "a cost must not be negative"
 		}
-		m.Name = cmp.Or(strings.TrimSpace(m.Name), m.ID)
+		m.Name = cmp.Or(safetext.Line(m.Name, safetext.DefaultMax), m.ID)
 		m.ContextWindow = cmp.Or(m.ContextWindow, 128000)
 		m.MaxTokens = cmp.Or(m.MaxTokens, min(16384, m.ContextWindow/2))
 	}

@@ -154,14 +154,18 @@ func (b *watchedBody) Read(buffer []byte) (int, error) {
 			b.endLine()
 		}
 	}
-	if err != nil {
-		b.endLine()
-		if errors.Is(context.Cause(b.ctx), errSilent) {
-			b.exchange.failure = b.exchange.unreachable(errSilent)
-		}
-		b.release() // Not every library closes the body.
+	if err == nil {
+		return n, nil
 	}
-	return n, err
+	b.endLine()
+	if x := b.exchange; x.failure == nil && errors.Is(context.Cause(b.ctx), errSilent) {
+		x.failure = x.unreachable(errSilent)
+	} else if x.failure == nil && !errors.Is(err, io.EOF) {
+		x.failure = x.broken(err)
+	}
+	b.release() // Not every library closes the body.
+	// Explain reports the failure. Google's library would print it to the terminal.
+	return n, io.EOF
 }
 
 func (b *watchedBody) endLine() {

@@ -189,10 +189,17 @@ func (ollama) stream(out *stream, request Request, reply Reply) {
 		return
 	}
 	for i, call := range reply.calls("call_", false) {
+		// Ollama drops a call that it cannot parse, without a word.
+		if !json.Valid([]byte(call.Arguments)) {
+			continue
+		}
 		send("tool_calls", []object{{"id": call.ID, "function": object{"index": i, "name": call.Name, "arguments": json.RawMessage(call.Arguments)}}})
 	}
 	if reply.Drop {
 		return
+	}
+	if reply.Text == "" && reply.Thinking == "" && len(reply.Calls) == 0 {
+		reply.Usage.Output = 1 // The end token.
 	}
 	reason := "stop"
 	if reply.CutOff {
