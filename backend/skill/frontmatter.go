@@ -61,6 +61,8 @@ func parseFields(source string) (map[string]yaml.Node, error) {
 	if len(source) > maxFrontMatter {
 		return nil, fmt.Errorf("line 1: the front matter is longer than %d KB", maxFrontMatter>>10)
 	}
+	// Text copied from a web page has no-break spaces, which YAML does not take for spaces.
+	source = strings.ReplaceAll(source, "\u00a0", " ")
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(source), &root); err != nil {
 		quoted := plainWithColon.ReplaceAllStringFunc(source, func(line string) string {

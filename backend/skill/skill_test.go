@@ -45,6 +45,7 @@ func TestSkillsAsPeopleSaveThem(t *testing.T) {
 		"clean":             "---\nname: pdf\ndescription: \"Use when: a PDF\"\ndisable-model-invocation: true\n---\nBody\n",
 		"Windows":           "\xef\xbb\xbf---\r\nname: pdf\r\ndescription: 'Use when: a PDF'\r\ndisable-model-invocation: True\r\n--- \r\nBody\r\n",
 		"an unquoted colon": "\n---\nName: pdf\nDescription: Use when: a PDF\ndisable_model_invocation: yes\n---\n\nBody",
+		"from a web page":   "---\nname:\u00a0pdf\ndescription:\u00a0Use when: a\u00a0PDF\ndisable-model-invocation:\u00a0true\n---\nBody",
 		"folded":            "---\nname: pdf\ndescription: >\n  Use when:\n  a PDF\ndisable-model-invocation: \"true\"\ntags: [a, b]\n---\nBody",
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -19,10 +19,11 @@ var ErrBinary = errors.New("not a text file")
 // Form is how a file was saved. The zero value is UTF-8 with no byte order mark and LF line ends.
 type Form struct {
 	encoding encoding.Encoding
-	crlf     bool
+	// lineEnd is "" for LF.
+	lineEnd string
 }
 
-// Decode returns the text and its form. Where every line ends in CRLF the text has LF;
+// Decode returns the text and its form. Where every line ends in CRLF, or in CR, the text has LF;
 // mixed line ends are left alone, so that encoding the text gives the same bytes back.
 func Decode(data []byte) (string, Form, error) {
 	form := Form{encoding: detect(data)}
@@ -39,16 +40,19 @@ func Decode(data []byte) (string, Form, error) {
 	}
 	text := string(data)
 	if pairs := strings.Count(text, "\r\n"); pairs > 0 && pairs == strings.Count(text, "\n") && !strings.Contains(text, "\r\r\n") {
-		form.crlf = true
-		text = strings.ReplaceAll(text, "\r\n", "\n")
+		form.lineEnd = "\r\n"
+	} else if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
+		form.lineEnd = "\r"
+	} else {
+		return text, form, nil
 	}
-	return text, form, nil
+	return strings.ReplaceAll(text, form.lineEnd, "\n"), form, nil
 }
 
 // Encode gives text in this form. It fails when the encoding lacks one of the characters.
 func (f Form) Encode(text string) ([]byte, error) {
-	if f.crlf {
-		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", "\r\n")
+	if f.lineEnd != "" {
+		text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", f.lineEnd)
 	}
 	if f.encoding == nil {
 		return []byte(text), nil

@@ -17,6 +17,7 @@ func TestEveryFormReadsTheSame(t *testing.T) {
 	for name, saved := range map[string]string{
 		"UTF-8":             "café\nb\n",
 		"BOM and CRLF":      "\xef\xbb\xbfcafé\r\nb\r\n",
+		"CR":                "café\rb\r",
 		"Windows-1252":      "caf\xe9\nb\n",
 		"UTF-16 LE":         "\xff\xfec\x00a\x00f\x00\xe9\x00\n\x00b\x00\n\x00",
 		"UTF-16 BE":         "\xfe\xff\x00c\x00a\x00f\x00\xe9\x00\n\x00b\x00\n",
