@@ -103,7 +103,7 @@ func (a *App) wire(getenv func(string) string) error {
 		DB: a.DB, Events: a.Events, Notices: a.Notices, Clock: a.Clock, Dir: filepath.Join(a.DataDir, "snapshots"), DataDir: a.DataDir,
 	})
 	a.Phones = phone.New(phone.Options{Settings: a.Settings, Events: a.Events, Notices: a.Notices, Clock: a.Clock, Getenv: getenv})
-	a.tools = tools.New(a.Models.SecretVariables)
+	a.tools = tools.New(tools.Secrets{Variables: a.Models.SecretVariables, IsKeyFile: rules.Places{Home: home, Data: a.DataDir, Pi: pi}.IsKey})
 	a.Doctor = a.checks(secrets, getenv)
 
 	for _, module := range []agent.Module{

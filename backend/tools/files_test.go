@@ -33,7 +33,8 @@ type bench struct {
 
 func newBench(t testing.TB) bench {
 	t.Setenv("SHELL", "")
-	b := bench{TB: t, Service: New(func() []string { return []string{"SECRET_KEY"} }), dir: folder.Resolve("", t.TempDir())}
+	secrets := Secrets{Variables: func() []string { return []string{"SECRET_KEY"} }, IsKeyFile: func(string) bool { return false }}
+	b := bench{TB: t, Service: New(secrets), dir: folder.Resolve("", t.TempDir())}
 	t.Cleanup(b.Close)
 	return b
 }

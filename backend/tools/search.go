@@ -28,22 +28,24 @@ type searchArgs struct {
 
 // search collects one line per match until its budget is spent.
 type search struct {
-	pattern *regexp.Regexp // nil lists names
-	glob    string
-	budget  int
+	pattern   *regexp.Regexp // nil lists names
+	glob      string
+	budget    int
+	isKeyFile func(string) bool
+
 	found   strings.Builder
 	cut     bool
 	skipped int
 }
 
-func prepareSearch(_ context.Context, call agent.Invocation, args searchArgs) (agent.Action, error) {
-	s := &search{glob: strings.TrimPrefix(args.Glob, "./"), budget: call.Budget / 2}
-	if !doublestar.ValidatePattern(s.glob) {
+func (s *Service) prepareSearch(_ context.Context, call agent.Invocation, args searchArgs) (agent.Action, error) {
+	query := &search{glob: strings.TrimPrefix(args.Glob, "./"), budget: call.Budget / 2, isKeyFile: s.secrets.IsKeyFile}
+	if !doublestar.ValidatePattern(query.glob) {
 		return agent.Action{}, fmt.Errorf("the glob %q is not valid; close its brackets and braces", args.Glob)
 	}
 	if args.Pattern != "" {
 		var err error
-		if s.pattern, err = regexp.Compile(args.Pattern); err != nil {
+		if query.pattern, err = regexp.Compile(args.Pattern); err != nil {
 			return agent.Action{}, fmt.Errorf("%w; put a backslash before a literal ( [ { . * + or ?", err)
 		}
 	}
@@ -51,8 +53,8 @@ func prepareSearch(_ context.Context, call agent.Invocation, args searchArgs) (a
 	return agent.Action{
 		Effect: agent.Effect{Kind: agent.Read, Path: target.path},
 		Run: func(ctx context.Context) (agent.Result, error) {
-			err := s.run(ctx, target)
-			return agent.Textf("%s", s.report()), err
+			err := query.run(ctx, target)
+			return agent.Textf("%s", query.report()), err
 		},
 	}, nil
 }
@@ -72,7 +74,9 @@ func (s *search) run(ctx context.Context, target file) error {
 		}
 		below := target
 		below.path, below.relative = filepath.Join(target.path, name), filepath.Join(target.relative, name)
-		if s.visit(below); s.cut {
+		if s.pattern != nil && s.isKeyFile(below.path) {
+			s.skipped++
+		} else if s.visit(below); s.cut {
 			return fs.SkipAll
 		}
 		return nil
@@ -133,7 +137,7 @@ func (s *search) report() string {
 		report = "No matches.\n"
 	}
 	if s.skipped > 0 {
-		report += fmt.Sprintf("[%d files were not searched: unreadable, or larger than %d MB.]\n", s.skipped, maxFileBytes>>20)
+		report += fmt.Sprintf("[%d files were not searched: key files, unreadable, or larger than %d MB.]\n", s.skipped, maxFileBytes>>20)
 	}
 	return strings.TrimSuffix(report, "\n")
 }

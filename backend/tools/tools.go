@@ -12,17 +12,26 @@ import (
 //go:embed descriptions/*.md
 var descriptions embed.FS
 
+// Secrets is what the tools keep from a model.
+type Secrets struct {
+	// Variables lists the environment variables that commands must not inherit.
+	Variables func() []string
+	// IsKeyFile marks the files that search does not open on its way through a folder.
+	IsKeyFile func(path string) bool
+}
+
 // Service holds the tools and their background commands.
 type Service struct {
+	secrets   Secrets
 	shell     *shell.Shell
 	processes processes
 	// rewriting keeps two sessions from each saving a file without the other's edit.
 	rewriting sync.Mutex
 }
 
-// New makes the tools. hidden lists the environment variables that commands must not inherit.
-func New(hidden func() []string) *Service {
-	return &Service{shell: shell.New(hidden)}
+// New makes the tools.
+func New(secrets Secrets) *Service {
+	return &Service{secrets: secrets, shell: shell.New(secrets.Variables)}
 }
 
 // Module offers the tools to folder sessions.
@@ -33,7 +42,7 @@ func (s *Service) Module() agent.Module {
 		agent.NewTool("read", describe("read"), prepareRead).Replayable(),
 		agent.NewTool("write", describe("write"), s.prepareWrite),
 		agent.NewTool("edit", describe("edit"), s.prepareEdit),
-		agent.NewTool("search", describe("search"), prepareSearch).Replayable(),
+		agent.NewTool("search", describe("search"), s.prepareSearch).Replayable(),
 		agent.NewTool("bash", describe("bash"), s.prepareBash),
 		process,
 	}

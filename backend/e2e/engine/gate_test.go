@@ -94,3 +94,14 @@ func TestWorkHasTheLowerOfModeAndCeiling(t *testing.T) {
 	testkit.Equal(t, a.file("ran"), "x\n")
 	testkit.Equal(t, a.view(id).Page.Entries[4].Message.Sender, "guest")
 }
+
+func TestSearchDoesNotOpenKeyFilesOnItsWay(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	testkit.WriteFile(t, a.dir, "api/.env", "TOKEN=hunter2")
+	testkit.WriteFile(t, a.dir, "api/.env.example", "TOKEN=yours")
+	id := a.start(agent.Auto, "Go", call("search", args{"pattern": "TOKEN"}), call("search", args{"pattern": "TOKEN", "path": "api/.env"}))
+	testkit.Contains(t, a.approval().Effect.Path, "api/.env")
+	found := a.transcript(id)[2]
+	testkit.Contains(t, found, "TOKEN=yours", "1 files were not searched: key files")
+	testkit.Lacks(t, found, "hunter2")
+}

@@ -135,7 +135,7 @@ func (j *judge) mentions(who string, words []word, mayWrite bool) {
 			continue
 		}
 		// A file that does not exist cannot be read, and the word is more likely a field such as config.key.
-		if _, err := os.Stat(file); j.places.isKey(file) && (err == nil || !inside(j.places.Folder, file)) {
+		if _, err := os.Stat(file); j.places.IsKey(file) && (err == nil || !inside(j.places.Folder, file)) {
 			j.found.add(j.places.reading(file, who))
 		}
 		// Skills bring scripts that are there to be run.

@@ -119,7 +119,7 @@ func (j *judge) gitReads(verb string, args []word) bool {
 		files = a.after(1)
 	}
 	for _, operand := range files {
-		if _, file, found := strings.Cut(operand.text, ":"); found && j.places.isKey(file) {
+		if _, file, found := strings.Cut(operand.text, ":"); found && j.places.IsKey(file) {
 			j.note(peeks, "%s reads %s, which may hold keys or passwords.", who, quote(file))
 		}
 	}

@@ -59,7 +59,7 @@ func underAny(dir, names, file string) bool {
 // reading judges a read of a resolved path. who is the subject of the reason.
 func (p Places) reading(file, who string) (concern, string) {
 	switch {
-	case p.isKey(file):
+	case p.IsKey(file):
 		return peeks, who + " reads " + p.show(file) + ", which may hold keys or passwords."
 	case inside(p.Folder, file), slices.ContainsFunc(p.Skills, func(dir string) bool { return inside(dir, file) }):
 		return none, ""
@@ -112,7 +112,8 @@ func (p Places) protected(file string) string {
 // workspace is the one part of the data folder that is there to be worked in.
 func (p Places) workspace() string { return filepath.Join(p.Data, "workspace") }
 
-func (p Places) isKey(file string) bool {
+// IsKey reports whether a file may hold keys or passwords, so that reading it asks.
+func (p Places) IsKey(file string) bool {
 	folded := fold(file)
 	name := path.Base(folded)
 	switch {
