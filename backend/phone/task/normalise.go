@@ -1,7 +1,6 @@
 package task
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,11 +12,9 @@ import (
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/message"
+	"sidepocket/backend/model/textcall"
 	"sidepocket/backend/safetext"
 )
-
-// maxWritten is the longest text that is searched for a call written as JSON.
-const maxWritten = 64 << 10
 
 // normalise finds the one call of a reply, in a form that is sure to fit its tool and the screen.
 // dropped counts the calls after it.
@@ -28,7 +25,7 @@ func (p *policy) normalise(reply agent.Reply) (call message.Call, dropped int, e
 	whole := message.Message{Parts: reply.Parts}
 	calls := whole.Calls()
 	if len(calls) == 0 {
-		if calls = writtenCalls(whole.Text()); len(calls) != 1 {
+		if calls, _ = textcall.Find(whole.Text(), p.setup.Specs()); len(calls) != 1 {
 			return call, 0, errors.New("the reply called no tool; an answer for the person goes in finish")
 		}
 	}
@@ -56,36 +53,6 @@ func (p *policy) normalise(reply agent.Reply) (call message.Call, dropped int, e
 // sentenceFor makes an error, which may quote the model's arguments at length, fit on a line of a prompt.
 func sentenceFor(err error) string {
 	return strings.TrimSuffix(safetext.Defang(safetext.Line(err.Error(), 240)), ".")
-}
-
-// writtenCalls finds the calls that a model wrote as JSON in its text.
-func writtenCalls(text string) []message.Call {
-	if len(text) > maxWritten {
-		return nil
-	}
-	var calls []message.Call
-	for tries := 0; tries < 32; tries++ {
-		start := strings.IndexByte(text, '{')
-		if start < 0 {
-			break
-		}
-		var written struct {
-			Name, Tool                  string
-			Arguments, Parameters, Args json.RawMessage
-		}
-		decoder := json.NewDecoder(strings.NewReader(text[start:]))
-		if decoder.Decode(&written) != nil {
-			text = text[start+1:]
-			continue
-		}
-		text = text[start+int(decoder.InputOffset()):]
-		if name := cmp.Or(written.Name, written.Tool); name != "" {
-			arguments := cmp.Or(string(written.Arguments), string(written.Parameters), string(written.Args))
-			_ = json.Unmarshal([]byte(arguments), &arguments) // Some write the object inside a string.
-			calls = append(calls, message.Call{Name: name, Arguments: arguments})
-		}
-	}
-	return calls
 }
 
 // coerce rewrites the forms that models bring from other phone tools, where only one meaning is possible.
