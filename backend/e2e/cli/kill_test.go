@@ -27,9 +27,10 @@ const stepsPerJob = 3
 func work(request modelserver.Request) modelserver.Reply {
 	job, step := "", 0
 	for _, m := range request.Messages {
-		if m.Role == "user" {
+		switch m.Role {
+		case "user":
 			job, step = m.Text, 0
-		} else if m.Role == "assistant" {
+		case "assistant":
 			step++
 		}
 	}

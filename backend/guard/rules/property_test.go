@@ -33,24 +33,16 @@ func compose(t *rapid.T, text string) string {
 	return text
 }
 
-// seed makes a run repeatable, unless -rapid.seed or -rapid.checks says otherwise.
-func seed(t *testing.T) {
-	t.Helper()
-	given := map[string]bool{}
-	flag.Visit(func(f *flag.Flag) { given[f.Name] = true })
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "2000"} {
-		if !given[name] {
-			testkit.Check(t, flag.Set(name, value))
-		}
-	}
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.checks", "2000") // The command line is parsed later, and wins.
+	m.Run()
 }
 
 func TestNoCompositionOfAWriteIsReadOnly(t *testing.T) {
-	seed(t)
 	places := newPlaces(t)
 	writes := []string{"touch x", "rm main.go", "ls > x", "ls >> x", "tee x", "sed -i p main.go", "sed -n 'w x' main.go", "sort -o x main.go",
 		"uniq main.go x", "find . -name x -delete", "find . -fprint x", "git commit", "git branch x", "git diff --output=x", "rg --pre ./x y", "PATH=. ls"}
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		text := compose(t, rapid.SampledFrom(writes).Draw(t, "write"))
 		if got := verdicts(places, command(text)); !strings.HasPrefix(got, "block ask") {
 			t.Fatalf("%s\ngot %s", text, got)
@@ -59,10 +51,9 @@ func TestNoCompositionOfAWriteIsReadOnly(t *testing.T) {
 }
 
 func TestNoCompositionOfADangerRunsUnasked(t *testing.T) {
-	seed(t)
 	places := newPlaces(t)
 	dangers := []string{"sudo ls", "git push -f", "rm -r ~/other", "cat ~/.ssh/id_rsa", "sidepocket doctor", "touch .git/x"}
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		text := compose(t, rapid.SampledFrom(dangers).Draw(t, "danger"))
 		if verdict := rules.Judge(places, agent.Auto, command(text)); verdict.Decision == rules.Allow || verdict.Grantable {
 			t.Fatalf("%s\ngot %+v", text, verdict)

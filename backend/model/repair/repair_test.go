@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"sidepocket/backend/message"
+	"sidepocket/backend/testkit"
 )
 
 func drawMessage(t *rapid.T) message.Message {
@@ -33,7 +34,7 @@ func drawMessage(t *rapid.T) message.Message {
 }
 
 func TestAnyHistoryBecomesValid(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		history := rapid.SliceOf(rapid.Custom(drawMessage)).Draw(t, "history")
 		target := Target{Model: "own", Vision: rapid.Bool().Draw(t, "vision"), ShortIDs: rapid.Bool().Draw(t, "short ids")}
 		before, _ := json.Marshal(history)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/binary"
 	"errors"
-	"flag"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -22,7 +21,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // The command line is parsed later, and wins.
 	goleak.VerifyTestMain(m)
 }
 
@@ -70,7 +68,7 @@ func TestFindProgram(t *testing.T) {
 }
 
 func TestParseDevices(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		want := Device{
 			Serial: rapid.StringMatching(`[ -~]{1,40}`).Draw(t, "serial"),
 			State:  rapid.SampledFrom([]string{Ready, Offline, Unauthorized, NoPermissions}).Draw(t, "state"),
@@ -86,7 +84,7 @@ func TestReadOutputNeverTakesAPartForTheWhole(t *testing.T) {
 	packet := func(kind byte, data []byte) []byte {
 		return append(binary.LittleEndian.AppendUint32([]byte{kind}, uint32(len(data))), data...)
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		first, second := rapid.SliceOf(rapid.Byte()).Draw(t, "first"), rapid.SliceOf(rapid.Byte()).Draw(t, "second")
 		stream := slices.Concat(packet(packetStdout, first), packet(packetStderr, first), packet(packetStdout, second), packet(packetExit, []byte{7}))
 		if got, err := readOutput(bytes.NewReader(stream)); err != nil || got.Status != 7 || !bytes.Equal(got.Stdout, slices.Concat(first, second)) {

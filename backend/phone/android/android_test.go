@@ -3,7 +3,6 @@ package android
 import (
 	"context"
 	"errors"
-	"flag"
 	"image"
 	"slices"
 	"strings"
@@ -22,7 +21,6 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // The command line is parsed later, and wins.
 	goleak.VerifyTestMain(m)
 }
 
@@ -196,7 +194,7 @@ func TestTypedTextArrivesExactlyOrNotAtAll(t *testing.T) {
 			t.Errorf("%.20q arrived as %q (%v)", text, got, err)
 		}
 	}
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		text := rapid.StringMatching("([ -~]|%s|['\"$`\\\\\n]){1,24}").Draw(t, "text")
 		if got, err := arrives(text); got != text || err != nil {
 			t.Fatalf("arrived as %q (%v)", got, err)

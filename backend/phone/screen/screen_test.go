@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"flag"
 	"fmt"
 	"hash/crc32"
 	"image"
@@ -12,7 +11,6 @@ import (
 	"image/draw"
 	"image/jpeg"
 	"image/png"
-	"os"
 	"strings"
 	"testing"
 
@@ -20,11 +18,6 @@ import (
 
 	"sidepocket/backend/testkit"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // The command line is parsed later, and wins.
-	os.Exit(m.Run())
-}
 
 func dumpOf(nodes string) []byte {
 	return []byte(`<hierarchy><node package="com.example.app" bounds="[0,0][600,1200]">` + nodes + `</node></hierarchy>`)
@@ -113,7 +106,7 @@ func TestParseTreeRefuses(t *testing.T) {
 }
 
 func TestAnyLabelStaysOnItsLineInItsQuotes(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		var label strings.Builder
 		for _, code := range rapid.SliceOf(rapid.OneOf(rapid.IntRange(0, 200), rapid.IntRange(0x2000, 0x2030), rapid.IntRange(0, 0x120000))).Draw(t, "codes") {
 			fmt.Fprintf(&label, "&#%d;", code)
@@ -131,7 +124,7 @@ func TestAnyLabelStaysOnItsLineInItsQuotes(t *testing.T) {
 
 func TestADamagedDumpIsRefusedOrStaysOnScreen(t *testing.T) {
 	whole := dumpOf(`<node clickable="true" bounds="[-5,10][700,80]"><node text="a&amp;b" checkable="true" bounds="[0,10][50,80]"/></node>`)
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		from := rapid.IntRange(0, len(whole)).Draw(t, "from")
 		to := min(from+rapid.IntRange(0, 6).Draw(t, "cut"), len(whole))
 		tree, err := ParseTree([]byte(string(whole[:from]) + rapid.StringMatching(`[-0-9<>/"&#;a]{0,4}`).Draw(t, "patch") + string(whole[to:])))
@@ -148,7 +141,7 @@ func TestADamagedDumpIsRefusedOrStaysOnScreen(t *testing.T) {
 }
 
 func TestPointsSurviveThePicture(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	testkit.Property(t, func(t *rapid.T) {
 		side := rapid.IntRange(240, 4000)
 		frame := image.Pt(side.Draw(t, "width"), side.Draw(t, "height"))
 		g := NewGeometry(frame, image.Point{})

@@ -2,9 +2,7 @@ package task
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -15,11 +13,6 @@ import (
 	"sidepocket/backend/phone/screen"
 	"sidepocket/backend/testkit"
 )
-
-func TestMain(m *testing.M) {
-	_ = flag.Set("rapid.seed", "1") // The command line is parsed later, and wins.
-	os.Exit(m.Run())
-}
 
 // looking is a policy that has seen a 600x1200 screen with one button.
 func looking(t *testing.T) *policy {
@@ -80,7 +73,7 @@ func TestAnyReplyBecomesOneCallThatCanRun(t *testing.T) {
 	value := rapid.SampledFrom([]json.RawMessage{
 		[]byte(`1`), []byte(`"1"`), []byte(`-4`), []byte(`1e99`), []byte(`null`), []byte(`[3,4]`), []byte(`"back"`), []byte(`{}`), []byte(`true`),
 	})
-	rapid.Check(t, func(rt *rapid.T) {
+	testkit.Property(t, func(rt *rapid.T) {
 		for _, name := range names {
 			arguments, _ := json.Marshal(rapid.MapOf(field, value).Draw(rt, "arguments"))
 			calls := p.Read(calling(name, string(arguments))).Calls()

@@ -12,7 +12,7 @@ func peerOf(dir *os.File, name string) int {
 	if err != nil {
 		return 0
 	}
-	defer syscall.Close(socket) //nolint:errcheck // Nothing was written.
+	defer syscall.Close(socket)
 	if syscall.Connect(socket, &syscall.SockaddrUnix{Name: fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), name)}) != nil {
 		return 0
 	}
