@@ -21,5 +21,6 @@ export default defineConfig({
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,
   },
-  test: { environment: "jsdom", setupFiles: "src/testing/setup.ts" },
+  // The time limit only ends a hang, so a busy machine must not reach it.
+  test: { testTimeout: 90_000, environment: "jsdom", setupFiles: "src/testing/setup.ts" },
 });

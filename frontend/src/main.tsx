@@ -19,11 +19,7 @@ async function start(container: HTMLElement) {
   followBackend();
   listen("navigate", goTo);
   // These come straight from the database. With them, the first frame has its theme and its sidebar.
-  await Promise.all([
-    cache.prefetchQuery(queries.settings),
-    cache.prefetchQuery(queries.sessions),
-    cache.prefetchQuery(queries.about),
-  ]);
+  await Promise.allSettled([cache.query(queries.settings), cache.query(queries.sessions), cache.query(queries.about)]);
   // The window is hidden until Ready, and a hidden page gets no animation frames to wait for.
   flushSync(() => {
     createRoot(container).render(

@@ -39,7 +39,8 @@ export function followBackend() {
 
 /** Applies an event to the session list, after its first reading if that is still in flight. */
 function changeSessions(change: (sessions: Session[]) => Session[]) {
-  void cache.prefetchQuery(queries.sessions).then(() => {
+  // The sidebar shows a reading that failed.
+  void Promise.allSettled([cache.query(queries.sessions)]).then(() => {
     cache.setQueryData(queries.sessions.queryKey, (sessions) => sessions && change(sessions));
   });
 }

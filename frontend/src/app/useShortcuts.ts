@@ -1,12 +1,16 @@
 import { useEffect } from "react";
 
+import { focusComposer } from "../composer/focus";
 import { newSession, openOverlay } from "../navigation/navigation";
 import { holdsCommandKey } from "../ui/keys";
 
 // The native menu bar has the same keys and may fire too, so each of these is harmless when done twice.
 const shortcuts: Record<string, () => void> = {
   k: () => openOverlay("search"),
-  n: newSession,
+  n: () => {
+    newSession();
+    focusComposer();
+  },
   ",": () => openOverlay("settings"),
 };
 

@@ -6,6 +6,7 @@ import { type MouseEvent, useState } from "react";
 
 import { type Answer, type Approval, Approvals } from "../api";
 import { queries } from "../api/queries";
+import { focusComposer } from "../composer/focus";
 import { Diff } from "../diff/Diff";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Callout";
@@ -13,6 +14,7 @@ import { Exact } from "../ui/Exact";
 import { plural } from "../ui/format";
 import { Form, Input } from "../ui/Form";
 import { useShortPath } from "../ui/paths";
+import { Sentence } from "../ui/Sentence";
 
 const questions: Record<string, string> = {
   command: "Run this command?",
@@ -31,7 +33,10 @@ function ApprovalCard({ approval }: { approval: Approval }) {
   const { effect } = approval;
   const shortPath = useShortPath();
   const [note, setNote] = useState("");
-  const answer = useMutation({ mutationFn: (decision: Answer) => Approvals.Answer(approval.id, decision) });
+  const answer = useMutation({
+    mutationFn: (decision: Answer) => Approvals.Answer(approval.id, decision),
+    onSuccess: focusComposer,
+  });
   const answered = answer.isPending || answer.isSuccess;
   const exact = effect.command ?? (effect.path ? shortPath(effect.path) : approval.summary);
   const lines = exact.trimEnd().split("\n").length;
@@ -47,7 +52,9 @@ function ApprovalCard({ approval }: { approval: Approval }) {
         <ShieldQuestionMark data-tone="warning" />
         <p className="grow">
           <strong>{questions[effect.kind] ?? "Allow this call?"}</strong>{" "}
-          <span className="muted selectable">{approval.reason}</span>
+          <span className="muted selectable">
+            <Sentence text={approval.reason} />
+          </span>
         </p>
         {lines > 1 && <span className="badge">{plural(lines, "line")}</span>}
       </header>

@@ -8,7 +8,7 @@ import { isComposing } from "../ui/keys";
 import { complete, triggerAt } from "./completion";
 import { changeDraft } from "./drafts";
 import { composerId } from "./focus";
-import { attachPictures } from "./pictures";
+import { pastePictures } from "./pictures";
 import { useCompletions } from "./useCompletions";
 
 interface MessageBoxProps {
@@ -76,7 +76,7 @@ export function MessageBox({ session, settings, text, placeholder, onEnter }: Me
         onSelect={({ currentTarget }) => setCaret(currentTarget.selectionStart)}
         onBlur={() => setCaret(null)}
         onKeyDown={onKeyDown}
-        onPaste={({ clipboardData }) => attachPictures(session, clipboardData.files)}
+        onPaste={({ clipboardData }) => pastePictures(session, clipboardData)}
       />
       {options.length > 0 && (
         <ul id={listId} className="popup completions" role="listbox" aria-label="Suggestions">

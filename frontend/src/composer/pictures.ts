@@ -29,6 +29,19 @@ async function attach(session: number, file: File) {
   changeDraft(session, ({ pictures }) => ({ pictures: [...new Set([...pictures, url])] }));
 }
 
+/** Takes the pictures of a paste. WebKitGTK leaves them out of the event, but lets the page read them while it lasts. */
+export function pastePictures(session: number, pasted: DataTransfer) {
+  if (pasted.files.length > 0) attachPictures(session, pasted.files);
+  else if (!pasted.types.includes("text/plain") && isSecureContext) attempt(readClipboard(session));
+}
+
+async function readClipboard(session: number) {
+  for (const item of await navigator.clipboard.read()) {
+    const type = pictureTypes.find((each) => item.types.includes(each));
+    if (type) attachPictures(session, [new File([await item.getType(type)], "The pasted picture", { type })]);
+  }
+}
+
 /** Takes pictures that are dropped anywhere in the window. */
 export function useDroppedPictures(session: number) {
   useEffect(() => {

@@ -10,6 +10,7 @@ import { CheckAgain } from "../ui/CheckAgain";
 import { capitalise } from "../ui/format";
 import { Picture } from "../ui/Picture";
 import { Item, Section } from "../ui/Section";
+import { Sentence } from "../ui/Sentence";
 import { Empty, Loaded } from "../ui/States";
 import { attempt } from "../ui/toast";
 import { WifiForm } from "./WifiForm";
@@ -38,7 +39,9 @@ function DeviceCard({ list }: { list: DeviceList }) {
       {list.devices.length === 0 && (
         <div>
           <Empty icon={list.adbFound ? Smartphone : Unplug} title={list.adbFound ? "No phone yet" : "adb is missing"}>
-            <p className="selectable">{list.problem}</p>
+            <p className="selectable">
+              <Sentence text={list.problem} />
+            </p>
           </Empty>
         </div>
       )}

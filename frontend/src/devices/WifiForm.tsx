@@ -26,8 +26,13 @@ export function WifiForm() {
       description="On the phone, open Developer options → Wireless debugging. The first time, choose “Pair device with pairing code”."
     >
       <Form className="fields" onSubmit={() => connect.mutate(code.trim())}>
-        <Field label="Address and port" placeholder="192.168.1.20:37099" value={address} onChange={setAddress} />
-        <Field label="Pairing code, the first time" placeholder="123456" value={code} onChange={setCode} />
+        <Field
+          label="Address and port"
+          placeholder="Such as 192.168.1.20:37099"
+          value={address}
+          onChange={setAddress}
+        />
+        <Field label="Pairing code, the first time" placeholder="Six digits" value={code} onChange={setCode} />
         <Button type="submit" busy={connect.isPending} disabled={!address.trim()}>
           {code.trim() ? "Pair" : "Connect"}
         </Button>

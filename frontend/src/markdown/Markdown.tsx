@@ -58,7 +58,7 @@ const Piece = memo(function Piece({ token }: { token: MarkedToken }): ReactNode 
     case "del":
       return <del>{draw(token.tokens)}</del>;
     case "codespan":
-      return <code>{token.text}</code>;
+      return <code className="inline-code">{token.text}</code>;
     case "link":
       return <Link address={decodeHTMLStrict(token.href)}>{draw(token.tokens)}</Link>;
     case "image":

@@ -20,7 +20,7 @@ export function MenuButton() {
   return (
     <Dropdown
       trigger={
-        <button type="button" className="sidebar-line" aria-label="Menu">
+        <button type="button" className="sidebar-line">
           <Menu />
           <span className="grow">Menu</span>
           {count}

@@ -66,7 +66,7 @@ function Results({ query }: { query: string }) {
               <TextSearch />
               <div className="grow">
                 <p className="truncate">
-                  <Marked text={hit.snippet} query={query} />
+                  <Marked text={hit.snippet.replace(/\*\*|`+/g, "")} query={query} />
                 </p>
                 <p className="truncate detail">{hit.title}</p>
               </div>

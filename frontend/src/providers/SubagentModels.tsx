@@ -8,6 +8,7 @@ import { Problem } from "../ui/Callout";
 import { matches } from "../ui/format";
 import { Input } from "../ui/Form";
 import { Section } from "../ui/Section";
+import { Sentence } from "../ui/Sentence";
 import { Loaded } from "../ui/States";
 import { ModelFacts } from "./ModelFacts";
 
@@ -65,7 +66,9 @@ function Checklist({ listed, models }: { listed: { ref: string; problem: string 
               <input type="checkbox" aria-label={ref} checked={ticked.includes(ref)} onChange={() => toggle(ref)} />
               <span className="grow">
                 <span className="truncate">{ref}</span>
-                <span className="detail">{listed.find((entry) => entry.ref === ref)?.problem}</span>
+                <span className="detail">
+                  <Sentence text={listed.find((entry) => entry.ref === ref)?.problem ?? ""} />
+                </span>
               </span>
               {model && <ModelFacts model={model} />}
             </label>

@@ -55,7 +55,7 @@ export function NewSession() {
 
   const start = async (outgoing: Outgoing) => {
     // A local server may have been started since the last look.
-    const choice = settings.model ? {} : await cache.fetchQuery(queries.defaultChoice);
+    const choice = settings.model ? {} : await cache.query(queries.defaultChoice);
     const complete = { ...settings, ...choice };
     if (complete.model && !task && !complete.folder) {
       setPickingFolder(true);

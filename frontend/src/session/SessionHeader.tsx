@@ -57,7 +57,7 @@ function ChangesButton({ session }: { session: number }) {
     <Button
       variant="quiet"
       icon={FileDiff}
-      aria-label="Changes"
+
       aria-expanded={open}
       onClick={() => showChanges(!open)}
     >

@@ -2,6 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 
 import { queries } from "../api/queries";
 import { CheckAgain } from "../ui/CheckAgain";
+import { capitalise } from "../ui/format";
 import { Item, Section } from "../ui/Section";
 import { Loaded } from "../ui/States";
 
@@ -24,7 +25,11 @@ export function Doctor() {
             {all.map((finding) => {
               const { tone, word } = verdictOf(finding);
               return (
-                <Item key={finding.name} title={finding.name} detail={finding.detail}>
+                <Item
+                  key={finding.name}
+                  title={finding.name === "adb" ? "adb" : capitalise(finding.name)}
+                  detail={finding.detail}
+                >
                   <span className="badge" data-tone={tone}>
                     {word}
                   </span>

@@ -31,7 +31,7 @@ export function Sidebar() {
       <button
         type="button"
         className="sidebar-line"
-        aria-label="New session"
+
         aria-current={starting}
         onClick={newSession}
       >
@@ -39,7 +39,7 @@ export function Sidebar() {
         <span className="grow">New session</span>
         <kbd>{shortcutLabel("N")}</kbd>
       </button>
-      <button type="button" className="sidebar-line" aria-label="Search" onClick={() => openOverlay("search")}>
+      <button type="button" className="sidebar-line" onClick={() => openOverlay("search")}>
         <Search />
         <span className="grow">Search</span>
         <kbd>{shortcutLabel("K")}</kbd>

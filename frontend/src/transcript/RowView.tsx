@@ -1,3 +1,5 @@
+import "./messages.css";
+
 import { ChevronRight, GitFork, Paperclip } from "lucide-react";
 import { memo } from "react";
 
@@ -110,7 +112,11 @@ function Summary({ entry, found }: { entry: Entry; found: boolean }) {
         Earlier turns were summarised
         <ChevronRight className="chevron" />
       </button>
-      {open && <Markdown text={textOf(entry.message)} />}
+      {open && (
+        <div className="aside-text">
+          <Markdown text={textOf(entry.message)} />
+        </div>
+      )}
     </div>
   );
 }

@@ -9,7 +9,7 @@ import { countChanges } from "../diff/parse";
 import { Markdown } from "../markdown/Markdown";
 import { Exact } from "../ui/Exact";
 import { Picture } from "../ui/Picture";
-import { describeCall, hasFailed } from "./describe";
+import { describeCall, hasFailed, neverRan } from "./describe";
 import { useFold } from "./folds";
 import type { CallStep, ThinkingStep } from "./rows";
 import { plainOutput } from "./terminal";
@@ -25,7 +25,7 @@ export function ThinkingView({ step }: { step: ThinkingStep }) {
         <ChevronRight className="chevron" />
       </button>
       {open && (
-        <div className="step-body thought">
+        <div className="step-body aside-text">
           <Markdown text={step.text} streaming={step.entries.length === 0} />
         </div>
       )}
@@ -52,8 +52,8 @@ export function CallView({ step, found, live }: { step: CallStep; found: boolean
         )}
         {changes && <DiffStat {...changes} />}
         {hasFailed(step) && (
-          <span className="badge" data-tone="error">
-            Failed
+          <span className="badge" data-tone={neverRan(step) ? "warning" : "error"}>
+            {neverRan(step) ? "Not run" : "Failed"}
           </span>
         )}
         <ChevronRight className="chevron" />

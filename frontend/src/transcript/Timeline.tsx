@@ -1,3 +1,5 @@
+import "./timeline.css";
+
 import { ChevronRight } from "lucide-react";
 
 import type { Live } from "../api";

@@ -64,6 +64,11 @@ export function hasFailed(step: Step): boolean {
   return step.kind === "call" && step.result?.message.result?.isError === true;
 }
 
+/** Whether a call was denied or refused, which the backend's result says in its first words. */
+export function neverRan(step: CallStep): boolean {
+  return step.result !== undefined && hasFailed(step) && textOf(step.result.message).startsWith("Not run:");
+}
+
 /** A call in one line. */
 export function describeCall(step: CallStep): { icon: LucideIcon; label: string; subject: string } {
   const { icon, verb, work, subject } = toolOf(step);

@@ -2,6 +2,7 @@ import { type RefObject, useCallback, useLayoutEffect, useRef, useState } from "
 
 /** How far from the end still counts as the bottom, in pixels. */
 const slack = 8;
+const upwardKeys = ["ArrowUp", "PageUp", "Home"];
 
 /** Keeps a scroller at its bottom as its content grows, for as long as the reader leaves it there. */
 export function useFollow(scroller: RefObject<HTMLElement | null>, followAtFirst: boolean, canFollow: boolean) {
@@ -31,23 +32,34 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, followAtFirst
     const onWheel = (event: WheelEvent) => {
       if (event.deltaY < 0 && element.scrollTop > 0) following.current = false;
     };
+    const onKeyDown = (event: KeyboardEvent) => {
+      if (upwardKeys.includes(event.key) && element.scrollTop > 0) following.current = false;
+      if (event.key !== "Home" && event.key !== "End") return;
+      // The webview would glide there, and each row that is measured on the way would cut the glide short.
+      event.preventDefault();
+      // The row that has the focus is about to unmount.
+      element.focus();
+      element.scrollTop = event.key === "Home" ? 0 : element.scrollHeight;
+    };
 
     const observer = new ResizeObserver(onResize);
     observer.observe(element);
     observer.observe(element.firstElementChild);
-    element.addEventListener("scroll", onScroll, { passive: true });
-    element.addEventListener("wheel", onWheel, { passive: true });
+    const listening = new AbortController();
+    const { signal } = listening;
+    element.addEventListener("scroll", onScroll, { signal });
+    element.addEventListener("wheel", onWheel, { signal, passive: true });
+    element.addEventListener("keydown", onKeyDown, { signal });
     return () => {
       observer.disconnect();
-      element.removeEventListener("scroll", onScroll);
-      element.removeEventListener("wheel", onWheel);
+      listening.abort();
     };
   }, [scroller, canFollow]);
 
-  const follow = useCallback(() => {
+  const follow = () => {
     following.current = true;
     scroller.current?.scrollTo({ top: scroller.current.scrollHeight });
-  }, [scroller]);
+  };
   const release = useCallback(() => {
     following.current = false;
   }, []);

@@ -2,6 +2,7 @@ import { CircleAlert, Info, TriangleAlert } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { failureOf } from "../api/failure";
+import { Sentence } from "./Sentence";
 
 const icons = { info: Info, warning: TriangleAlert, error: CircleAlert };
 
@@ -22,7 +23,9 @@ export function Callout({ level, message, children }: { level: Level; message: s
     <div className="callout" data-tone={level} role={level === "error" ? "alert" : "status"}>
       <LevelIcon level={level} />
       <div className="callout-body">
-        <p className="selectable">{message}</p>
+        <p className="selectable">
+          <Sentence text={message} />
+        </p>
         {children && <div className="row">{children}</div>}
       </div>
     </div>

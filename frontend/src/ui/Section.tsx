@@ -1,5 +1,7 @@
 import { type ReactNode, useId } from "react";
 
+import { Sentence } from "./Sentence";
+
 interface SectionProps {
   title: string;
   description?: string;
@@ -24,12 +26,16 @@ export function Section({ title, description, action, children }: SectionProps) 
 }
 
 /** One line of a card: a name with a detail under it, and its controls as children. */
-export function Item({ title, detail, children }: { title: ReactNode; detail?: ReactNode; children?: ReactNode }) {
+export function Item({ title, detail, children }: { title: ReactNode; detail?: string; children?: ReactNode }) {
   return (
     <div className="row">
       <div className="grow">
         <div className="row item-title">{title}</div>
-        {detail && <p className="detail selectable">{detail}</p>}
+        {detail && (
+          <p className="detail selectable">
+            <Sentence text={detail} />
+          </p>
+        )}
       </div>
       {children}
     </div>

@@ -1,0 +1,54 @@
+package window_test
+
+import (
+	"testing"
+
+	"sidepocket/backend/testkit"
+	"sidepocket/backend/testkit/modelserver"
+	"sidepocket/backend/testkit/testphone"
+	"sidepocket/backend/testkit/window"
+)
+
+// turnOnWiFi answers as a model would that finds its way to the switch.
+func turnOnWiFi(phone *testphone.Phone) func(modelserver.Request) modelserver.Reply {
+	return func(request modelserver.Request) modelserver.Reply {
+		if phone.Switch("Wi-Fi") {
+			return modelserver.Call("finish", object{"message": "Wi-Fi is **on** now."})
+		}
+		id, found := testphone.ElementID(request.Last().Text, "Wi-Fi")
+		if !found {
+			id, _ = testphone.ElementID(request.Last().Text, "Settings")
+		}
+		return modelserver.Call("tap_element", object{"elementId": id})
+	}
+}
+
+func TestAPhoneTaskChangesThePhone(t *testing.T) {
+	desk := window.NewDesktop(t)
+	server, adb := desk.UseModel(modelserver.Anthropic), testphone.StartServer(t)
+	desk.UseAdb(adb.Env())
+
+	p := open(t, desk)
+	p.Click("Phone")
+	p.write("Turn on Wi-Fi")
+	p.Press("Return")
+	p.awaitIn("[role=alert]", "No phone is connected. Turn on USB debugging")
+	p.Screenshot("no-phone")
+	p.Click("Open Devices")
+	p.WaitText("No phone yet")
+	p.Screenshot("devices-empty")
+
+	phone := adb.Plug(t)
+	server.Answer(turnOnWiFi(phone))
+	p.Click("Test screenshot")
+	p.Wait("document.querySelector('.menu-dialog img')?.naturalWidth > 0")
+	p.Screenshot("devices")
+	p.closeDialog()
+
+	p.awaitDraft("Turn on Wi-Fi")
+	p.Click("Send")
+	p.awaitIn("[aria-label=Answer]", "Wi-Fi is on now.")
+	testkit.Equal(t, phone.Switch("Wi-Fi"), true)
+	p.Wait("[...document.querySelectorAll('.screens img')].filter(screen => screen.naturalWidth > 0).length === 3")
+	p.Screenshot("phone-task")
+}

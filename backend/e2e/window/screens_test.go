@@ -1,0 +1,119 @@
+package window_test
+
+import (
+	"os"
+	"testing"
+
+	"sidepocket/backend/testkit"
+	"sidepocket/backend/testkit/modelserver"
+	"sidepocket/backend/testkit/window"
+)
+
+const (
+	totalsSource = `package invoice
+
+// Total is what the customer pays, in cents.
+func Total(lines []Line, taxRate float64) int {
+	total := 0
+	for _, line := range lines {
+		total += round(line.Net() * (1 + taxRate))
+	}
+	return total
+}
+`
+	totalsBefore = "\ttotal := 0\n\tfor _, line := range lines {\n\t\ttotal += round(line.Net() * (1 + taxRate))\n\t}\n\treturn total"
+	totalsAfter  = "\tnet := 0.0\n\tfor _, line := range lines {\n\t\tnet += line.Net()\n\t}\n\treturn round(net * (1 + taxRate))"
+	totalsAnswer = "The tax was rounded **on every line**, so the errors added up. `Total` now rounds once, at the end:\n\n" +
+		"```go\nreturn round(net * (1 + taxRate))\n```\n\n" +
+		"| Invoice | Before | After |\n|---|--:|--:|\n| 3 × €0.35 at 19% | €1.26 | €1.25 |\n| 40 × €1.99 at 7% | €85.20 | €85.17 |\n\n" +
+		"I added a test for the first case. Invoices that were already sent keep their totals."
+	totalsTest = "package invoice\n\nfunc TestTotalRoundsOnce(t *testing.T) {\n\tlines := repeat(Line{Cents: 35}, 3)\n" +
+		"\tif got := Total(lines, 0.19); got != 125 {\n\t\tt.Errorf(\"got %d\", got)\n\t}\n}\n"
+)
+
+// scriptABugFix scripts a believable piece of work, with one command to approve.
+func scriptABugFix(t *testing.T, desk *window.Desktop, server *modelserver.Server) {
+	testkit.WriteFile(t, desk.Folder, "invoice/total.go", totalsSource)
+	looking := modelserver.Call("search", object{"pattern": "round\\("}).And("read", object{"path": "invoice/total.go"})
+	looking.Thinking = "An error of one cent usually means that something is rounded too early."
+	fixing := modelserver.Call("edit", object{"path": "invoice/total.go", "oldText": totalsBefore, "newText": totalsAfter}).
+		And("write", object{"path": "total_test.go", "content": totalsTest}).
+		And("bash", object{"command": "mv total_test.go invoice/"})
+	fixing.Text = "Found it: each line is rounded before the lines are added."
+	server.Script(looking, fixing, modelserver.Reply{Text: totalsAnswer, Usage: modelserver.Usage{Input: 21_400, Output: 900}})
+}
+
+// inspect fails the test when the screen overflows sideways or axe finds a serious fault, and saves its picture.
+func (p person) inspect(name string) {
+	p.t.Helper()
+	p.Wait("!document.querySelector('.loading')")
+	p.Screenshot(name)
+	faults := window.Eval[[]string](p.Window, `[
+		...(await axe.run({resultTypes: ['violations']})).violations
+			.filter(({impact}) => impact === 'serious' || impact === 'critical')
+			.flatMap(({id, nodes}) => nodes.map(node => id + ': ' + node.html + ' ' + node.failureSummary)),
+		...[...document.querySelectorAll('#root, main, .bar, .composer-tools, .approval, [role=tabpanel], .changes-list')]
+			.filter(box => box.scrollWidth > box.clientWidth + 1).map(box => 'overflow: ' + box.cloneNode().outerHTML),
+	]`)
+	for _, fault := range faults {
+		p.t.Errorf("%s: %s", name, fault)
+	}
+}
+
+func TestEveryScreenFitsAndIsAccessible(t *testing.T) {
+	axe := string(testkit.Must(os.ReadFile("../../../frontend/node_modules/axe-core/axe.min.js"))(t))
+	for _, look := range []struct {
+		theme         string
+		width, height int
+	}{{"light", 1280, 800}, {"dark", 900, 600}} {
+		t.Run(look.theme, func(t *testing.T) {
+			desk := window.NewDesktop(t)
+			if look.theme == "dark" {
+				desk.PreferDark()
+			}
+			server := desk.UseModel(modelserver.Anthropic)
+			for _, title := range []string{"Explain the retry logic", "Draft the release notes for 2.4", "Find unused dependencies"} {
+				server.Script(modelserver.Say("Done."))
+				desk.Must("run", title)
+			}
+			scriptABugFix(t, desk, server)
+			p := open(t, desk)
+			p.Resize(look.width, look.height)
+			p.Wait("document.documentElement.dataset.theme === '" + look.theme + "'")
+			window.Eval[any](p.Window, "(() => {"+axe+"\n})(), null")
+			tour(p, func(screen string) { p.inspect(look.theme + "-" + screen) })
+		})
+	}
+}
+
+func tour(p person, inspect func(screen string)) {
+	p.WaitText("Claude")
+	inspect("new")
+	p.Click("Model:")
+	inspect("models")
+	p.closeDialog()
+
+	p.say("Some invoice totals are a cent off. Find out why and fix it.")
+	p.WaitText("Run this command?")
+	inspect("approval")
+	p.Click("Allow")
+	p.WaitText("keep their totals")
+	p.awaitIdle()
+	inspect("session")
+	p.Click("Changes")
+	p.awaitIn(".changes .diff", "net += line.Net()")
+	inspect("changes")
+	p.Click("Close Changes")
+
+	p.search("round")
+	p.WaitText("Messages")
+	inspect("palette")
+	p.closeDialog()
+
+	p.openMenu("Providers")
+	for _, screen := range []string{"Providers", "Devices", "Notices", "Settings"} {
+		p.Click(screen)
+		p.awaitIn(".menu-dialog h2", screen)
+		inspect(screen)
+	}
+}

@@ -1,0 +1,105 @@
+package window_test
+
+import (
+	"testing"
+
+	"sidepocket/backend/testkit"
+	"sidepocket/backend/testkit/modelserver"
+	"sidepocket/backend/testkit/window"
+)
+
+func TestChangesAreShownAndUndone(t *testing.T) {
+	p, desk, server := openWithModel(t)
+	testkit.WriteFile(t, desk.Folder, "my colours.txt", "red\ngreen\n")
+	server.Script(
+		modelserver.Call("edit", object{"path": "my colours.txt", "oldText": "green", "newText": "blue"}).
+			And("write", object{"path": "one.txt", "content": "1\n"}).
+			And("write", object{"path": "two.txt", "content": "2\n"}),
+		modelserver.Say("All changed."),
+	)
+	p.chooseFolder("~/project")
+	p.write("Repaint @col")
+	p.awaitIn("[role=option]", "my colours.txt")
+	p.Press("Tab")
+	p.awaitDraft(`Repaint @"my colours.txt" `)
+	p.Press("Return")
+	p.awaitIn(".chip", "my colours.txt")
+	p.WaitText("All changed.")
+	p.awaitIdle()
+
+	p.Click("Changes")
+	p.awaitIn(".changes [data-kind=added]", "blue")
+	p.Click("Undo one.txt")
+	awaitFile(t, desk, "one.txt", "")
+	p.WaitText("Undone")
+
+	testkit.WriteFile(t, desk.Folder, "two.txt", "mine\n")
+	p.Click("Undo turn")
+	p.awaitIn(".changes [role=alert]", "two.txt was edited after that turn")
+	awaitFile(t, desk, "my colours.txt", "red\nblue\n")
+
+	testkit.WriteFile(t, desk.Folder, "two.txt", "2\n")
+	p.Click("Undo turn")
+	awaitFile(t, desk, "my colours.txt", "red\ngreen\n")
+	awaitFile(t, desk, "two.txt", "")
+}
+
+func TestSteeringQueueingAndStopping(t *testing.T) {
+	p, _, server := openWithModel(t)
+	pause, never := make(chan struct{}), make(chan struct{})
+	looking := modelserver.Call("search", object{"glob": "*"})
+	looking.Text, looking.Hold = "Looking around first.", pause
+	server.Script(looking, modelserver.Say("Steered."), modelserver.Reply{Text: "Started on it, and more.", Hold: never})
+	p.start("Tidy up")
+	p.WaitText("Looking")
+
+	p.write("Then write a report")
+	p.Click("Queue")
+	p.say("Leave the photos alone")
+	p.awaitIn(".queue", "After this run")
+	p.awaitIn(".queue", "At the next pause")
+	p.Screenshot("queue")
+	close(pause)
+	p.WaitText("Started on")
+	testkit.Contains(t, server.Requests()[1].Last().Text, "Leave the photos alone")
+	testkit.Lacks(t, string(server.Requests()[1].Raw), "Then write a report")
+	testkit.Equal(t, server.Requests()[2].Last().Text, "Then write a report")
+
+	p.write("And send it")
+	p.Press("alt+Return")
+	p.awaitIn(".queue", "And send it")
+	p.Click("Stop")
+	p.WaitText("Stopped.")
+	p.awaitIn(".queue", "Held")
+	server.Script(modelserver.Say("Sent."))
+	p.Click("Continue")
+	p.awaitIn("[aria-label=Answer]", "Sent.")
+	testkit.Equal(t, p.count(".queue"), 0)
+}
+
+func TestADraftAndAnApprovalSurviveACrash(t *testing.T) {
+	p, desk, server := openWithModel(t)
+	mark := modelserver.Call("bash", object{"command": "echo x >> marks"})
+	server.Script(mark, mark, modelserver.Say("Marked twice."))
+	p.start("Leave two marks")
+	p.awaitIn(".approval", "echo x >> marks")
+	p.write("Half a thought")
+	testkit.Eventually(t, "the draft to be stored", func() bool {
+		return window.Eval[string](p.Window, "await go.bindings.Sessions.Draft(1)") == "Half a thought"
+	})
+	p.Kill()
+
+	p = open(t, desk)
+	p.Wait(`document.querySelector('.sidebar [aria-label="Waiting for you"]')`)
+	p.Click("Leave two marks")
+	p.awaitDraft("Half a thought")
+	awaitFile(t, desk, "marks", "")
+	p.Click("Allow for folder")
+	p.WaitText("Marked twice.")
+	awaitFile(t, desk, "marks", "x\nx\n")
+
+	p.Press("ctrl+comma")
+	p.WaitText("In every session in ~/project")
+	p.Click("Revoke")
+	p.WaitText("None yet.")
+}

@@ -1,0 +1,125 @@
+import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { fireEvent, render, screen, waitFor } from "@testing-library/react";
+import { userEvent } from "@testing-library/user-event";
+import { expect, test, vi } from "vitest";
+
+import type { Receipt } from "../api";
+import { fakeBackend, later } from "../testing/backend";
+import { session } from "../testing/samples";
+import { Composer } from "./Composer";
+import type { Sender } from "./useSend";
+
+// Drafts outlive a composer, so each test has a session of its own.
+let sessions = 0;
+
+function setUp({ running = false, draft = "" } = {}) {
+  const id = ++sessions;
+  const saved = new Map<number, string>();
+  fakeBackend({
+    Providers: { Models: () => Promise.resolve([]) },
+    Sessions: {
+      Draft: () => Promise.resolve(draft),
+      SaveDraft: (owner: number, text: string) => Promise.resolve(saved.set(owner, text)),
+      Commands: () => Promise.resolve([{ name: "help", usage: "", description: "List the commands" }]),
+    },
+  });
+  const onSend = vi.fn<Sender>(() => Promise.resolve({ session: id, reply: "" }));
+  const { unmount } = render(
+    <QueryClientProvider client={new QueryClient()}>
+      <Composer
+        session={id}
+        settings={session().settings}
+        placeholder=""
+        onConfigure={vi.fn()}
+        onSend={onSend}
+        onStop={running ? vi.fn() : undefined}
+      />
+    </QueryClientProvider>,
+  );
+  const box = screen.getByLabelText<HTMLTextAreaElement>("Message");
+  return {
+    box,
+    onSend,
+    unmount,
+    sent: () => onSend.mock.calls.map(([outgoing]) => outgoing),
+    saved: () => saved.get(id),
+  };
+}
+
+test("Enter sends, Shift+Enter breaks the line, and a blank message stays", async () => {
+  const { box, sent } = setUp();
+  await userEvent.keyboard("{Enter}one{Shift>}{Enter}{/Shift}two{Enter}");
+  expect(sent()).toMatchObject([{ text: "one\ntwo", steer: false }]);
+  await waitFor(() => expect(box.value).toBe(""));
+});
+
+test("the Enter that ends an input method's word does not send", async () => {
+  const { box, sent } = setUp();
+  await userEvent.keyboard("nihon");
+  fireEvent.keyDown(box, { key: "Enter", isComposing: true });
+  fireEvent.keyDown(box, { key: "Enter", keyCode: 229 });
+  expect(sent()).toEqual([]);
+});
+
+test("a failure keeps the text and offers its fix, and the next try has the same key", async () => {
+  const { box, onSend, sent } = setUp();
+  onSend.mockRejectedValueOnce(new Error(JSON.stringify({ kind: "device", message: "No phone. Plug one in." })));
+  await userEvent.keyboard("hello{Enter}");
+  expect((await screen.findByRole("alert")).textContent).toBe("No phone. Plug one in.Open Devices");
+  expect(box.value).toBe("hello");
+
+  await userEvent.keyboard("{Enter}");
+  await waitFor(() => expect(box.value).toBe(""));
+  await userEvent.keyboard("hello{Enter}");
+  const [first, retry, next] = sent().map(({ key }) => key);
+  expect(retry).toBe(first);
+  expect(next).not.toBe(first);
+});
+
+test("a message on its way is not sent twice, and what is typed meanwhile stays", async () => {
+  const { box, onSend, sent } = setUp();
+  const receipt = later<Receipt>();
+  onSend.mockReturnValueOnce(receipt.promise);
+  await userEvent.keyboard("first{Enter}{Enter}second");
+  receipt.resolve({ session: 1, reply: "" });
+  await waitFor(() => expect(box.value).toBe("second"));
+  expect(sent()).toHaveLength(1);
+});
+
+test("while running, Enter steers and Alt+Enter queues", async () => {
+  const { box, sent } = setUp({ running: true });
+  await userEvent.keyboard("now{Enter}");
+  await waitFor(() => expect(box.value).toBe(""));
+  await userEvent.keyboard("later{Alt>}{Enter}{/Alt}");
+  expect(sent().map(({ steer }) => steer)).toEqual([true, false]);
+});
+
+test("Enter completes a command, then runs it, and its reply shows", async () => {
+  const { box, onSend } = setUp();
+  onSend.mockResolvedValueOnce({ session: 1, reply: "These are the commands." });
+  await userEvent.keyboard("/he");
+  await screen.findByRole("option");
+  await userEvent.keyboard("{Enter}");
+  expect(box.value).toBe("/help ");
+  await userEvent.keyboard("{Enter}");
+  expect((await screen.findByRole("status")).textContent).toBe("These are the commands.");
+});
+
+test("a draft is restored, and saved on leaving", async () => {
+  const { box, unmount, saved } = setUp({ draft: "Half" });
+  await waitFor(() => expect(box.value).toBe("Half"));
+  await userEvent.type(box, " done");
+  unmount();
+  await waitFor(() => expect(saved()).toBe("Half done"));
+});
+
+test("pasted and dropped pictures are sent, and other files are not", async () => {
+  const { box, sent } = setUp();
+  const file = (content: string, type: string) => new File([content], "file", { type });
+  fireEvent.paste(box, { clipboardData: { files: [file("one", "image/png"), file("x", "application/pdf")] } });
+  await screen.findByAltText("Picture 1");
+  fireEvent.drop(box, { dataTransfer: { files: [file("two", "image/jpeg")] } });
+  await screen.findByAltText("Picture 2");
+  await userEvent.keyboard("{Enter}");
+  expect(sent()).toMatchObject([{ pictures: [btoa("one"), btoa("two")] }]);
+});

@@ -1,0 +1,93 @@
+import { fireEvent, render, screen } from "@testing-library/react";
+import fc from "fast-check";
+import { expect, test, vi } from "vitest";
+
+import { fakeBackend } from "../testing/backend";
+import { blockSplitter } from "./blocks";
+import { Markdown } from "./Markdown";
+
+const draw = (text: string) => render(<Markdown text={text} />).container;
+const textsOf = (...pieces: string[]) =>
+  fc.array(fc.constantFrom(...pieces), { maxLength: 40, size: "max" }).map((chosen) => chosen.join(""));
+
+const structure = [
+  "\n",
+  "\n\n",
+  "- ",
+  "1. ",
+  "> ",
+  "# ",
+  "```",
+  "    ",
+  "| a ",
+  "|---|",
+  "===",
+  "**",
+  "`",
+  "word ",
+  "\r\n",
+];
+const hostile = [
+  ...["<script>", "</script>", "<img src=x onerror=f()>", "<iframe>", "<style>", "<!--", "<a href='", "<form>", ">"],
+  ...["[x](", "![x](", ")", "[x]: ", "[x]", "<", "javascript:f()", "JaVa&#x53;cript:f()", "data:text/html,x"],
+  ...["file:///x", "//host.test", "https://host.test/", ' "title" onclick="f()"'],
+];
+
+test("no text makes an element that runs or loads anything", () => {
+  const harmless =
+    /^(div|p|a|ul|ol|li|blockquote|br|hr|strong|em|del|code|pre|figure|figcaption|span|button|table|t[a-z]+)$/;
+  fc.assert(
+    fc.property(textsOf(...structure, ...hostile), (text) => {
+      const { container, unmount } = render(<Markdown text={text} />);
+      for (const element of container.querySelectorAll(":not(.lucide, .lucide *)")) {
+        expect(element.localName).toMatch(harmless);
+        expect(element.getAttributeNames().filter((name) => /^(on|src|href|style|action)/.test(name))).toEqual([]);
+        if (element.localName === "a") expect(element.getAttribute("title")).toMatch(/^https?:\/\//);
+      }
+      unmount();
+    }),
+    { numRuns: 300 },
+  );
+});
+
+test("HTML shows as it was written", () => {
+  expect(draw("<script>f()</script>").textContent).toBe("<script>f()</script>");
+  expect(draw("a <b>b</b> &amp; `&amp;` c?x=1&copy=2").textContent).toBe("a <b>b</b> & &amp; c?x=1&copy=2");
+});
+
+test("only a web link opens, and in the system browser", () => {
+  const OpenLink = vi.fn(() => Promise.resolve());
+  fakeBackend({ Window: { OpenLink } });
+  draw("[good](https://host.test/a) [bad](javascript:f())");
+  fireEvent.click(screen.getByRole("link"));
+  expect(OpenLink.mock.calls).toEqual([["https://host.test/a"]]);
+});
+
+test("tables, task lists and struck text are drawn", () => {
+  const page = draw("| a |\n|--:|\n| ~~b~~ |\n\n- [x] done");
+  expect(page.querySelector("td[data-align=right] del")?.textContent).toBe("b");
+  expect(page.querySelector("li input:checked:disabled")).not.toBeNull();
+});
+
+test("nesting without end is still readable", () => {
+  expect(draw(`${"> ".repeat(1000)}deep`).textContent).toContain("deep");
+});
+
+test("a streamed text splits as it would all at once", () => {
+  fc.assert(
+    fc.property(textsOf(...structure), (text) => {
+      const split = blockSplitter();
+      for (let end = 0; end < text.length; end++) split(text.slice(0, end));
+      const outline = (blocks: ReturnType<typeof split>) => blocks.map(({ type, raw }) => [type, raw]);
+      expect(outline(split(text))).toEqual(outline(blockSplitter()(text)));
+    }),
+    { numRuns: 500 },
+  );
+});
+
+test("more text leaves all but the last blocks untouched", () => {
+  const split = blockSplitter();
+  const long = "A paragraph of a long answer.\n\n".repeat(3500);
+  const before = new Set(split(long));
+  expect(split(`${long}More`).filter((block) => !before.has(block)).length).toBeLessThan(6);
+});
