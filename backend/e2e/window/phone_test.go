@@ -38,8 +38,12 @@ func TestAPhoneTaskChangesThePhone(t *testing.T) {
 	p.WaitText("No phone yet")
 	p.Screenshot("devices-empty")
 
-	phone := adb.Plug(t)
+	phone := adb.NewPhone(t)
 	server.Answer(turnOnWiFi(phone))
+	p.Click("Address and port")
+	p.enter(phone.Serial)
+	p.Click("Make default")
+	p.awaitIn(".menu-dialog .badge", "Default")
 	p.Click("Test screenshot")
 	p.Wait("document.querySelector('.menu-dialog img')?.naturalWidth > 0")
 	p.Screenshot("devices")

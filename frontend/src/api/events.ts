@@ -10,13 +10,12 @@ export interface PullProgress {
   total: number;
 }
 
-/** The backend's events, each under its Go type's EventName. */
+/** The events that the page follows, each under its Go type's EventName. */
 interface Events {
   approvals: { session: number; approvals: Approval[] };
   changes: { session: number };
   deleted: { session: number };
   devices: DeviceList;
-  ended: { session: number; title: string; ok: boolean; stopped: boolean; text: string };
   entry: Entry;
   live: Live;
   navigate: Destination;

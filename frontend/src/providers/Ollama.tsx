@@ -1,8 +1,8 @@
 import { useIsFetching, useQuery } from "@tanstack/react-query";
-import { Download } from "lucide-react";
+import { Cpu, Download, ExternalLink } from "lucide-react";
 import { useState } from "react";
 
-import { type Provider, Providers } from "../api";
+import { type Provider, Providers, Window } from "../api";
 import { refreshProviders } from "../api/cache";
 import type { PullProgress } from "../api/events";
 import { queries } from "../api/queries";
@@ -11,8 +11,9 @@ import { Problem } from "../ui/Callout";
 import { CheckAgain } from "../ui/CheckAgain";
 import { capitalise, formatBytes, plural } from "../ui/format";
 import { Form, Input } from "../ui/Form";
-import { Link } from "../ui/Link";
 import { Item } from "../ui/Section";
+import { Sentence } from "../ui/Sentence";
+import { Empty } from "../ui/States";
 import { attempt } from "../ui/toast";
 import { ModelFacts } from "./ModelFacts";
 import { pull, usePull } from "./pull";
@@ -23,11 +24,30 @@ export function Ollama({ provider }: { provider: Provider }) {
   const checking = useIsFetching(queries.providers) > 0;
   const { progress, error } = usePull();
   const running = provider.ready || provider.modelCount > 0;
+  const checkAgain = <CheckAgain busy={checking} check={refreshProviders} />;
+  if (!running) {
+    return (
+      <div role="group" aria-label="Ollama">
+        <Empty icon={Cpu} title="Ollama was not found">
+          <p className="selectable">
+            <Sentence text={provider.problem} />
+          </p>
+          <div className="row">
+            <Button icon={ExternalLink} onClick={() => attempt(Window.OpenLink("https://ollama.com/download"))}>
+              Get Ollama
+            </Button>
+            {checkAgain}
+          </div>
+        </Empty>
+      </div>
+    );
+  }
+
   const title = (
     <>
       Ollama
-      <span className="badge" data-tone={running ? "good" : undefined}>
-        {running ? "Running" : "Not running"}
+      <span className="badge" data-tone="good">
+        Running
       </span>
     </>
   );
@@ -36,7 +56,7 @@ export function Ollama({ provider }: { provider: Provider }) {
   return (
     <div className="stack" role="group" aria-label="Ollama">
       <Item title={title} detail={provider.problem || holdings}>
-        <CheckAgain busy={checking} check={refreshProviders} />
+        {checkAgain}
       </Item>
       {models.map((model) => (
         <div key={model.ref} className="row">
@@ -44,12 +64,7 @@ export function Ollama({ provider }: { provider: Provider }) {
           <ModelFacts model={model} />
         </div>
       ))}
-      {!running && (
-        <p className="detail">
-          <Link address="https://ollama.com/download">Get Ollama</Link>
-        </p>
-      )}
-      {running && (progress ? <Progress {...progress} /> : <PullForm installed={models.map((model) => model.name)} />)}
+      {progress ? <Progress {...progress} /> : <PullForm installed={models.map((model) => model.name)} />}
       <Problem error={error} />
     </div>
   );

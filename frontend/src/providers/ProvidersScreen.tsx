@@ -8,10 +8,8 @@ import { saveSetting, useSetting } from "../settings/setting";
 import { Item, Section } from "../ui/Section";
 import { Loaded } from "../ui/States";
 import { attempt } from "../ui/toast";
+import { Accounts } from "./Accounts";
 import { Ollama } from "./Ollama";
-import { PiImport } from "./PiImport";
-import { ProviderItem } from "./ProviderItem";
-import { AddServer } from "./AddServer";
 import { SubagentModels } from "./SubagentModels";
 
 export function ProvidersScreen() {
@@ -21,16 +19,7 @@ export function ProvidersScreen() {
     <Loaded query={providers} label="Looking for models…">
       {(all) => (
         <>
-          <Section
-            title="Accounts and servers"
-            description="Keys are kept in your system's keychain, and nowhere else."
-          >
-            <PiImport />
-            <div className="card">
-              {all.map((each) => each.origin !== "ollama" && <ProviderItem key={each.id} provider={each} />)}
-              <AddServer />
-            </div>
-          </Section>
+          <Accounts title="Accounts and servers" providers={all} />
           <Section title="On this computer">
             <div className="card">
               {all.map((each) => each.origin === "ollama" && <Ollama key={each.id} provider={each} />)}

@@ -53,6 +53,9 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened }) 
   return (
     <main className="session">
       <SessionHeader session={session} />
+      <p className="for-screen-readers" role="status">
+        {running ? "The agent is at work." : "The agent has finished."}
+      </p>
       <div className="session-body">
         <div className="conversation">
           <Transcript key={opened.key} ref={transcript} session={session} opened={opened} />
@@ -84,6 +87,7 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened }) 
 function useMarkRead({ id, unread, state }: Session) {
   const focused = useWindowFocused();
   useEffect(() => {
-    if (focused) attempt(Sessions.MarkRead(id));
+    // It fails for a session that is being deleted, and a mark left on is not worth a toast.
+    if (focused) Sessions.MarkRead(id).catch(() => undefined);
   }, [id, focused, unread, state]);
 }

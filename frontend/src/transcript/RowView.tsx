@@ -59,21 +59,26 @@ function UserMessage({ entry }: { entry: Entry }) {
           </span>
         ))}
       </div>
-      {text && (
-        <p className="bubble selectable" dir="auto">
-          {text}
-        </p>
-      )}
-      <MessageActions entry={entry} text={text} />
+      <div className="bubble-line">
+        {" "}
+        {text && (
+          <p className="bubble selectable" dir="auto">
+            {text}
+          </p>
+        )}
+        <MessageActions entry={entry} text={text} />
+      </div>
     </article>
   );
 }
 
 function Answer({ text, entry }: { text: string; entry: Entry | null }) {
+  // A remark on the way to more calls needs no buttons.
+  const endsTurn = entry !== null && !entry.message.parts.some((part) => part.call);
   return (
     <article className="message" aria-label="Answer" aria-busy={!entry}>
       <Markdown text={text} streaming={!entry} />
-      {entry && <MessageActions entry={entry} text={text} />}
+      {endsTurn && <MessageActions entry={entry} text={text} />}
     </article>
   );
 }

@@ -65,7 +65,7 @@ export function Transcript({ session, opened, ref }: { session: Session; opened:
               scrollRef={scroller}
               startMargin={edgeHeight}
               shift={prepended}
-              onScroll={loadNearby}
+              onScrollEnd={loadNearby}
             >
               {rows.map((row, index) => {
                 const last = index === rows.length - 1 && !page.hasNewer;

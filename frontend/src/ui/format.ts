@@ -1,4 +1,4 @@
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
+const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 0 });
 
 /** 128000 as "128K". */
 export function formatCount(count: number): string {

@@ -4,10 +4,8 @@ import { useQuery } from "@tanstack/react-query";
 
 import { queries } from "../api/queries";
 import { finishWelcome } from "../navigation/navigation";
-import { AddServer } from "../providers/AddServer";
+import { Accounts } from "../providers/Accounts";
 import { Ollama } from "../providers/Ollama";
-import { PiImport } from "../providers/PiImport";
-import { ProviderItem } from "../providers/ProviderItem";
 import { Button } from "../ui/Button";
 import { Logo } from "../ui/Logo";
 import { Section } from "../ui/Section";
@@ -31,13 +29,7 @@ export function Welcome() {
                 {all.map((each) => each.origin === "ollama" && <Ollama key={each.id} provider={each} />)}
               </div>
             </Section>
-            <Section title="Or use an account" description="Keys are kept in your system's keychain, and nowhere else.">
-              <PiImport />
-              <div className="card">
-                {all.map((each) => each.origin !== "ollama" && <ProviderItem key={each.id} provider={each} />)}
-                <AddServer />
-              </div>
-            </Section>
+            <Accounts title="Or use an account" providers={all} />
           </div>
         )}
       </Loaded>
