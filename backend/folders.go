@@ -23,6 +23,10 @@ func PrepareDataDir(flag string, getenv func(string) string) (string, error) {
 			return "", fault.New(fault.Storage, "The data folder %s cannot be created: %v.", dir, err).Fix("Choose another with --data.")
 		}
 	}
+	// A folder that was there before is made private too, unless it is a shared one such as /tmp.
+	if info, err := os.Stat(dir); err == nil && info.Mode()&os.ModeSticky == 0 && info.Mode().Perm() != 0o700 {
+		_ = os.Chmod(dir, 0o700) // Our own files in it are private either way.
+	}
 	return dir, nil
 }
 

@@ -95,12 +95,29 @@ func TestAMigrationIsBackedUpAndAllOrNothing(t *testing.T) {
 }
 
 func TestADamagedDatabaseIsRefusedAndKept(t *testing.T) {
-	path, content := filepath.Join(t.TempDir(), "sidepocket.db"), strings.Repeat("not a database ", 500)
-	check(t, os.WriteFile(path, []byte(content), 0o600))
-	_, err := Open(t.Context(), path)
-	wantFault(t, err, path+" is damaged. Restore it")
-	if kept, _ := os.ReadFile(path); string(kept) != content {
-		t.Fatal("the file was changed")
+	for _, content := range []string{strings.Repeat("not a database ", 500), ""} {
+		path := filepath.Join(t.TempDir(), "sidepocket.db")
+		check(t, os.WriteFile(path, []byte(content), 0o600))
+		_, err := Open(t.Context(), path)
+		wantFault(t, err, path+" is damaged. Restore it")
+		if kept, _ := os.ReadFile(path); string(kept) != content {
+			t.Fatal("the file was changed")
+		}
+	}
+}
+
+func TestTheLogOfADatabaseThatWasMovedAwayIsNotReplayed(t *testing.T) {
+	db, path := open(t)
+	check(t, db.Exec(`INSERT INTO settings VALUES ('old', '1')`))
+	log, err := os.ReadFile(path + "-wal")
+	check(t, err)
+	path = filepath.Join(t.TempDir(), "sidepocket.db")
+	check(t, os.WriteFile(path+"-wal", log, 0o600))
+	fresh, err := Open(t.Context(), path)
+	check(t, err)
+	defer fresh.Close()
+	if scalar(t, fresh.readers, `SELECT count(*) FROM settings`) != "0" {
+		t.Fatal("the old log was read into the new database")
 	}
 }
 

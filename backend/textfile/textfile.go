@@ -73,7 +73,7 @@ func detect(data []byte) encoding.Encoding {
 		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	case looksUTF16(data, 0):
 		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case utf8.Valid(data):
+	case utf8.Valid(data) || mostlyUTF8(data):
 		return nil
 	case !slices.ContainsFunc(data, undefinedInWindows1252):
 		return charmap.Windows1252
@@ -97,4 +97,18 @@ func looksUTF16(data []byte, zeroAt int) bool {
 
 func undefinedInWindows1252(b byte) bool {
 	return charmap.Windows1252.DecodeByte(b) == utf8.RuneError
+}
+
+// mostlyUTF8 recognises UTF-8 with stray bytes in it, which are then kept as they are.
+func mostlyUTF8(data []byte) bool {
+	balance := 0
+	for len(data) > 0 {
+		r, size := utf8.DecodeRune(data)
+		if data = data[size:]; size > 1 {
+			balance++
+		} else if r == utf8.RuneError {
+			balance--
+		}
+	}
+	return balance >= 0
 }

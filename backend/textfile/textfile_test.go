@@ -32,6 +32,12 @@ func TestEveryFormReadsTheSame(t *testing.T) {
 	}
 }
 
+func TestAStrayByteLeavesUTF8AsItIs(t *testing.T) {
+	text, form, err := textfile.Decode([]byte("café \xff"))
+	testkit.Check(t, err)
+	testkit.Equal(t, string(testkit.Must(form.Encode(text+" résumé"))(t)), "café \xff résumé")
+}
+
 func TestWhatDecodesEncodesToTheSameBytes(t *testing.T) {
 	pieces := []string{"\xef\xbb\xbf", "\xff\xfe", "\xfe\xff", "a", "a\x00", "\r", "\n", "\r\n", "é", "\x81", "\xe9", "\x00\xd8", "\n\x00"}
 	testkit.Property(t, func(t *rapid.T) {
