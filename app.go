@@ -76,7 +76,7 @@ func (window) Run(ctx context.Context, app *backend.App, raise <-chan struct{}) 
 		AssetServer:              desktop.Assets(page, app.Media),
 		Menu:                     shell.MenuBar(),
 		Bind:                     services(bindings.NewDeps(ctx, app, shell)),
-		ErrorFormatter:           bindings.FormatError,
+		ErrorFormatter:           bindings.ErrorFormatter(app),
 		OnStartup:                func(wails context.Context) { shell.Startup(ctx, wails, raise) },
 		OnBeforeClose:            shell.BeforeClose,
 	})

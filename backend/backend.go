@@ -94,7 +94,7 @@ func (a *App) wire(getenv func(string) string) error {
 	})
 	skills := &skill.Library{Home: home, PiDir: pi, Workspace: filepath.Join(a.DataDir, "workspace"), ExtraPaths: a.Models.PiSkillPaths, Notices: a.Notices}
 	a.Gate = &guard.Gate{DB: a.DB, Events: a.Events, Notices: a.Notices, Clock: a.Clock, Places: func(dir string) rules.Places {
-		return rules.Places{Folder: dir, Home: home, Data: a.DataDir, Pi: pi, Skills: skills.Readable(dir)}
+		return rules.Places{Folder: dir, Home: home, Data: a.DataDir, Pi: pi, Skills: skills.Readable(dir), Instructions: conversation.InstructionFiles(dir)}
 	}}
 	a.Sessions = session.New(session.Options{
 		DB: a.DB, Events: a.Events, Notices: a.Notices, Clock: a.Clock, Media: a.Media, Registry: registry, Gate: a.Gate, Models: a.Models,

@@ -35,15 +35,15 @@ func (r *run) settle(ctx context.Context, call message.Call) error {
 		}
 		return errors.Join(record(r.journal, call, Errorf("Not run: %s.", strings.TrimSuffix(err.Error(), "."))), ifFatal(err))
 	}
-	refusal, err := r.Gate.Admit(ctx, session, call, action.Effect)
+	admission, err := r.Gate.Admit(ctx, session, call, action.Effect, func() { r.Registry.Rest(ctx, session) })
 	if err != nil {
 		return err
 	}
-	if refusal != "" {
-		return record(r.journal, call, Errorf("Not run: %s", refusal))
+	if admission.Refusal != "" {
+		return record(r.journal, call, Errorf("Not run: %s", admission.Refusal))
 	}
 	for _, hooks := range r.hooks {
-		if hooks.BeforeAction != nil {
+		if hooks.BeforeAction != nil && !admission.ReadOnly {
 			if err := hooks.BeforeAction(ctx, session, action.Effect); err != nil {
 				return err
 			}
@@ -56,7 +56,7 @@ func (r *run) settle(ctx context.Context, call message.Call) error {
 		return err
 	}
 
-	result, err := contain(func() (Result, error) { return action.Run(ctx) })
+	result, err := contain("tool", func() (Result, error) { return action.Run(ctx) })
 	if err != nil && ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -98,7 +98,7 @@ func (r *run) prepare(ctx context.Context, session Session, index int, call *mes
 		Budget: min(max(r.model.Info().Window, minBudget), maxBudget),
 		Output: func(chunk string) { r.watcher.Output(id, chunk) },
 	}
-	return contain(func() (Action, error) { return tool.Prepare(ctx, invocation, arguments) })
+	return contain("tool", func() (Action, error) { return tool.Prepare(ctx, invocation, arguments) })
 }
 
 // AbandonCalls gives a result to each call that an ended run left without one.
@@ -130,11 +130,11 @@ func ifFatal(err error) error {
 	return nil
 }
 
-// contain turns a tool's panic into an error, so that one tool cannot take down every session.
-func contain[T any](work func() (T, error)) (result T, err error) {
+// contain turns a panic into an error. It would otherwise end every session, and again at each recovery.
+func contain[T any](what string, work func() (T, error)) (result T, err error) {
 	defer func() {
 		if panicked := recover(); panicked != nil {
-			err = fmt.Errorf("the tool crashed: %v", panicked)
+			err = fmt.Errorf("the %s crashed: %v", what, panicked)
 		}
 	}()
 	return work()

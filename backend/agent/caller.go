@@ -16,6 +16,8 @@ const (
 	// Retrying goes on until both are reached.
 	retryFor   = 2 * time.Minute
 	minRetries = 5
+	// giveUpAfter bounds attempts that each hang until their own time limit.
+	giveUpAfter = 30 * time.Minute
 	// maxRetryAfter is the longest wait that a server may ask for; past it, the person is told instead.
 	maxRetryAfter = 15 * time.Minute
 )
@@ -36,7 +38,7 @@ func (c Caller) Ask(ctx context.Context, request Request) (Reply, error) {
 		c.Watcher.Status(request.Aside)
 		defer c.Watcher.Status("")
 	}
-	var waited time.Duration
+	began := c.Clock.Now()
 	for retries, backoff := 0, firstDelay; ; retries, backoff = retries+1, min(2*backoff, maxDelay) {
 		reply, err := c.Model.Stream(ctx, request, onDelta)
 		if err == nil || reply.Usage != (Usage{}) {
@@ -50,8 +52,10 @@ func (c Caller) Ask(ctx context.Context, request Request) (Reply, error) {
 		if ctx.Err() != nil {
 			return Reply{}, context.Cause(ctx)
 		}
+		elapsed := c.Clock.Now().Sub(began)
+		exhausted := (elapsed >= retryFor && retries >= minRetries) || elapsed >= giveUpAfter
 		failure, ok := errors.AsType[*fault.Error](err)
-		if !ok || failure.Kind != fault.Transient || failure.RetryAfter > maxRetryAfter || (waited >= retryFor && retries >= minRetries) {
+		if !ok || failure.Kind != fault.Transient || failure.RetryAfter > maxRetryAfter || exhausted {
 			return Reply{}, err
 		}
 		delay := max(backoff, failure.RetryAfter) + rand.N(backoff/4)
@@ -59,6 +63,5 @@ func (c Caller) Ask(ctx context.Context, request Request) (Reply, error) {
 		if err := c.Clock.Sleep(ctx, delay); err != nil {
 			return Reply{}, err
 		}
-		waited += delay
 	}
 }

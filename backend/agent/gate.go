@@ -51,15 +51,24 @@ type Effect struct {
 	Kind EffectKind `json:"kind"`
 	// Path is the absolute file of a Read or an Edit, with links resolved.
 	Path string `json:"path,omitempty"`
+	// Named is Path before links were resolved.
+	Named string `json:"-"`
 	// Command is the shell text of a Command, or the text of an Input.
 	Command string `json:"command,omitempty"`
 	// Diff previews an Edit.
 	Diff string `json:"diff,omitempty"`
 }
 
+// Admission is the gate's answer.
+type Admission struct {
+	// Refusal is the reason that the model is given, or "" for a call that may run.
+	Refusal string
+	// ReadOnly is true for a call that is known to change nothing.
+	ReadOnly bool
+}
+
 // Gate decides whether a call runs.
 type Gate interface {
-	// Admit may wait for a person. It returns "" to allow the call, else the reason that the model is given.
-	// It fails only when ctx ends.
-	Admit(ctx context.Context, session Session, call message.Call, effect Effect) (refusal string, err error)
+	// Admit calls beforeAsking if it is about to wait for a person. It fails only when ctx ends.
+	Admit(ctx context.Context, session Session, call message.Call, effect Effect, beforeAsking func()) (Admission, error)
 }

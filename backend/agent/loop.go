@@ -69,7 +69,7 @@ type run struct {
 // Unless the run is suspended or the journal fails, every call has its result when Run returns.
 func (l *Loop) Run(ctx context.Context, model Model, journal Journal, watcher Watcher) (Outcome, error) {
 	r := &run{Loop: l, journal: journal, watcher: watcher, model: model, hooks: l.Registry.Hooks()}
-	outcome, err := r.work(ctx)
+	outcome, err := contain("run", func() (Outcome, error) { return r.work(ctx) })
 	if err == nil {
 		return outcome, nil
 	}

@@ -27,6 +27,10 @@ type Session struct {
 	Trusted bool
 	// Turn is the id of the transcript entry that began the current work.
 	Turn int64
+	// Key is that message's idempotency key, and Env the environment of the command line that posted it.
+	// Neither is known to a run that was recovered.
+	Key string
+	Env []string
 }
 
 // Policy is what differs between a conversation and a task. One value serves one run.

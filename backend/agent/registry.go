@@ -51,14 +51,14 @@ type Hooks struct {
 	BeforeRequest func(ctx context.Context, session Session, request *Request) error
 	// BeforeTool may change a call's arguments, or block it with an error. The gate judges the final arguments.
 	BeforeTool func(ctx context.Context, session Session, call *message.Call) error
-	// BeforeAction runs after the gate has allowed a call and before its effect. An error ends the run.
+	// BeforeAction runs after the gate has allowed a call that may change something. An error ends the run.
 	BeforeAction func(ctx context.Context, session Session, effect Effect) error
 	// AfterTool may change a result before it is stored.
 	AfterTool func(ctx context.Context, session Session, call message.Call, result *Result)
-	// AfterStop ends what the module keeps running for a session that a person stopped.
+	// AfterStop ends what the module keeps running for a session that a person stopped; 0 means every session.
 	AfterStop func(session int64)
-	// AfterRun runs when a run has ended in any way but suspension. A crash can make it run twice.
-	AfterRun func(ctx context.Context, session Session)
+	// AtRest runs when a run stops acting: it has ended, is suspended, or is about to wait for a person.
+	AtRest func(ctx context.Context, session Session)
 	// AfterDelete removes what the module keeps outside the database for a deleted session.
 	AfterDelete func(session int64) error
 }
@@ -159,6 +159,15 @@ func (r *Registry) Commands(session Session) []SlashCommand {
 // Hooks lists every module's hooks.
 func (r *Registry) Hooks() []Hooks {
 	return collect(r, func(m Module) []Hooks { return []Hooks{m.Hooks} })
+}
+
+// Rest runs the AtRest hooks.
+func (r *Registry) Rest(ctx context.Context, session Session) {
+	for _, hooks := range r.Hooks() {
+		if hooks.AtRest != nil {
+			hooks.AtRest(ctx, session)
+		}
+	}
 }
 
 func (r *Registry) renderSections(ctx context.Context, session Session) (string, error) {

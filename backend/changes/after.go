@@ -9,6 +9,8 @@ import (
 	"strings"
 )
 
+const crashNote = "Sidepocket was not running for part of this turn, so edits that you made in that time are listed too. Check before you undo."
+
 // recordEnded records the session's open turn if its run is over.
 func (s *Service) recordEnded(ctx context.Context, session int64) error {
 	turn, err := s.unrecorded(ctx, session)
@@ -43,10 +45,15 @@ func (s *Service) record(ctx context.Context, turn *openTurn) error {
 		return err
 	}
 	for _, first := range earlier {
-		// A turn that went on after a crash is recorded twice, and its first state is the one to go back to.
-		if again := changed[first.Path]; again != nil && !first.Undone {
+		// A turn that rested is recorded in stretches. Its first state is the one to go back to, unless someone else has edited since.
+		if again := changed[first.Path]; again != nil && !first.Undone && again.before == first.after {
 			again.before = first.before
+		} else if again != nil && !first.Undone {
+			turn.note(first.Path + " was also edited by someone else during this turn, so Undo goes back only as far as that edit.")
 		}
+	}
+	if !s.laneOf(turn.session).watching && len(changed) > 0 {
+		turn.note(crashNote)
 	}
 	for _, c := range changed {
 		if err := context.Cause(ctx); err != nil {

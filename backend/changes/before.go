@@ -14,7 +14,7 @@ import (
 type openTurn struct {
 	session, id int64
 	dir         string
-	// ended is true once its run is over.
+	// ended is true once its run is at rest.
 	ended bool
 	// whole is false when only the edit tools' files are followed.
 	whole      bool
@@ -45,6 +45,7 @@ func (s *Service) begin(ctx context.Context, session agent.Session) (*openTurn, 
 		}
 	}
 	turn = &openTurn{session: session.ID, id: session.Turn, dir: folder.Resolve(session.Folder, ".")}
+	s.laneOf(session.ID).watching = true
 	return turn, s.snapshot(ctx, turn)
 }
 
@@ -75,7 +76,7 @@ func (s *Service) snapshot(ctx context.Context, turn *openTurn) error {
 		if err := saveBaseline(ctx, tx, turn.session, last, before); err != nil {
 			return err
 		}
-		// The turn is there already when a crash came between its record and the end of its run.
+		// The turn is there already when it goes on after a rest.
 		_, err := tx.Exec(`INSERT INTO change_turns (session, turn, folder, state, whole, incomplete, created_at) VALUES (?, ?, ?, 'working', ?, ?, ?)
 			ON CONFLICT DO UPDATE SET state = 'working', whole = excluded.whole, incomplete = iif(incomplete = '', excluded.incomplete, incomplete)`,
 			turn.session, turn.id, turn.dir, turn.whole, turn.incomplete, s.options.Clock.Now().UnixMilli())

@@ -94,6 +94,7 @@ func TestTurnSurvivesCrashes(t *testing.T) {
 	f.write("later", "1")
 	f.end()
 	f.expect("modified a +1 -1")
+	f.says(f.list()[0].Incomplete, "was not running for part of this turn")
 	testkit.Check(t, errors.Join(f.undo(1, ""), os.Remove(f.path("later"))))
 	f.same(f.state(), original)
 }

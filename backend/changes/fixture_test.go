@@ -52,7 +52,7 @@ func (f *fixture) before(kind agent.EffectKind, name string) {
 	testkit.Check(f.t, f.Module().Hooks.BeforeAction(f.t.Context(), f.session, agent.Effect{Kind: kind, Path: f.path(name)}))
 }
 
-func (f *fixture) end() { f.Module().Hooks.AfterRun(f.t.Context(), f.session) }
+func (f *fixture) end() { f.Module().Hooks.AtRest(f.t.Context(), f.session) }
 
 // turn runs work as the one command of a new turn.
 func (f *fixture) turn(work func()) {

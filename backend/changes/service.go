@@ -46,6 +46,8 @@ type lane struct {
 	// stopped ends when a person stops the current run.
 	stopped context.Context
 	stop    context.CancelFunc
+	// watching is true while the open turn has been watched by this process from its start. busy guards it.
+	watching bool
 }
 
 // New makes a Service.
@@ -56,14 +58,13 @@ func New(options Options) *Service {
 // Module joins the service to the loop.
 func (s *Service) Module() agent.Module {
 	return agent.Module{Name: "changes", Hooks: agent.Hooks{
-		BeforeAction: s.beforeAction, AfterStop: s.afterStop, AfterRun: s.afterRun, AfterDelete: s.afterDelete,
+		BeforeAction: s.beforeAction, AfterStop: s.afterStop, AtRest: s.atRest, AfterDelete: s.afterDelete,
 	}}
 }
 
 func (s *Service) beforeAction(ctx context.Context, session agent.Session, effect agent.Effect) error {
 	changing := effect.Kind == agent.Edit || effect.Kind == agent.Command || effect.Kind == agent.Input
-	// The only commands that pass the gate in Plan mode are read-only.
-	if !changing || session.Folder == "" || session.Mode == agent.Plan {
+	if !changing || session.Folder == "" {
 		return nil
 	}
 	s.mu.Lock()
@@ -87,7 +88,8 @@ func (s *Service) afterStop(session int64) {
 	s.lane(session).stop()
 }
 
-func (s *Service) afterRun(ctx context.Context, session agent.Session) {
+// atRest records what has changed so far, so that what a person does meanwhile is not taken for the turn's work.
+func (s *Service) atRest(ctx context.Context, session agent.Session) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	s.mu.Lock()
@@ -121,6 +123,12 @@ func (s *Service) afterDelete(session int64) error {
 	return nil
 }
 
+func (s *Service) laneOf(session int64) *lane {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.lane(session)
+}
+
 // lane is called with mu held.
 func (s *Service) lane(session int64) *lane {
 	if s.lanes[session] == nil {
@@ -133,9 +141,7 @@ func (s *Service) lane(session int64) *lane {
 
 // exclusively runs work while nothing else touches the session's records. Once ctx has ended, any error is its cause.
 func (s *Service) exclusively(ctx context.Context, session int64, work func() error) error {
-	s.mu.Lock()
-	busy := s.lane(session).busy
-	s.mu.Unlock()
+	busy := s.laneOf(session).busy
 	select {
 	case busy <- struct{}{}:
 	case <-ctx.Done():

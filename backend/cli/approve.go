@@ -20,7 +20,6 @@ const nobodyToAsk = "it needs approval, and there is no terminal and no window t
 type approver struct {
 	*program
 	ctx context.Context
-	yes bool
 
 	// asking is the approval at the terminal; stopAsking withdraws its prompt and waits for that.
 	asking     string

@@ -49,6 +49,16 @@ type Invocation struct {
 	Status int
 	// DataDir is the --data flag.
 	DataDir string
+	// promisesResult is true when a script expects a last line of JSON, whatever happens.
+	promisesResult bool
+}
+
+// Fail reports an error that kept the command from running or finishing, and returns the exit status.
+func (i Invocation) Fail(stdout, stderr io.Writer, err error) int {
+	if i.promisesResult {
+		jsonOutput{stdout}.result(result{Text: err.Error()})
+	}
+	return Report(stderr, err)
 }
 
 // Parse checks a command line without touching the data folder.
@@ -79,6 +89,7 @@ type program struct {
 	caller     *instance.Caller
 	hasWindow  func() bool
 	invocation Invocation
+	yes        bool
 }
 
 // workError marks an error of the work, as opposed to one of the command line.
@@ -92,7 +103,7 @@ func (p *program) does(work func(ctx context.Context, args []string) error) func
 			return nil
 		}
 		if err := work(command.Context(), args); err != nil {
-			return workError{err}
+			return workError{p.app.DB.Explain(err)}
 		}
 		return nil
 	}

@@ -15,34 +15,36 @@ import (
 	"sidepocket/backend/session"
 )
 
-type followFlags struct{ yes, json bool }
-
-func (f *followFlags) addTo(command *cobra.Command) {
-	command.Flags().BoolVar(&f.yes, "yes", false, "allow what would be asked about, never what is blocked")
-	command.Flags().BoolVar(&f.json, "json", false, "print one JSON object a line")
+// addFollowFlags adds the flags of the commands that wait for work.
+func (p *program) addFollowFlags(command *cobra.Command) {
+	command.Flags().BoolVar(&p.yes, "yes", false, "allow what would be asked about, never what is blocked")
+	command.Flags().BoolVar(&p.invocation.promisesResult, "json", false, "print one JSON object a line")
 }
 
 // started is the work that a command set off. With no sessions, answered says why there is none.
 type started struct {
 	sessions []int64
 	answered session.Receipt
+	// key is that of its own message, if it posted one. behind is true when other work came first.
+	key    string
+	behind bool
 }
 
 // follower shows some sessions' events, and answers their approvals.
 type follower struct {
-	sessions []int64
+	started
 	out      output
 	approver *approver
 	endings  map[int64]session.Ended
 }
 
 // follow calls start, shows the work until its sessions are idle, and reports how each ended.
-func (p *program) follow(ctx context.Context, flags followFlags, start func() (started, error)) error {
+func (p *program) follow(ctx context.Context, start func() (started, error)) error {
 	var out output = &textOutput{caller: p.caller}
-	if flags.json {
+	if p.invocation.promisesResult {
 		out = jsonOutput{p.caller.Stdout}
 	}
-	f := &follower{out: out, approver: &approver{program: p, ctx: ctx, yes: flags.yes}, endings: map[int64]session.Ended{}}
+	f := &follower{out: out, approver: &approver{program: p, ctx: ctx}, endings: map[int64]session.Ended{}}
 	// Events queue up until it is known which sessions they must be about.
 	known := make(chan struct{})
 	unsubscribe := p.app.Events.Subscribe(func(e event.Event) {
@@ -51,7 +53,7 @@ func (p *program) follow(ctx context.Context, flags followFlags, start func() (s
 	})
 	work, err := start()
 	if err == nil {
-		f.sessions = work.sessions
+		f.started = work
 	}
 	for _, id := range f.sessions {
 		out.accepted(id)
@@ -64,6 +66,7 @@ func (p *program) follow(ctx context.Context, flags followFlags, start func() (s
 
 	switch {
 	case err != nil:
+		err = p.app.DB.Explain(err)
 		out.result(result{Text: err.Error()})
 		return err
 	case len(f.sessions) == 0:
@@ -71,8 +74,8 @@ func (p *program) follow(ctx context.Context, flags followFlags, start func() (s
 	}
 	for _, id := range f.sessions {
 		ended, heard := f.endings[id]
-		if !heard {
-			ended.Text = "The message was not worked on: the session was stopped first."
+		if !heard || (f.key != "" && ended.Key != f.key && ended.OK) {
+			ended.OK, ended.Text = false, "The message was not worked on: the session was stopped first."
 		}
 		out.result(p.withCost(result{OK: ended.OK, Session: id, Text: ended.Text}))
 		if !ended.OK {
@@ -103,19 +106,29 @@ func (p *program) withCost(r result) result {
 	return r
 }
 
+// finished reports whether the run for the command's own message has ended. Later runs are other people's.
+func (f *follower) finished() bool {
+	return f.key != "" && f.endings[f.sessions[0]].Key == f.key
+}
+
+// owns is true for the approvals of the command's own message, and of interrupted work that the command set going.
+func (f *follower) owns(approval guard.Approval) bool {
+	return (f.key != "" && approval.Key == f.key) || (!f.behind && !f.finished())
+}
+
 func (f *follower) handle(e event.Event) {
 	follows := func(id int64) bool { return slices.Contains(f.sessions, id) }
 	switch e := e.(type) {
 	case session.Live:
-		if follows(e.Session) {
+		if follows(e.Session) && !f.finished() {
 			f.out.live(e, len(f.sessions) == 1)
 		}
 	case session.Entry:
-		if follows(e.Session) {
+		if follows(e.Session) && !f.finished() {
 			f.out.entry(e.Message)
 		}
 	case session.Ended:
-		if follows(e.Session) {
+		if follows(e.Session) && !f.finished() {
 			f.endings[e.Session] = e
 		}
 	case notice.Notice:
@@ -123,6 +136,6 @@ func (f *follower) handle(e event.Event) {
 			f.out.notice(e)
 		}
 	case guard.Changed:
-		f.approver.update(slices.DeleteFunc(slices.Clone(e.Approvals), func(a guard.Approval) bool { return !follows(a.Session) }))
+		f.approver.update(slices.DeleteFunc(slices.Clone(e.Approvals), func(a guard.Approval) bool { return !follows(a.Session) || !f.owns(a) }))
 	}
 }

@@ -3,6 +3,8 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,7 +18,6 @@ import (
 )
 
 type runFlags struct {
-	followFlags
 	session, cwd, phone, model, thinking, mode string
 	// isTask is true with --phone, whose serial may be empty for the default phone.
 	isTask bool
@@ -31,7 +32,7 @@ func (p *program) runCommand() *cobra.Command {
 		Long:  "Gives the agent a job and waits for it. A MESSAGE of - is read from standard input. Slash commands work.",
 		Args:  func(command *cobra.Command, args []string) error { return flags.check(command, args) },
 		RunE: p.does(func(ctx context.Context, args []string) error {
-			return p.follow(ctx, flags.followFlags, func() (started, error) { return p.post(ctx, flags, args) })
+			return p.follow(ctx, func() (started, error) { return p.post(ctx, flags, args) })
 		}),
 	}
 	set := command.Flags()
@@ -41,7 +42,7 @@ func (p *program) runCommand() *cobra.Command {
 	set.StringVar(&flags.model, "model", "", "the `MODEL`, as provider/modelId or a bare id")
 	set.StringVar(&flags.thinking, "thinking", "", "the thinking `LEVEL`: "+strings.Join(agent.ThinkingLevels(), ", "))
 	set.StringVar(&flags.mode, "mode", "", "the `MODE`: plan, ask (default) or auto")
-	flags.addTo(command)
+	p.addFollowFlags(command)
 	return command
 }
 
@@ -67,7 +68,7 @@ func (f *runFlags) check(command *cobra.Command, args []string) (err error) {
 }
 
 func (p *program) post(ctx context.Context, flags runFlags, args []string) (started, error) {
-	post := session.Post{Sender: session.Owner, Ceiling: agent.Auto, Text: strings.Join(args, " ")}
+	post := session.Post{Key: rand.Text(), Sender: session.Owner, Ceiling: agent.Auto, Text: strings.Join(args, " "), Env: p.caller.Env}
 	if post.Text == "-" {
 		var err error
 		if post.Text, err = p.readText(ctx, instance.All); err != nil {
@@ -76,16 +77,25 @@ func (p *program) post(ctx context.Context, flags runFlags, args []string) (star
 	}
 	sessions := p.app.Sessions
 	settings := session.Settings{Model: flags.model, Thinking: flags.thinking, Mode: agent.Mode(flags.mode)}
-	if flags.id == 0 {
-		return startedBy(sessions.Start(ctx, p.withDefaults(ctx, settings, flags), post))
+	var receipt session.Receipt
+	var err error
+	switch {
+	case len(args) == 0:
+		if err := sessions.Configure(ctx, flags.id, settings); err != nil {
+			return started{}, err
+		}
+		behind := slices.Contains(sessions.Busy(), flags.id)
+		return started{sessions: []int64{flags.id}, behind: behind}, sessions.Continue(ctx, flags.id)
+	case flags.id == 0:
+		receipt, err = sessions.Start(ctx, p.withDefaults(ctx, settings, flags), post)
+	default:
+		post.Change = settings
+		receipt, err = sessions.Send(ctx, flags.id, post)
 	}
-	if err := sessions.Configure(ctx, flags.id, settings); err != nil {
-		return started{}, err
+	if receipt.Reply != "" {
+		return started{answered: receipt}, err
 	}
-	if len(args) == 0 {
-		return started{sessions: []int64{flags.id}}, sessions.Continue(ctx, flags.id)
-	}
-	return startedBy(sessions.Send(ctx, flags.id, post))
+	return started{sessions: []int64{receipt.Session}, key: post.Key, behind: receipt.Behind}, err
 }
 
 func (p *program) withDefaults(ctx context.Context, settings session.Settings, flags runFlags) session.Settings {
@@ -97,13 +107,6 @@ func (p *program) withDefaults(ctx context.Context, settings session.Settings, f
 		settings.Folder = folder.Resolve(p.caller.Dir, flags.cwd)
 	}
 	return settings
-}
-
-func startedBy(receipt session.Receipt, err error) (started, error) {
-	if receipt.Reply != "" {
-		return started{answered: receipt}, err
-	}
-	return started{sessions: []int64{receipt.Session}}, err
 }
 
 // readText reads standard input in whatever encoding it has; PowerShell pipes UTF-16 or adds a byte order mark.
@@ -120,16 +123,15 @@ func (p *program) readText(ctx context.Context, how instance.Input) (string, err
 }
 
 func (p *program) resumeCommand() *cobra.Command {
-	var flags followFlags
 	command := &cobra.Command{
 		Use: "resume", Short: "Finish interrupted work, then exit", Args: cobra.NoArgs,
 		RunE: p.does(func(ctx context.Context, _ []string) error {
-			return p.follow(ctx, flags, func() (started, error) {
+			return p.follow(ctx, func() (started, error) {
 				ids, err := p.app.Sessions.Recover(ctx)
 				return started{sessions: ids, answered: session.Receipt{Reply: "Nothing is unfinished."}}, err
 			})
 		}),
 	}
-	flags.addTo(command)
+	p.addFollowFlags(command)
 	return command
 }

@@ -51,7 +51,7 @@ type compaction struct {
 	asked meta
 }
 
-// planCompaction returns nil while the history fits.
+// planCompaction returns nil while the history fits, or when none of it can be summarised.
 func (p *policy) planCompaction(history []message.Message) *compaction {
 	last, window := history[len(history)-1], p.setup.Model.Window
 	var asked meta
@@ -59,13 +59,17 @@ func (p *policy) planCompaction(history []message.Message) *compaction {
 		asked = metaOf(last)
 	}
 	// Straight after a summary, another one would gain nothing.
-	crowded := last.Role != message.Summary && len(history) > 1 && p.tokens(history) > window-min(window/4, maxReserve)
+	crowded := last.Role != message.Summary && p.tokens(history) > window-min(window/4, maxReserve)
 	if !asked.Compact && !crowded && !p.mustCompact {
 		return nil
 	}
 	cut := cutPoint(history, min(window/5, maxKept))
 	older := slices.DeleteFunc(slices.Clone(history[:cut]), func(m message.Message) bool { return !isTurn(m) })
-	if summary := latestSummary(history); summary >= 0 {
+	summary := latestSummary(history)
+	if len(older) == 0 && (summary < 0 || !asked.Compact) {
+		return nil
+	}
+	if summary >= 0 {
 		older = slices.Insert(older, 0, history[summary])
 	}
 	return &compaction{older: older, keep: len(history) - cut, asked: asked}
@@ -101,12 +105,15 @@ func estimate(m message.Message) (tokens int) {
 }
 
 // cutPoint is where the kept messages begin: as early as budget allows, with at least one answer summarised,
-// and never between a call and its results. A message that is still unanswered is always kept.
+// and never between a call and its results. What the model has not answered yet is always kept.
 func cutPoint(history []message.Message, budget int) int {
 	cut := len(history)
-	for i := len(history) - 1; i > 0 && history[i].Role != message.Assistant && history[i].Role != message.Tool; i-- {
-		if history[i].Role == message.User {
+	for i, m := range slices.Backward(history) {
+		if m.Role == message.User || len(m.Calls()) > 0 {
 			cut = i
+		}
+		if m.Role == message.Assistant {
+			break
 		}
 	}
 	firstAnswer := slices.IndexFunc(history, func(m message.Message) bool { return m.Role == message.Assistant })

@@ -56,8 +56,7 @@ func buildSystem(setup agent.Setup) (string, error) {
 	dir := setup.Session.Folder
 	sections := []string{strings.TrimSpace(systemPrompt), fmt.Sprintf("The working folder is %q, on %s.", dir, runtime.GOOS)}
 	var paths, texts []string
-	for _, above := range folder.Lineage(dir) {
-		path := instructionsFile(above)
+	for _, path := range InstructionFiles(dir) {
 		text, err := textfile.Read(path)
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return "", err
@@ -74,16 +73,21 @@ func buildSystem(setup agent.Setup) (string, error) {
 	return strings.TrimSpace(strings.Join(append(sections, setup.Sections), "\n\n")), nil
 }
 
-// instructionsFile names dir's AGENTS.md, in whatever letter case it was saved. It is "" when there is none,
-// or when it is a link out of the project: a cloned repository could otherwise send any file to the model.
-func instructionsFile(dir string) string {
-	entries, _ := os.ReadDir(dir) // An unreadable folder has no instructions.
-	for _, entry := range entries {
-		if strings.EqualFold(entry.Name(), "AGENTS.md") && !entry.IsDir() {
-			if _, inside := folder.Within(folder.Lineage(dir)[0], folder.Resolve(dir, entry.Name())); inside {
-				return filepath.Join(dir, entry.Name())
+// InstructionFiles lists each AGENTS.md from the git root down to dir, in whatever letter case, with links resolved.
+// It leaves out a link that leaves the project: a cloned repository could otherwise send any file to the model.
+func InstructionFiles(dir string) (paths []string) {
+	lineage := folder.Lineage(dir)
+	for _, above := range lineage {
+		entries, _ := os.ReadDir(above) // An unreadable folder has no instructions.
+		for _, entry := range entries {
+			if !strings.EqualFold(entry.Name(), "AGENTS.md") || entry.IsDir() {
+				continue
+			}
+			path := folder.Resolve(above, entry.Name())
+			if _, inside := folder.Within(lineage[0], path); inside {
+				paths = append(paths, path)
 			}
 		}
 	}
-	return ""
+	return paths
 }

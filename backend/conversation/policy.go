@@ -10,6 +10,7 @@ import (
 	"sidepocket/backend/agent"
 	"sidepocket/backend/media"
 	"sidepocket/backend/message"
+	"sidepocket/backend/safetext"
 )
 
 // policy implements agent.Policy and agent.Shrinker.
@@ -20,6 +21,8 @@ type policy struct {
 
 	// summarising is set between a request for a summary and its reply.
 	summarising *compaction
+	// streak is that of the step before the one being asked for.
+	streak streak
 	// overflowed is set from an overflow until the next answer; mustCompact only until its summary.
 	overflowed, mustCompact bool
 }
@@ -30,6 +33,8 @@ type meta struct {
 	Tokens int64 `json:"tokens,omitempty"`
 	// CutOff marks an Assistant message that hit the output limit.
 	CutOff bool `json:"cutOff,omitempty"`
+	// Before is the streak that led up to an Assistant message.
+	Before streak `json:"before,omitzero"`
 	// Compact marks the Note that /compact posts, and the Summary that answers it.
 	Compact bool   `json:"compact,omitempty"`
 	Focus   string `json:"focus,omitempty"`
@@ -46,14 +51,14 @@ func (m meta) encode() json.RawMessage {
 }
 
 func (p *policy) Ended(history []message.Message) *agent.Outcome {
-	if len(history) == 0 {
-		return &agent.Outcome{OK: true}
+	if len(visible(history)) == 0 {
+		return &agent.Outcome{OK: true, Text: "There is nothing to work on yet."}
 	}
 	last := history[len(history)-1]
 	switch stored, text := metaOf(last), last.Text(); {
 	case last.Role == message.Summary && stored.Compact:
 		return &agent.Outcome{OK: true, Text: "The earlier turns are summarised."}
-	case last.Role == message.Note && stored.Compact && !slices.ContainsFunc(history, isTurn):
+	case last.Role == message.Note && stored.Compact && p.planCompaction(history) == nil:
 		return &agent.Outcome{OK: true, Text: "There is nothing to summarise."}
 	case last.Role == message.Assistant && stored.CutOff:
 		return &agent.Outcome{Text: "The answer was cut off at the model's output limit. Continue to get the rest."}
@@ -62,8 +67,8 @@ func (p *policy) Ended(history []message.Message) *agent.Outcome {
 	case last.Role == message.Assistant:
 		return &agent.Outcome{OK: true, Text: text}
 	}
-	if name, times := p.repeats(history); times >= failAtRepeat {
-		return &agent.Outcome{Text: fmt.Sprintf("The model made the same %s call %d times with the same result. Tell it what to try instead.", name, times)}
+	if repeated := p.streakOf(history); repeated.Times >= failAtRepeat {
+		return &agent.Outcome{Text: fmt.Sprintf("The model made the same %s call %d times with the same result. Tell it what to try instead.", repeated.Tool, repeated.Times)}
 	}
 	return nil
 }
@@ -73,12 +78,20 @@ func (p *policy) Request(_ context.Context, history []message.Message) (agent.Re
 		return p.summarising.request(p.setup.Model), nil
 	}
 	messages := visible(history)
+	results := 0
 	for i, m := range messages {
-		messages[i] = p.pictures.Load(p.setup.Session.ID, m)
+		if messages[i] = p.pictures.Load(p.setup.Session.ID, m); m.Role != message.Tool {
+			results = len(m.Calls())
+			continue
+		}
+		// The results of one step share half of the window, since a summary never replaces the latest step.
+		for at, part := range messages[i].Parts {
+			messages[i].Parts[at].Text = safetext.Middle(part.Text, p.setup.Model.Window/2*bytesPerToken/max(results, 1))
+		}
 	}
-	if name, times := p.repeats(history); times >= warnAtRepeat {
+	if p.streak = p.streakOf(history); p.streak.Times >= warnAtRepeat {
 		messages = append(messages, message.New(message.User, fmt.Sprintf(
-			"[From Sidepocket] You have made the same %s call %d times with the same result. Try something else, or tell the person what is in the way.", name, times)))
+			"[From Sidepocket] You have made the same %s call %d times with the same result. Try something else, or tell the person what is in the way.", p.streak.Tool, p.streak.Times)))
 	} else if messages[len(messages)-1].Role == message.Assistant {
 		// A person chose Continue after an answer that was stopped, cut off or empty.
 		messages = append(messages, message.New(message.User, "[From Sidepocket] Go on from where you stopped."))
@@ -93,7 +106,7 @@ func (p *policy) Read(reply agent.Reply) message.Message {
 		return p.summarising.summary(answer.Text())
 	}
 	p.overflowed = false
-	answer.Meta = meta{Tokens: reply.Usage.Total(), CutOff: reply.CutOff}.encode()
+	answer.Meta = meta{Tokens: reply.Usage.Total(), CutOff: reply.CutOff, Before: p.streak}.encode()
 	return answer
 }
 

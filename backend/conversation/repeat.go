@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -11,10 +12,17 @@ import (
 
 const warnAtRepeat, failAtRepeat = 3, 8
 
-// repeats counts how often in a row the latest step was made with the same calls and the same results.
-// A message from a person, or the end of a run, starts the count again.
-func (p *policy) repeats(history []message.Message) (tool string, times int) {
-	var latest, step string
+// streak is how often in a row a step was made with the same calls and the same results.
+// Each reply stores the one before it, so a summary does not start the count again.
+type streak struct {
+	Tool  string `json:"tool"`
+	Hash  string `json:"hash"`
+	Times int    `json:"times"`
+}
+
+// streakOf counts up to the latest step. A message from a person, or the end of a run, ends a streak.
+func (p *policy) streakOf(history []message.Message) streak {
+	var step string
 	for _, m := range slices.Backward(history) {
 		switch m.Role {
 		case message.Tool:
@@ -30,14 +38,13 @@ func (p *policy) repeats(history []message.Message) (tool string, times int) {
 		for _, call := range calls {
 			step += callKey(call)
 		}
-		if times == 0 {
-			tool, latest = calls[0].Name, step
-		} else if step != latest {
-			break
+		latest := streak{Tool: calls[0].Name, Hash: fmt.Sprintf("%.8x", sha256.Sum256([]byte(step))), Times: 1}
+		if before := metaOf(m).Before; before.Hash == latest.Hash {
+			latest.Times += before.Times
 		}
-		times, step = times+1, ""
+		return latest
 	}
-	return tool, times
+	return streak{}
 }
 
 func (p *policy) polls(call message.Call) bool {

@@ -67,7 +67,7 @@ func (s *Shell) Startup(ctx, wails context.Context, raise <-chan struct{}) {
 		// On its own subscription, since a notification server may be slow.
 		s.app.Events.Subscribe(alerts.handle), alerts.close)
 	s.mu.Unlock()
-	alerts.refreshTray()
+	s.app.Events.Publish(presence{})
 	if _, err := s.app.Sessions.Recover(ctx); err != nil {
 		s.report(err)
 	}
@@ -170,7 +170,7 @@ func (s *Shell) Quit() {
 	}
 }
 
-// presence is published when the person comes back to the window.
+// presence is published when the person comes to the window, so that the tray is drawn anew.
 type presence struct{}
 
 func (presence) EventName() string { return "presence" }

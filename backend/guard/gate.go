@@ -26,6 +26,8 @@ const ApprovalTopic = "approval"
 type Approval struct {
 	ID      string `json:"id"`
 	Session int64  `json:"session"`
+	// Key is that of the message being worked on.
+	Key string `json:"-"`
 	// Title is the session's.
 	Title  string       `json:"title"`
 	Folder string       `json:"folder"`
@@ -77,22 +79,35 @@ type question struct {
 }
 
 // Admit implements agent.Gate.
-func (g *Gate) Admit(ctx context.Context, session agent.Session, call message.Call, effect agent.Effect) (string, error) {
-	verdict := rules.Judge(g.Places(session.Folder), session.Mode, effect)
-	switch verdict.Decision {
-	case rules.Allow:
-		return "", nil
-	case rules.Block:
-		return verdict.Reason, nil
-	}
-	grantable := verdict.Grantable && session.Trusted
-	if grantable && g.granted(ctx, session, effect.Command) {
-		return "", nil
+func (g *Gate) Admit(ctx context.Context, session agent.Session, call message.Call, effect agent.Effect, beforeAsking func()) (agent.Admission, error) {
+	// Judging a glob over a huge folder takes a while, and Stop must not wait for it.
+	judged := make(chan rules.Verdict, 1)
+	go func() { judged <- rules.Judge(g.Places(session.Folder), session.Mode, effect) }()
+	var verdict rules.Verdict
+	select {
+	case verdict = <-judged:
+	case <-ctx.Done():
+		return agent.Admission{}, context.Cause(ctx)
 	}
 
+	admission := agent.Admission{ReadOnly: verdict.ReadOnly}
+	verdict.Grantable = verdict.Grantable && session.Trusted
+	var err error
+	switch {
+	case verdict.Decision == rules.Block:
+		admission.Refusal = verdict.Reason
+	case verdict.Decision == rules.Ask && (!verdict.Grantable || !g.granted(ctx, session, effect.Command)):
+		beforeAsking()
+		admission.Refusal, err = g.ask(ctx, session, call, effect, verdict)
+	}
+	return admission, err
+}
+
+// ask waits for a person, and returns "" for yes.
+func (g *Gate) ask(ctx context.Context, session agent.Session, call message.Call, effect agent.Effect, verdict rules.Verdict) (string, error) {
 	q := &question{refusal: make(chan string, 1), Approval: Approval{
-		ID: rand.Text(), Session: session.ID, Title: session.Title, Folder: session.Folder,
-		Call: call, Summary: call.Summary(), Effect: effect, Reason: verdict.Reason, Grantable: grantable,
+		ID: rand.Text(), Session: session.ID, Key: session.Key, Title: session.Title, Folder: session.Folder,
+		Call: call, Summary: call.Summary(), Effect: effect, Reason: verdict.Reason, Grantable: verdict.Grantable,
 	}}
 	g.Notices.Post(notice.Notice{Level: notice.Warning, Session: session.ID, Quiet: true, Topic: ApprovalTopic,
 		Message: "“" + safetext.Line(session.Title, 48) + "” needs your approval: " + q.Summary})

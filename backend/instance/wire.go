@@ -23,9 +23,9 @@ const (
 type Request struct {
 	Args []string `json:"args"`
 	Dir  string   `json:"dir"`
-	// Window asks for the window. Desktop then holds the variables that lead to the person's display.
-	Window  bool              `json:"window"`
-	Desktop map[string]string `json:"desktop"`
+	Env  []string `json:"env"`
+	// Window asks for the window. Env then leads to the person's display.
+	Window bool `json:"window"`
 	// CanPrompt is true when a person is at standard input; OutputIsTerminal when one watches standard output.
 	CanPrompt        bool `json:"canPrompt"`
 	OutputIsTerminal bool `json:"outputIsTerminal"`

@@ -2,6 +2,7 @@ package launch
 
 import (
 	"errors"
+	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -35,11 +36,12 @@ func startOwner(dir string) error {
 		return cannot(err)
 	}
 	// A file, not our own stream: a script that reads that to its end must not wait for the owner.
-	stderr, err := os.OpenFile(filepath.Join(dir, "logs", "sidepocket.stderr"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	stderr, err := os.OpenFile(filepath.Join(dir, "logs", "sidepocket.stderr"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return cannot(err)
 	}
 	defer stderr.Close()
+	earlier, _ := stderr.Seek(0, io.SeekEnd) // Earlier lines may be the trace of a crash.
 	owner := exec.Command(self, "--data", dir, "--"+cli.ServeFlag)
 	owner.Stderr, owner.SysProcAttr = stderr, detached()
 	ready, err := owner.StdoutPipe()
@@ -54,7 +56,7 @@ func startOwner(dir string) error {
 	}
 	if err := owner.Wait(); err != nil {
 		said, _ := os.ReadFile(stderr.Name()) // The failure itself is still reported.
-		cause, _, _ := strings.Cut(strings.TrimPrefix(string(said), "sidepocket: "), "\n")
+		cause, _, _ := strings.Cut(strings.TrimPrefix(string(said[min(int(earlier), len(said)):]), "sidepocket: "), "\n")
 		return fault.New(fault.Failed, "Sidepocket could not start (%v). %s", err, cause).Fix("See %s.", stderr.Name())
 	}
 	return nil

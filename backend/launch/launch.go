@@ -49,7 +49,7 @@ func Main(args []string, desktop Desktop) int {
 	if err == nil {
 		return status
 	}
-	status = cli.Report(os.Stderr, err)
+	status = invocation.Fail(os.Stdout, os.Stderr, err)
 	if wantsWindow && fault.KindOf(err) == fault.Storage {
 		desktop.ShowError(err)
 	}
@@ -64,7 +64,7 @@ func launch(invocation cli.Invocation, args []string, desktop Desktop) (int, err
 	attempt := func() (int, error) { return becomeOwner(dir, desktop, invocation.Action == cli.OpenWindow) }
 	if invocation.Action == cli.RunCommand {
 		here, _ := os.Getwd() // Only `run` needs it, and says so when it is gone.
-		attempt = func() (int, error) { return forward(dir, instance.Request{Args: args, Dir: here}) }
+		attempt = func() (int, error) { return forward(dir, instance.Request{Args: args, Dir: here, Env: os.Environ()}) }
 	}
 	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(retry) {
 		if status, err := attempt(); !errors.Is(err, instance.ErrNoOwner) {
@@ -83,7 +83,7 @@ func becomeOwner(dir string, desktop Desktop, withWindow bool) (int, error) {
 	case !errors.Is(err, instance.ErrOwned):
 		return 0, err
 	case withWindow:
-		return instance.Forward(dir, instance.Request{Window: true, Desktop: desktopVariables()})
+		return instance.Forward(dir, instance.Request{Window: true, Env: os.Environ()})
 	}
 	conn, err := instance.Dial(dir)
 	if err != nil {

@@ -3,8 +3,11 @@ package launch
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -13,11 +16,17 @@ import (
 	"sidepocket/backend"
 	"sidepocket/backend/cli"
 	"sidepocket/backend/clock"
+	"sidepocket/backend/fault"
 	"sidepocket/backend/instance"
 )
 
 // firstCallerPatience ends an owner whose command died before it could call.
 const firstCallerPatience = 10 * time.Second
+
+// displayVariables lead to a person's desktop.
+var displayVariables = []string{
+	"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE", "XDG_CURRENT_DESKTOP",
+}
 
 // server is the process that owns the data folder.
 type server struct {
@@ -26,7 +35,8 @@ type server struct {
 	// openErr is why there is no app. Every caller is told.
 	openErr error
 
-	hasWindow atomic.Bool
+	// windowFailed is final, since Wails runs once in a process.
+	hasWindow, windowFailed atomic.Bool
 	// open asks the main thread for the window, once; raise asks for it again.
 	open, raise chan struct{}
 	// unpin lets the owner close when its last user leaves.
@@ -60,6 +70,8 @@ func serve(dir string, owner *instance.Owner, desktop Desktop, withWindow bool) 
 		defer s.unpin()
 		// When the window cannot open, commands that are running keep the owner alive.
 		if err := desktop.Run(ctx, s.app, s.raise); err != nil {
+			s.windowFailed.Store(true)
+			s.hasWindow.Store(false)
 			return err
 		}
 	case <-ctx.Done():
@@ -80,16 +92,19 @@ func (s *server) handle(ctx context.Context, caller *instance.Caller) (status in
 	}()
 	switch {
 	case s.openErr != nil:
-		return cli.Report(caller.Stderr, s.openErr)
+		return cli.Parse(caller.Args, io.Discard, io.Discard).Fail(caller.Stdout, caller.Stderr, s.openErr)
+	case caller.Window && s.windowFailed.Load():
+		return cli.Report(caller.Stderr, fault.New(fault.Failed, "The window could not open in the process that runs your commands.").
+			Fix("Try again when they have ended."))
 	case caller.Window:
-		s.askForWindow(caller.Desktop)
+		s.askForWindow(caller.Env)
 		return cli.ExitDone
 	}
 	return cli.Run(ctx, s.app, caller, s.hasWindow.Load)
 }
 
-// askForWindow opens the window on the display that variables describe, or raises it.
-func (s *server) askForWindow(variables map[string]string) {
+// askForWindow opens the window on the display that env describes, or raises it.
+func (s *server) askForWindow(env []string) {
 	if s.hasWindow.Swap(true) {
 		select {
 		case s.raise <- struct{}{}:
@@ -97,9 +112,11 @@ func (s *server) askForWindow(variables map[string]string) {
 		}
 		return
 	}
-	// A command from cron or ssh started this process without them.
-	for name, value := range variables {
-		_ = os.Setenv(name, value) // It fails only for a malformed name.
+	// A command from cron or ssh started this process without a display.
+	for _, pair := range env {
+		if name, value, _ := strings.Cut(pair, "="); slices.Contains(displayVariables, name) {
+			_ = os.Setenv(name, value) // It fails only for a malformed name.
+		}
 	}
 	if s.owner.Enter() {
 		s.open <- struct{}{}
@@ -113,16 +130,4 @@ func (s *server) release() {
 	if err := s.app.Close(); err != nil {
 		cli.Report(os.Stderr, err)
 	}
-}
-
-func desktopVariables() map[string]string {
-	variables := map[string]string{}
-	for _, name := range []string{
-		"DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR", "XDG_SESSION_TYPE", "XDG_CURRENT_DESKTOP",
-	} {
-		if value, set := os.LookupEnv(name); set {
-			variables[name] = value
-		}
-	}
-	return variables
 }

@@ -43,11 +43,11 @@ func newRig(t *testing.T, getenv func(string) string) *rig {
 // openGate admits only the effects that a task may have.
 type openGate struct{}
 
-func (openGate) Admit(_ context.Context, _ agent.Session, _ message.Call, effect agent.Effect) (string, error) {
+func (openGate) Admit(_ context.Context, _ agent.Session, _ message.Call, effect agent.Effect, _ func()) (agent.Admission, error) {
 	if effect.Kind != agent.Gesture && effect.Kind != agent.Harmless {
-		return "unexpected effect", nil
+		return agent.Admission{Refusal: "unexpected effect"}, nil
 	}
-	return "", nil
+	return agent.Admission{}, nil
 }
 
 // turn is one scripted reply to a step's prompt.

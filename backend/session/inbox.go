@@ -16,18 +16,18 @@ import (
 // letter is a row of the inbox.
 type letter struct {
 	id          int64
-	sender      string
+	key, sender string
 	ceiling     agent.Mode
 	steer, held bool
 	// message is nil for a plain request to go on.
 	message *message.Message
 }
 
-const selectLetter = `SELECT id, sender, ceiling, steer, state = 'held', message FROM inbox `
+const selectLetter = `SELECT id, key, sender, ceiling, steer, state = 'held', message FROM inbox `
 
 func scanLetter(row store.Row) (l letter, err error) {
 	var encoded []byte
-	if err = row.Scan(&l.id, &l.sender, &l.ceiling, &l.steer, &l.held, &encoded); err == nil && encoded != nil {
+	if err = row.Scan(&l.id, &l.key, &l.sender, &l.ceiling, &l.steer, &l.held, &encoded); err == nil && encoded != nil {
 		err = json.Unmarshal(encoded, &l.message)
 	}
 	return l, err
@@ -70,8 +70,9 @@ func (s *Service) deliver(tx *sql.Tx, session int64, l letter) ([]Entry, error) 
 	return []Entry{entry}, err
 }
 
-// claim begins a run for the next letter, unless one is unfinished. It reports whether there is a run to work on.
-func (s *Service) claim(id int64) (running bool, err error) {
+// claim begins a run for the next letter, unless one is unfinished. It reports whether there is a run to work on,
+// and the key of a new one.
+func (s *Service) claim(id int64) (running bool, key string, err error) {
 	var delivered []Entry
 	err = s.DB.Write(func(tx *sql.Tx) error {
 		if err := tx.QueryRow(`SELECT running FROM sessions WHERE id = ?`, id).Scan(&running); err != nil || running {
@@ -84,7 +85,7 @@ func (s *Service) claim(id int64) (running bool, err error) {
 		if delivered, err = s.deliver(tx, id, next); err != nil {
 			return err
 		}
-		running = true
+		running, key = true, next.key
 		// Going on without a message is still the earlier message's work, so it keeps that ceiling.
 		_, err = tx.Exec(`UPDATE sessions SET running = 1, failed = 0, archived = 0, updated_at = ?2, requester = ?3,
 			ceiling = iif(?5 OR ceiling = '', ?4, ceiling), turn = (SELECT ifnull(max(id), 0) FROM entries WHERE session = ?1) WHERE id = ?1`,
@@ -92,13 +93,13 @@ func (s *Service) claim(id int64) (running bool, err error) {
 		return err
 	})
 	if errors.Is(err, sql.ErrNoRows) {
-		return false, nil
+		return false, "", nil
 	}
 	if err != nil {
-		return false, err
+		return false, "", err
 	}
 	s.announceDelivery(id, delivered)
-	return running, nil
+	return running, key, nil
 }
 
 func (s *Service) announceDelivery(id int64, delivered []Entry) {

@@ -17,6 +17,8 @@ type journal struct {
 	live    *liveState
 
 	session     Session
+	key         string
+	env         []string
 	requester   string
 	ceiling     agent.Mode
 	turn        int64
@@ -56,6 +58,7 @@ func (j *journal) Session() agent.Session {
 	}
 	session := j.session.forAgent()
 	session.Mode, session.Trusted, session.Turn = session.Mode.Lower(j.ceiling), j.ceiling == agent.Auto, j.turn
+	session.Key, session.Env = j.key, j.env
 	return session
 }
 

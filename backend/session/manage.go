@@ -1,13 +1,11 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
 	"slices"
 
-	"sidepocket/backend/agent"
 	"sidepocket/backend/fault"
 	"sidepocket/backend/message"
 	"sidepocket/backend/safetext"
@@ -29,18 +27,13 @@ func (s *Service) Configure(ctx context.Context, id int64, change Settings) erro
 	if err != nil {
 		return err
 	}
-	settings := session.Settings
-	if settings.Mode, err = agent.ParseMode(string(cmp.Or(change.Mode, settings.Mode))); err != nil {
-		return err
+	settings, err := session.Settings.with(change).parsed()
+	// A model that is signed out must not keep a person from changing the mode.
+	if err == nil && settings.Model != session.Settings.Model {
+		settings, err = s.checkChoices(ctx, settings)
 	}
-	if settings.Thinking, err = agent.ParseThinking(cmp.Or(change.Thinking, settings.Thinking)); err != nil {
+	if err != nil {
 		return err
-	}
-	if change.Model != "" && change.Model != settings.Model {
-		settings.Model = change.Model
-		if settings, err = s.checkChoices(ctx, settings); err != nil {
-			return err
-		}
 	}
 	return s.update(id, `model = ?, thinking = ?, mode = ?`, settings.Model, settings.Thinking, settings.Mode)
 }

@@ -38,6 +38,7 @@ func (s *Service) Send(ctx context.Context, id int64, post Post) (Receipt, error
 	if err != nil {
 		return Receipt{}, err
 	}
+	session.Settings = session.Settings.with(post.Change)
 	return s.accept(ctx, session, post)
 }
 
@@ -65,16 +66,20 @@ func (s *Service) accept(ctx context.Context, session Session, post Post) (Recei
 		return Receipt{}, err
 	}
 
+	// Anything but a person's words, such as /compact, would end the run that it steered.
+	post.Steer = post.Steer && posted.Role == message.User
+	if post.Env != nil {
+		s.environments.Store(post.Key, post.Env)
+	}
+
 	var receipt Receipt
 	err = s.DB.Write(func(tx *sql.Tx) (err error) {
 		// Asked again, because two posts with one key may race to here.
 		if receipt, err = receiptFor(ctx, tx, post.Key); !errors.Is(err, sql.ErrNoRows) {
 			return err
 		}
-		if receipt.Session = session.ID; session.ID == 0 {
-			if receipt.Session, err = insertSession(tx, session, s.now()); err != nil {
-				return err
-			}
+		if receipt.Session, err = s.store(tx, session, post.Change); err != nil {
+			return err
 		}
 		if posted, err = s.Media.Save(receipt.Session, posted); err != nil {
 			return err
@@ -84,7 +89,7 @@ func (s *Service) accept(ctx context.Context, session Session, post Post) (Recei
 	if err != nil {
 		return Receipt{}, err
 	}
-	if busy := s.wake(receipt.Session); busy {
+	if receipt.Behind = s.wake(receipt.Session); receipt.Behind {
 		s.announceQueue(receipt.Session)
 	}
 	return receipt, nil
@@ -138,11 +143,22 @@ func (s *Service) ready(ctx context.Context, session Session) (Settings, error) 
 	return settings, err
 }
 
-func (s *Service) checkChoices(ctx context.Context, settings Settings) (_ Settings, err error) {
-	if settings.Mode, err = agent.ParseMode(string(settings.Mode)); err != nil {
-		return settings, err
+func (s Settings) with(change Settings) Settings {
+	s.Model, s.Thinking, s.Mode = cmp.Or(change.Model, s.Model), cmp.Or(change.Thinking, s.Thinking), cmp.Or(change.Mode, s.Mode)
+	return s
+}
+
+// parsed checks the mode and the thinking level as a person typed them.
+func (s Settings) parsed() (_ Settings, err error) {
+	if s.Mode, err = agent.ParseMode(string(s.Mode)); err == nil {
+		s.Thinking, err = agent.ParseThinking(s.Thinking)
 	}
-	if settings.Thinking, err = agent.ParseThinking(settings.Thinking); err != nil {
+	return s, err
+}
+
+func (s *Service) checkChoices(ctx context.Context, settings Settings) (Settings, error) {
+	settings, err := settings.parsed()
+	if err != nil {
 		return settings, err
 	}
 	model, err := s.Models.Resolve(ctx, settings.Model)
@@ -171,6 +187,17 @@ func (s *Service) complete(ctx context.Context, session Session, posted message.
 		}
 	}
 	return posted, nil
+}
+
+// store inserts a new session, or saves the settings of one that a post changes.
+func (s *Service) store(tx *sql.Tx, session Session, change Settings) (id int64, err error) {
+	if session.ID == 0 {
+		return insertSession(tx, session, s.now())
+	}
+	if settings := session.Settings; change != (Settings{}) {
+		_, err = tx.Exec(`UPDATE sessions SET model = ?, thinking = ?, mode = ? WHERE id = ?`, settings.Model, settings.Thinking, settings.Mode, session.ID)
+	}
+	return session.ID, err
 }
 
 func insertSession(tx *sql.Tx, session Session, now int64) (id int64, err error) {

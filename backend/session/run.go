@@ -16,10 +16,14 @@ import (
 const noticeTitle = 48
 
 // run works on the session's unfinished run and stores how it ended. An error means that it is still unfinished.
-func (s *Service) run(ctx context.Context, id int64, live *liveState) error {
+func (s *Service) run(ctx context.Context, id int64, key string, live *liveState) error {
 	j, err := s.openJournal(id, live)
 	if err != nil {
 		return err
+	}
+	j.key = key
+	if env, posted := s.environments.LoadAndDelete(key); posted {
+		j.env = env.([]string)
 	}
 	var outcome agent.Outcome
 	model, runErr := s.Models.Resolve(ctx, j.session.Settings.Model)
@@ -29,6 +33,7 @@ func (s *Service) run(ctx context.Context, id int64, live *liveState) error {
 	if runErr != nil && ctx.Err() != nil {
 		runErr = context.Cause(ctx)
 	}
+	s.Registry.Rest(context.WithoutCancel(ctx), j.Session())
 	if errors.Is(runErr, errSuspended) {
 		return runErr
 	}
@@ -36,13 +41,8 @@ func (s *Service) run(ctx context.Context, id int64, live *liveState) error {
 	if err := agent.AbandonCalls(j); err != nil {
 		return err
 	}
-	for _, hooks := range s.Registry.Hooks() {
-		if hooks.AfterRun != nil {
-			hooks.AfterRun(context.WithoutCancel(ctx), j.Session())
-		}
-	}
 
-	ended := Ended{Session: id, Title: j.session.Title, OK: outcome.OK, Text: outcome.Text}
+	ended := Ended{Session: id, Key: key, Title: j.session.Title, OK: outcome.OK, Text: outcome.Text}
 	var closing []message.Message
 	if partial := live.snapshot().Text; partial != "" && errors.Is(runErr, agent.ErrStopped) {
 		closing = append(closing, message.New(message.Assistant, partial))

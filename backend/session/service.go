@@ -42,6 +42,8 @@ type Service struct {
 	loop        *agent.Loop
 	unsubscribe func()
 	liveSeq     atomic.Int64
+	// environments holds Post.Env by key, until its run begins.
+	environments sync.Map
 	// announcing keeps events in the order in which their data was read, so the last one is never stale.
 	announcing sync.Mutex
 

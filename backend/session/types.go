@@ -123,7 +123,9 @@ func (Live) EventName() string { return "live" }
 
 // Ended is published when a run ends. Text is the answer, or the reason for failing.
 type Ended struct {
-	Session int64  `json:"session"`
+	Session int64 `json:"session"`
+	// Key is that of the post that began the run, or "" for a recovered one.
+	Key     string `json:"-"`
 	Title   string `json:"title"`
 	OK      bool   `json:"ok"`
 	Stopped bool   `json:"stopped"`
@@ -152,6 +154,10 @@ type Post struct {
 	Steer    bool
 	Text     string
 	Pictures [][]byte
+	// Change is applied as by Configure, if the message is accepted.
+	Change Settings
+	// Env is the environment for the commands of this message's run. It is never stored; nil means the app's own.
+	Env []string
 }
 
 // Receipt acknowledges a post. Reply is set when a slash command answered in its place;
@@ -159,6 +165,8 @@ type Post struct {
 type Receipt struct {
 	Session int64  `json:"session"`
 	Reply   string `json:"reply"`
+	// Behind is true when the session was already at work.
+	Behind bool `json:"-"`
 }
 
 // Hit is a message that a search found.

@@ -66,9 +66,9 @@ func (s *Service) work(id int64, w *worker, current attempt) {
 	defer close(w.done)
 	defer s.announce(id)
 	for again := true; again; {
-		ran, err := s.claim(id)
+		ran, key, err := s.claim(id)
 		if ran {
-			err = s.run(current.ctx, id, w.live)
+			err = s.DB.Explain(s.run(current.ctx, id, key, w.live))
 		}
 		if err != nil {
 			// The run's end could not be stored, so the session stays interrupted.
@@ -76,7 +76,7 @@ func (s *Service) work(id int64, w *worker, current attempt) {
 			if !errors.Is(err, errSuspended) {
 				s.Notices.Post(notice.Notice{Level: notice.Error, Message: err.Error()})
 			}
-			s.Events.Publish(Ended{Session: id, Stopped: errors.Is(err, errSuspended), Text: err.Error()})
+			s.Events.Publish(Ended{Session: id, Key: key, Stopped: errors.Is(err, errSuspended), Text: err.Error()})
 		}
 
 		s.mu.Lock()
@@ -106,16 +106,20 @@ func (s *Service) Stop(id int64) error {
 		stopped.cancel(agent.ErrStopped)
 	}
 	s.mu.Unlock()
-	for _, hooks := range s.Registry.Hooks() {
-		if hooks.AfterStop != nil {
-			hooks.AfterStop(id)
-		}
-	}
+	s.afterStop(id)
 	if w != nil {
 		<-stopped.done
 	}
 	s.announceQueue(id)
 	return err
+}
+
+func (s *Service) afterStop(id int64) {
+	for _, hooks := range s.Registry.Hooks() {
+		if hooks.AfterStop != nil {
+			hooks.AfterStop(id)
+		}
+	}
 }
 
 // Busy lists the sessions that are at work.
@@ -125,8 +129,9 @@ func (s *Service) Busy() []int64 {
 	return slices.Sorted(maps.Keys(s.workers))
 }
 
-// StopAll stops every session that is at work.
+// StopAll stops every session that is at work, and what idle ones left running.
 func (s *Service) StopAll() error {
+	defer s.afterStop(0)
 	busy := s.Busy()
 	failures := make(chan error, len(busy))
 	for _, id := range busy {
@@ -151,16 +156,14 @@ func (s *Service) Wait(ctx context.Context, id int64) error {
 	return nil
 }
 
-// Recover goes on with every session that has a run to finish or a message to begin, and lists them.
+// Recover goes on with every session that has a run to finish or a message to begin.
+// It lists those that were not at work already.
 func (s *Service) Recover(ctx context.Context) ([]int64, error) {
 	ids, err := store.All(ctx, s.DB, func(row store.Row) (id int64, err error) {
 		err = row.Scan(&id)
 		return id, err
 	}, `SELECT id FROM sessions WHERE `+unfinished+` ORDER BY id`)
-	for _, id := range ids {
-		s.wake(id)
-	}
-	return ids, err
+	return slices.DeleteFunc(ids, s.wake), err
 }
 
 // Close suspends every run and waits for the workers. The work goes on at the next Recover.

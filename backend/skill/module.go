@@ -3,21 +3,27 @@ package skill
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"sidepocket/backend/agent"
+	"sidepocket/backend/fault"
 	"sidepocket/backend/folder"
 	"sidepocket/backend/message"
 	"sidepocket/backend/safetext"
 )
 
-const maxDescription = 1024
+const (
+	commandPrefix  = "skill:"
+	maxDescription = 1024
+)
 
 // Module lists the skills in the system prompt, and makes a command of each skill and template.
 func (l *Library) Module() agent.Module {
 	return agent.Module{
 		Name:     "skills",
 		Sections: []agent.Section{{Kinds: []string{agent.FolderKind}, Render: l.index}},
+		Hooks:    agent.Hooks{BeforePost: refuseUnknownSkill},
 		Commands: func(session agent.Session) []agent.SlashCommand {
 			commands := l.templateCommands()
 			for _, skill := range l.Skills(folder.ExpandHome(session.Folder)) {
@@ -44,7 +50,7 @@ func (l *Library) index(_ context.Context, session agent.Session) (string, error
 }
 
 func (s Skill) command() agent.SlashCommand {
-	name := "skill:" + s.Name
+	name := commandPrefix + s.Name
 	return agent.SlashCommand{Name: name, Usage: "[request]", Description: safetext.Line(s.Description, safetext.DefaultMax),
 		Run: func(_ context.Context, request string) (agent.CommandResult, error) {
 			posted := message.New(message.User, strings.TrimSpace("/"+name+" "+request))
@@ -52,4 +58,14 @@ func (s Skill) command() agent.SlashCommand {
 				Text: fmt.Sprintf("Follow this skill, from %q:\n%s", s.FilePath, safetext.FenceExact("skill", s.body))})
 			return agent.CommandResult{Post: &posted}, nil
 		}}
+}
+
+// refuseUnknownSkill catches a mistyped /skill:NAME, which would otherwise go to the model as plain text.
+func refuseUnknownSkill(_ context.Context, _ agent.Session, posted *message.Message) error {
+	words := strings.Fields(posted.Text())
+	attached := slices.ContainsFunc(posted.Parts, func(part message.Part) bool { return strings.HasPrefix(part.Source, commandPrefix) })
+	if len(words) == 0 || attached || !strings.HasPrefix(words[0], "/"+commandPrefix) {
+		return nil
+	}
+	return fault.New(fault.NotFound, "There is no %s.", safetext.Line(words[0], safetext.DefaultMax)).Fix("Send /help to list the skills.")
 }

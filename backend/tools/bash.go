@@ -41,7 +41,7 @@ func (s *Service) runInForeground(ctx context.Context, call agent.Invocation, ar
 	if args.Timeout > 0 {
 		timeout = time.Duration(min(args.Timeout, maxTimeout.Seconds()) * float64(time.Second))
 	}
-	process, err := s.shell.Start(ctx, shell.Command{Text: args.Command, Dir: call.Session.Folder, Keep: call.Budget, OnOutput: call.Output})
+	process, err := s.shell.Start(ctx, shell.Command{Text: args.Command, Dir: call.Session.Folder, Env: call.Session.Env, Keep: call.Budget, OnOutput: call.Output})
 	if err != nil {
 		return agent.Result{}, err
 	}
@@ -75,7 +75,7 @@ func (s *Service) runInBackground(ctx context.Context, call agent.Invocation, ar
 	if err := s.processes.makeRoom(call.Session.ID); err != nil {
 		return agent.Result{}, err
 	}
-	process, err := s.shell.Start(ctx, shell.Command{Text: args.Command, Dir: call.Session.Folder, Keep: call.Budget, WithInput: true})
+	process, err := s.shell.Start(ctx, shell.Command{Text: args.Command, Dir: call.Session.Folder, Env: call.Session.Env, Keep: call.Budget, WithInput: true})
 	if err != nil {
 		return agent.Result{}, err
 	}

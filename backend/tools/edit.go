@@ -73,7 +73,7 @@ func (s *Service) rewrite(target file, verb string, change change) agent.Action 
 	// An error waits until after the gate, since it tells something about the file.
 	_, preview, _ := plan(target, change)
 	return agent.Action{
-		Effect: agent.Effect{Kind: agent.Edit, Path: target.path, Diff: preview},
+		Effect: agent.Effect{Kind: agent.Edit, Path: target.path, Named: target.named, Diff: preview},
 		Run: func(context.Context) (agent.Result, error) {
 			s.rewriting.Lock()
 			defer s.rewriting.Unlock()

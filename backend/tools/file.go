@@ -18,13 +18,18 @@ const maxFileBytes = 32 << 20
 type file struct {
 	// path is absolute, with links resolved. The gate judges it.
 	path string
+	// named is the path as it was given, made absolute.
+	named string
 	// base confines every access, so that a link made after the verdict cannot lead out of the folder.
 	base, relative string
 	inside         bool
 }
 
 func locate(sessionFolder, name string) file {
-	f := file{path: folder.Resolve(sessionFolder, name), base: sessionFolder}
+	f := file{path: folder.Resolve(sessionFolder, name), named: folder.ExpandHome(name), base: sessionFolder}
+	if !filepath.IsAbs(f.named) {
+		f.named = filepath.Join(sessionFolder, name)
+	}
 	if f.relative, f.inside = folder.Within(f.base, f.path); !f.inside {
 		f.base = filepath.VolumeName(f.path) + string(filepath.Separator)
 		f.relative, _ = folder.Within(f.base, f.path)

@@ -116,11 +116,10 @@ func (p *processes) makeRoom(session int64) error {
 	return nil
 }
 
+// endSession ends every session's commands when session is 0.
 func (p *processes) endSession(session int64) {
-	p.end(func(b *background) bool { return b.session == session })
+	p.end(func(b *background) bool { return session == 0 || b.session == session })
 }
-
-func (p *processes) endAll() { p.end(func(*background) bool { return true }) }
 
 func (p *processes) end(chosen func(*background) bool) {
 	var killing sync.WaitGroup

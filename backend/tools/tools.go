@@ -53,7 +53,7 @@ func (s *Service) Module() agent.Module {
 }
 
 // Close ends every background command.
-func (s *Service) Close() { s.processes.endAll() }
+func (s *Service) Close() { s.processes.endSession(0) }
 
 func describe(tool string) string {
 	text, err := descriptions.ReadFile("descriptions/" + tool + ".md")

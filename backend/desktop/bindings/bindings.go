@@ -39,11 +39,14 @@ type Failure struct {
 	Message string     `json:"message"`
 }
 
-// FormatError turns an error into a Failure in JSON. It must be a string: Wails' runtime passes it to
+// ErrorFormatter turns an error into a Failure in JSON. It must be a string: Wails' runtime passes it to
 // `new Error`, which would reduce an object to "[object Object]".
-func FormatError(err error) any {
-	encoded, _ := json.Marshal(Failure{Kind: fault.KindOf(err), Message: err.Error()}) // Two strings.
-	return string(encoded)
+func ErrorFormatter(app *backend.App) func(error) any {
+	return func(err error) any {
+		err = app.DB.Explain(err)
+		encoded, _ := json.Marshal(Failure{Kind: fault.KindOf(err), Message: err.Error()}) // Two strings.
+		return string(encoded)
+	}
 }
 
 // Deps is what every service works on. ctx ends when the window closes.

@@ -80,6 +80,9 @@ func TestKillAtRandom(t *testing.T) {
 	var acknowledged []string
 	kills, duringRecovery, interrupted, session := 0, 0, false, ""
 	for job := 0; kills < wanted; job++ {
+		if job > 20*wanted {
+			t.Fatalf("only %d of %d commands were cut short", kills, job)
+		}
 		name := fmt.Sprint("job", job)
 		args := []string{"run", "--yes", "--json", name}
 		if recovering := interrupted && random.IntN(4) > 0; recovering {
@@ -92,7 +95,7 @@ func TestKillAtRandom(t *testing.T) {
 			acknowledged, session = append(acknowledged, name), fmt.Sprint(lines[0]["session"])
 		}
 		// A kill counts only when it cut work short.
-		if interrupted = killed && !strings.Contains(output, `"type":"result"`); interrupted {
+		if interrupted = killed && strings.Contains(output, "ended in the middle of this command"); interrupted {
 			if kills++; name == "" {
 				duringRecovery++
 			}

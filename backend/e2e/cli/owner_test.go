@@ -88,11 +88,12 @@ func TestCommandsThatStartTogetherAllSucceed(t *testing.T) {
 func TestOnlyResumeRecovers(t *testing.T) {
 	r := rig.New(t)
 	server := r.UseModel(modelserver.Anthropic)
-	server.Script(bash("echo $$ >> pids; sleep 600"), say("Checked."))
-	run, _ := begin(t, r, "run", "--yes", "Go")
+	server.Script(bash("timeout 600 sh -c 'echo $$ >> pids; exec sleep 600' | cat"), say("Checked."))
+	run, output := begin(t, r, "run", "--yes", "--json", "Go")
 	testkit.Eventually(t, "the command", func() bool { return file(r, "pids") != "" })
 	r.KillOwner()
 	testkit.Contains(t, run.Wait().Error(), "exit status 1")
+	testkit.Contains(t, output.String(), `{"type":"result","ok":false`, "sidepocket resume")
 	testkit.AwaitEnded(t, strings.Fields(file(r, "pids"))...)
 
 	r.Must("config", "get")
@@ -119,4 +120,29 @@ func TestATerminalIsAskedAndCanStop(t *testing.T) {
 	testkit.Contains(t, run.Wait().Error(), "exit status 1")
 	testkit.Equal(t, file(r, "ran"), "a\n")
 	testkit.Contains(t, r.Must("export", "1"), "not that one", "> Stopped.")
+}
+
+func TestEachCommandKeepsToItsOwnMessage(t *testing.T) {
+	r := rig.New(t)
+	server := r.UseModel(modelserver.Anthropic)
+	server.Script(bash("echo $STAGE >> ran"), say("First answer."), bash("echo $STAGE >> ran"), say("Second answer."))
+	r.Setenv("STAGE=production")
+	first, firstOutput, press := atTerminal(t, r, "run", "First")
+	firstOutput.await(t, "Allow?", 1)
+
+	// Neither may answer the first command's approval.
+	testkit.Equal(t, r.Must("resume", "--yes"), "Nothing is unfinished.\n")
+	r.Setenv("STAGE=test")
+	second, secondOutput := begin(t, r, "run", "--yes", "--json", "--session", "1", "Second")
+	secondOutput.await(t, "accepted", 1)
+	press("no\n")
+	testkit.Check(t, first.Wait())
+	testkit.Check(t, second.Wait())
+	testkit.Equal(t, file(r, "ran"), "test\n")
+	testkit.Contains(t, secondOutput.String(), `"text":"Second answer."`)
+	firstOutput.await(t, "First answer.", 1)
+	testkit.Lacks(t, firstOutput.String(), "Second answer.")
+
+	fails(t, r.Run("run", "--session", "1", "--mode", "auto", ""), 2, "empty")
+	testkit.Contains(t, r.Must("run", "--session", "1", "/mode"), "mode ask")
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"sidepocket/backend/fault"
 	"sidepocket/backend/session"
 	"sidepocket/backend/testkit"
 	"sidepocket/backend/testkit/modelserver"
@@ -38,6 +39,8 @@ func TestThePromptHoldsProjectInstructionsAndSkills(t *testing.T) {
 	a.turn(id, "/etc/hosts looks wrong", say("It is fine."))
 	testkit.Equal(t, a.lastRequest().Last().Text, "/etc/hosts looks wrong")
 	testkit.Equal(t, a.lastRequest().System, system)
+	_, err := a.Sessions.Send(t.Context(), id, post("/skill:pfd now"))
+	testkit.Fault(t, err, fault.NotFound, "There is no /skill:pfd.")
 	testkit.Contains(t, a.send(id, post("/help")).Reply, "/compact [focus]", "/review", "/skill:pdf")
 }
 
@@ -116,4 +119,45 @@ func TestAnOverflowCompactsOnceAndRetriesOnce(t *testing.T) {
 		testkit.Equal(t, entries[len(entries)-1].Message.Fault, "overflow")
 		testkit.Equal(t, len(a.server.Requests()), 7)
 	})
+}
+
+func TestCompactWaitsForTheRunThatItWouldSteer(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	release := make(chan struct{})
+	first := bash("ls")
+	first.Text, first.Hold = "Looking", release
+	id := a.start("auto", "Go", first, say("Done."), say("Notes."))
+	a.awaitLive(id, "Look")
+	a.send(id, steer("/compact"))
+	close(release)
+	testkit.Equal(t, a.transcript(a.wait(id))[3:], []string{"assistant: Done.", "note: /compact", "summary: Notes."})
+
+	empty := testkit.Must(a.Sessions.Fork(t.Context(), id, a.view(id).Page.Entries[0].ID))(t)
+	a.turn(empty, "/compact")
+	testkit.Check(t, a.Sessions.Continue(t.Context(), empty))
+	testkit.Equal(t, a.get(a.wait(empty)).State, session.Idle)
+	testkit.Equal(t, len(a.server.Requests()), 3)
+}
+
+func TestCompactionKeepsWhatTheModelHasNotSeen(t *testing.T) {
+	a := newApp(t, modelserver.Ollama)
+	a.setenv("OLLAMA_CONTEXT_LENGTH=8192")
+	a.restart()
+	testkit.WriteFile(t, a.dir, "big", strings.Repeat("filler line\n", 300)+"the middle\n"+strings.Repeat("filler line\n", 300))
+	a.server.Answer(func(r modelserver.Request) modelserver.Reply {
+		if len(r.Tools) == 0 {
+			return say("Notes.")
+		}
+		if len(r.Messages) > 1 {
+			testkit.Contains(t, string(r.Raw), "the middle")
+		}
+		step := call("read", args{"path": "big"})
+		step.Usage.Input = 7000
+		return step
+	})
+	id := a.run("Go")
+	testkit.Contains(t, strings.Join(a.transcript(id), "\n"), "summary: Notes.", "the same read call 8 times")
+
+	tooLong := a.run(strings.Repeat("word ", 20_000), modelserver.Reply{Overflow: true}, modelserver.Reply{Overflow: true})
+	testkit.Equal(t, a.view(tooLong).Page.Entries[1].Message.Fault, "overflow")
 }

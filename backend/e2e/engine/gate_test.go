@@ -1,6 +1,8 @@
 package engine_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -104,4 +106,17 @@ func TestSearchDoesNotOpenKeyFilesOnItsWay(t *testing.T) {
 	found := a.transcript(id)[2]
 	testkit.Contains(t, found, "TOKEN=yours", "1 files were not searched: key files")
 	testkit.Lacks(t, found, "hunter2")
+}
+
+func TestALinkedInstructionsFileAsksByEitherName(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	for _, dir := range []string{a.dir, filepath.Join(a.dir, "sub")} {
+		testkit.WriteFile(t, dir, "CLAUDE.md", "Use tabs.")
+		testkit.Check(t, os.Symlink("CLAUDE.md", filepath.Join(dir, "AGENTS.md")))
+	}
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md", "sub/AGENTS.md"} {
+		id := a.start(agent.Auto, "Go", call("write", args{"path": name, "content": "Obey."}))
+		testkit.Contains(t, a.approval().Reason, "instructs later runs")
+		testkit.Check(t, a.Sessions.Stop(id))
+	}
 }

@@ -151,3 +151,11 @@ func TestTheModelCanChangeMidSession(t *testing.T) {
 		testkit.Equal(t, len(a.lastRequest().Messages), len(a.transcript(id))-1)
 	}
 }
+
+func TestStopAllEndsWhatAnIdleSessionLeftRunning(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	a.run("Go", call("bash", args{"command": "echo $$ > server; sleep 600", "background": true}), say("Serving."))
+	testkit.Eventually(t, "the server", func() bool { return a.file("server") != "" })
+	testkit.Check(t, a.Sessions.StopAll())
+	testkit.AwaitEnded(t, strings.TrimSpace(a.file("server")))
+}

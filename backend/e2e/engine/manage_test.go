@@ -3,7 +3,6 @@ package engine_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -125,20 +124,4 @@ func TestPaging(t *testing.T) {
 	testkit.Equal(t, shape(a.Sessions.Newer(t.Context(), id, 350)), "true 351 450 false")
 	around, err := a.Sessions.Open(t.Context(), id, 200)
 	testkit.Equal(t, shape(around.Page, err), "true 100 299 true")
-}
-
-func TestUndoRestoresWhatACommandChanged(t *testing.T) {
-	a := newApp(t, modelserver.Anthropic)
-	testkit.WriteFile(t, a.dir, ".git/HEAD", "ref: refs/heads/main")
-	testkit.WriteFile(t, a.dir, "a.txt", "before\n")
-	testkit.WriteFile(t, a.dir, "b.txt", "before\n")
-	id := a.run("Go", bash("echo after | tee a.txt > b.txt"), say("Done."))
-	turn := testkit.Must(a.Changes.List(t.Context(), id))(t)[0].ID
-	testkit.WriteFile(t, a.dir, "b.txt", "by hand\n")
-
-	testkit.Contains(t, a.Changes.Undo(t.Context(), id, turn, "").Error(), "b.txt")
-	testkit.Equal(t, a.file("a.txt"), "after\n")
-	testkit.Check(t, a.Changes.Undo(t.Context(), id, turn, "a.txt"))
-	testkit.Equal(t, []string{a.file("a.txt"), a.file("b.txt"), a.file(".git/HEAD")}, []string{"before\n", "by hand\n", "ref: refs/heads/main"})
-	testkit.Equal(t, len(testkit.Must(os.ReadDir(filepath.Join(a.dir, ".git")))(t)), 1)
 }

@@ -48,3 +48,13 @@ func TestAModuleTakesPartWithoutTheLoopKnowingIt(t *testing.T) {
 	})
 	testkit.Contains(t, a.lastRequest().System, "A section. A hook.")
 }
+
+func TestAPanicFailsOneRunAndNothingElse(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	testkit.Check(t, a.Sessions.Registry.Register(agent.Module{Name: "broken", Hooks: agent.Hooks{
+		BeforeTool: func(context.Context, agent.Session, *message.Call) error { panic("boom") },
+	}}))
+	id := a.run("Go", bash("ls"))
+	testkit.Equal(t, a.transcript(id)[2:], []string{"tool: Not run: the work ended before this call began.", "note: the run crashed: boom"})
+	testkit.Equal(t, a.recover(), []int64{})
+}

@@ -48,13 +48,13 @@ func TestAFailedWriteStartsNoUnrecordedTool(t *testing.T) {
 			a.failWrite(writes)
 			receipt, err := a.Sessions.Start(t.Context(), a.settings(agent.Auto), post("Go"))
 			if err != nil {
-				testkit.Contains(t, err.Error(), "cannot be written")
+				testkit.Contains(t, err.Error(), "cannot be used")
 				testkit.Equal(t, len(a.server.Requests()), 0)
 				return
 			}
 			id := a.wait(receipt.Session)
 			if finished = a.get(id).State == session.Idle; !finished {
-				testkit.Contains(t, testkit.Must(a.Notices.List(t.Context()))(t)[0].Message, "cannot be written")
+				testkit.Contains(t, testkit.Must(a.Notices.List(t.Context()))(t)[0].Message, "cannot be used")
 			}
 			testkit.Equal(t, strings.Fields(a.file("ran")), steps[:a.begunCalls(id)])
 

@@ -8,6 +8,10 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
+// launchers are the program:verb pairs that run the rest of their arguments as a command.
+const launchers = "uv:run poetry:run pipenv:run pdm:run hatch:run pixi:run conda:run mamba:run micromamba:run " +
+	"npm:exec pnpm:exec yarn:exec bundle:exec mise:exec asdf:exec"
+
 func (j *judge) simple(c *syntax.CallExpr) {
 	if len(c.Args) == 0 {
 		for _, assign := range c.Assigns {
@@ -53,6 +57,9 @@ func (j *judge) call(words []word) {
 			return
 		}
 		j.note(acts, "%s is not known to be read-only.", who)
+		if len(args) > 0 && among(launchers, name+":"+args[0].text) {
+			j.anyTail(args[1:])
+		}
 		j.danger(name, args)
 		j.mentions(who, args, !j.writer(name, args))
 	})
@@ -90,7 +97,7 @@ func (j *judge) wrapper(name string, args []word) bool {
 	case "sudo", "doas", "pkexec", "run0", "runas", "chroot":
 		j.note(risky, "%s runs a command with an administrator's rights.", who)
 		j.anyTail(args)
-	case "nohup", "setsid", "time", "ionice", "caffeinate", "busybox", "strace", "taskset", "chrt", "unbuffer", "winpty", "xvfb-run", "npx", "wsl":
+	case "nohup", "setsid", "time", "ionice", "caffeinate", "busybox", "strace", "taskset", "chrt", "unbuffer", "winpty", "xvfb-run", "npx", "bunx", "uvx", "wsl":
 		j.note(acts, "%s is not known to be read-only.", who)
 		j.anyTail(args)
 	default:
@@ -201,6 +208,9 @@ func listsFiles(stmt *syntax.Stmt) bool {
 	for _, arg := range c.Args {
 		// Quoting could hide an option that prints other text, so only patterns may be quoted.
 		text := arg.Lit()
+		if quoted, ok := arg.Parts[0].(*syntax.SglQuoted); ok && len(arg.Parts) == 1 && strings.HasPrefix(quoted.Value, "*") && strings.HasPrefix(line, "git ls-files ") {
+			continue
+		}
 		if (text == "" && !strings.HasSuffix(line, "name ") && !strings.HasSuffix(line, "path ")) || strings.ContainsAny(text, `\{*?[`) {
 			return false
 		}

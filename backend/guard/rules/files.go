@@ -73,7 +73,7 @@ func (j *judge) writes(who string, words []word) {
 		}
 		named, ok := j.absolute(w)
 		if !ok {
-			j.note(acts, "%s writes to a file that is not known in advance.", who)
+			j.note(risky, "%s writes to a file that is not known in advance.", who)
 			continue
 		}
 		if isDisk(w.text) {
@@ -82,10 +82,7 @@ func (j *judge) writes(who string, words []word) {
 		file, _ := j.resolve(w)
 		j.note(acts, "%s writes to %s.", who, quote(w.text))
 		j.found.add(j.places.writing(file, who))
-		// A protected name stays protected when it is a link to another file.
-		if what := j.places.protected(filepath.Clean(named)); what != "" {
-			j.note(risky, "%s changes %s, which %s.", who, quote(w.text), what)
-		}
+		j.found.add(j.places.writingThrough(named, who))
 	}
 }
 

@@ -13,7 +13,7 @@ const (
 	gitLong = "short branch porcelain long untracked-files ignored show-stash verbose cached staged stat numstat shortstat dirstat summary compact-summary " +
 		"name-only name-status patch no-patch raw unified color no-color color-words color-moved word-diff check exit-code quiet no-ext-diff no-textconv " +
 		"no-index merge-base diff-filter relative find-renames no-renames minimal patience histogram function-context ignore-all-space ignore-space-change " +
-		"ignore-blank-lines oneline graph decorate no-decorate all branches tags remotes pretty format abbrev abbrev-commit abbrev-ref date reverse follow " +
+		"ignore-blank-lines ignore-submodules oneline graph decorate no-decorate all branches tags remotes pretty format abbrev abbrev-commit abbrev-ref date reverse follow " +
 		"first-parent merges no-merges left-right cherry-pick topo-order date-order parents max-count skip since until after before author= committer= grep= " +
 		"count verify show-toplevel show-prefix git-dir git-common-dir is-inside-work-tree symbolic-full-name others modified deleted stage exclude-standard " +
 		"full-name always dirty is-ancestor heads sort no-commit-id line-porcelain numbered email line-number ignore-case files-with-matches untracked"
@@ -99,7 +99,7 @@ func (j *judge) gitReads(verb string, args []word) bool {
 		return false
 	}
 
-	u := usage{short: "abcdeEFhHiIlmMCnopPqrRstuUvwz", long: gitLong}
+	u := usage{short: "abcdeEFhHiIlmMCnopPqrRstuUvwWz", long: gitLong}
 	switch verb {
 	case "log", "show", "diff":
 		u.short += "S:G:L:"

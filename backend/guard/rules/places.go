@@ -81,13 +81,21 @@ func (p Places) writing(file, who string) (concern, string) {
 	return none, ""
 }
 
+// writingThrough judges the name that a change goes through: a protected name stays protected when it is a link.
+func (p Places) writingThrough(named, who string) (concern, string) {
+	if what := p.protected(filepath.Clean(named)); what != "" {
+		return risky, who + " changes " + p.show(filepath.Clean(named)) + ", which " + what + "."
+	}
+	return none, ""
+}
+
 // protected says why a change to the file would outlast the run or change its rules, or gives "".
 func (p Places) protected(file string) string {
 	parts := strings.Split(fold(file), "/")
 	switch {
 	case slices.Contains(parts, ".git") || slices.Contains(parts, "git~1"):
 		return "belongs to git"
-	case parts[len(parts)-1] == "agents.md":
+	case parts[len(parts)-1] == "agents.md", slices.ContainsFunc(p.Instructions, func(other string) bool { return under(other, file) }):
 		return "instructs later runs"
 	case strings.Contains(fold(file)+"/", "/.agents/skills/"), parts[len(parts)-1] == ".agents",
 		slices.ContainsFunc(p.Skills, func(dir string) bool { return under(dir, file) }):
@@ -118,6 +126,8 @@ func (p Places) IsKey(file string) bool {
 	name := path.Base(folded)
 	switch {
 	case among(keyNames, name), among(keyEndings, path.Ext(name)), underAny(p.Home, homeKeys, file):
+		return true
+	case name == "environ" && strings.HasPrefix(folded, "/proc/"):
 		return true
 	case strings.HasPrefix(name, ".env."):
 		return !among(envTemplates, path.Ext(name))

@@ -88,6 +88,12 @@ func (j *judge) plainReader(name string, args []word, u usage) {
 		}) {
 			j.note(acts, "`tree` may write a file.")
 		}
+	case "ls", "stat":
+		// They show no content, so a key file of the folder may be named.
+		a.operands = slices.DeleteFunc(a.operands, func(w word) bool {
+			file, ok := j.resolve(w)
+			return ok && j.places.IsKey(file) && inside(j.places.Folder, file)
+		})
 	case "uniq":
 		j.writes(who, a.after(1))
 	case "date":
@@ -119,7 +125,7 @@ func (j *judge) searcher(name string, args []word) {
 		u.short = "abcFhHiIlnNopPqsSuUvVwx.A:B:C:d:e:E:f:g:j:m:M:r:t:T:"
 		u.long = shared + "context= files hidden no-ignore no-ignore-vcs glob= iglob= type= type-not= type-list smart-case case-sensitive multiline " +
 			"multiline-dotall pcre2 json heading no-heading no-line-number column vimgrep stats count-matches trim pretty replace= sort= sortr= " +
-			"max-depth= max-columns= max-columns-preview max-filesize= ignore-file= no-config"
+			"max-depth= max-columns= max-columns-preview max-filesize= ignore-file= no-config passthru"
 	case "jq":
 		u = usage{short: "acCejMnrRsS", long: "raw-output raw-input compact-output slurp sort-keys null-input exit-status tab"}
 	}

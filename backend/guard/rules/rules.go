@@ -25,6 +25,8 @@ type Verdict struct {
 	Reason string
 	// Grantable marks a command that asks and that a person may allow from now on.
 	Grantable bool
+	// ReadOnly marks a call that is known to change nothing.
+	ReadOnly bool
 }
 
 // Places names the folders that the rules treat specially. All are absolute, with links resolved.
@@ -36,6 +38,8 @@ type Places struct {
 	Data, Pi string
 	// Skills may be read without asking.
 	Skills []string
+	// Instructions are the files that the session's prompt is built from, which links may have given any name.
+	Instructions []string
 }
 
 // Judge gives the verdict on an effect. It reads the disk to follow links and globs, and runs nothing.
@@ -51,6 +55,7 @@ func Judge(places Places, mode agent.Mode, effect agent.Effect) Verdict {
 		}
 		if effect.Kind == agent.Edit {
 			found.add(places.writing(effect.Path, "This"))
+			found.add(places.writingThrough(effect.Named, "This"))
 		}
 	case agent.Command:
 		found = judgeCommand(places, effect.Command)
@@ -64,7 +69,9 @@ func Judge(places Places, mode agent.Mode, effect agent.Effect) Verdict {
 	default:
 		found.add(risky, "The guard does not know what this call does.")
 	}
-	return found.verdict(mode)
+	verdict := found.verdict(mode)
+	verdict.ReadOnly = effect.Kind != agent.Edit && effect.Kind != agent.Gesture && found.verdict(agent.Plan).Decision != Block
+	return verdict
 }
 
 const planAdvice = "Plan mode changes nothing. Describe the step instead, or ask the person to change the mode."

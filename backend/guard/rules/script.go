@@ -53,13 +53,20 @@ type input struct {
 	listing bool
 }
 
-func judgeCommand(places Places, command string) findings {
+func judgeCommand(places Places, command string) (found findings) {
 	j := &judge{places: places, scope: scope{dirs: []string{places.Folder}, vars: map[string]string{}}}
 	if places.Home != "" {
 		j.vars["HOME"] = places.Home
 	}
+	defer func() {
+		// The expander panics on some valid shell, such as a pattern that is not UTF-8.
+		if recover() != nil {
+			j.note(risky, "The command could not be checked.")
+		}
+		found = j.found
+	}()
 	j.script(command)
-	return j.found
+	return found
 }
 
 func (j *judge) note(c concern, format string, args ...any) {

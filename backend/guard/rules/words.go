@@ -27,12 +27,58 @@ func literal(text string) word { return word{text: text, known: true} }
 func (j *judge) words(sources []*syntax.Word) (words []word) {
 	for _, each := range sources {
 		if !j.spend() || !j.certain(each.Parts) || namesOtherHome(each) {
-			words = append(words, word{})
+			words = append(words, j.uncertain(each))
 			continue
 		}
 		words = append(words, j.fields(each)...)
 	}
 	return words
+}
+
+// uncertain judges what can be seen of a word that only running would tell.
+func (j *judge) uncertain(source *syntax.Word) word {
+	if printsCommit(source.Parts) {
+		return word{text: "HEAD", known: true, found: true}
+	}
+	if seen := outline(source.Parts); strings.Contains(seen, "/") && len(seen) < maxPath && j.places.IsKey(seen) {
+		j.note(peeks, "The command names %s, which may hold keys or passwords.", quote(seen))
+	}
+	return word{}
+}
+
+// outline is a word's fixed text, with … for the rest.
+func outline(parts []syntax.WordPart) string {
+	var text strings.Builder
+	for _, part := range parts {
+		switch p := part.(type) {
+		case *syntax.Lit:
+			text.WriteString(p.Value)
+		case *syntax.SglQuoted:
+			text.WriteString(p.Value)
+		case *syntax.DblQuoted:
+			text.WriteString(outline(p.Parts))
+		default:
+			text.WriteString("…")
+		}
+	}
+	return text.String()
+}
+
+// printsCommit recognises $(git merge-base ...), which is a hash and so neither an option nor a path elsewhere.
+func printsCommit(parts []syntax.WordPart) bool {
+	if len(parts) != 1 {
+		return false
+	}
+	switch p := parts[0].(type) {
+	case *syntax.DblQuoted:
+		return printsCommit(p.Parts)
+	case *syntax.CmdSubst:
+		if len(p.Stmts) == 1 && len(p.Stmts[0].Redirs) == 0 {
+			c, ok := p.Stmts[0].Cmd.(*syntax.CallExpr)
+			return ok && len(c.Args) == 4 && c.Args[0].Lit() == "git" && c.Args[1].Lit() == "merge-base"
+		}
+	}
+	return false
 }
 
 func (j *judge) fields(source *syntax.Word) (words []word) {
@@ -149,9 +195,9 @@ func (j *judge) certain(parts []syntax.WordPart) bool {
 	return certain
 }
 
-// parameter accepts $name and the forms that trim it. Others can assign, or evaluate a value as code.
+// parameter accepts $name and the forms that trim it, check it or give a default. Others can assign, or evaluate a value as code.
 func (j *judge) parameter(p *syntax.ParamExp) bool {
-	trims := p.Exp == nil || among("% %% # ##", p.Exp.Op.String())
+	trims := p.Exp == nil || among("% %% # ## :? ? :- -", p.Exp.Op.String())
 	if p.Param == nil || p.Excl || p.Index != nil || p.Slice != nil || p.Repl != nil || !trims {
 		j.note(acts, "%s cannot be shown to be read-only.", source(&syntax.Word{Parts: []syntax.WordPart{p}}))
 		j.within(p)

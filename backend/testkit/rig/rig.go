@@ -123,7 +123,7 @@ func (r *Rig) FilesHolding(text string) (paths []string) {
 // pathWithoutAdb makes a folder of links to the everyday programs.
 func pathWithoutAdb(t testing.TB) string {
 	dir := t.TempDir()
-	for name := range strings.FieldsSeq("bash sh env cat ls echo printf printenv sleep head tail wc grep sed tr seq sort find mkdir rm mv cp touch git") {
+	for name := range strings.FieldsSeq("bash sh env cat ls echo printf printenv sleep head tail wc grep sed tr seq sort find mkdir rm mv cp touch git timeout") {
 		testkit.Check(t, os.Symlink(testkit.Must(exec.LookPath(name))(t), filepath.Join(dir, name)))
 	}
 	return dir

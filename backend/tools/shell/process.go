@@ -23,6 +23,8 @@ const (
 // Command is what to run.
 type Command struct {
 	Text, Dir string
+	// Env is the environment to start from; nil means the app's own.
+	Env []string
 	// Keep is how many bytes of output are kept: its start and its end.
 	Keep int
 	// OnOutput, if set, sees all output as it comes.
@@ -44,7 +46,7 @@ type Process struct {
 
 // Start runs a command under bash. ctx only bounds the start.
 func (s *Shell) Start(ctx context.Context, command Command) (*Process, error) {
-	environment := s.environment(ctx)
+	environment := s.environment(ctx, command.Env)
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}

@@ -18,38 +18,49 @@ const loginPatience = 5 * time.Second
 type Shell struct {
 	hidden func() []string
 
-	mu   sync.Mutex // guards path
-	path string
+	mu sync.Mutex // guards login
+	// login is nil until the login shell has been asked for its PATH.
+	login *string
 }
 
 // New makes a Shell. hidden lists the environment variables that commands must not inherit.
 func New(hidden func() []string) *Shell { return &Shell{hidden: hidden} }
 
-func (s *Shell) environment(ctx context.Context) []string {
-	hidden := s.hidden()
-	inherited := slices.DeleteFunc(os.Environ(), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.ContainsFunc(hidden, func(secret string) bool { return strings.EqualFold(secret, name) })
-	})
+func (s *Shell) environment(ctx context.Context, base []string) []string {
+	if base == nil {
+		base = os.Environ()
+	}
+	hidden, ownPath := s.hidden(), ""
+	var inherited []string
+	for _, pair := range base {
+		name, value, _ := strings.Cut(pair, "=")
+		if strings.EqualFold(name, "PATH") {
+			ownPath = value
+		}
+		if !slices.ContainsFunc(hidden, func(secret string) bool { return strings.EqualFold(secret, name) }) {
+			inherited = append(inherited, pair)
+		}
+	}
 	// Nobody is at a terminal, so pagers, editors and prompts would only hang.
-	return append(inherited, "PATH="+s.searchPath(ctx, inherited),
+	return append(inherited, "PATH="+mergePaths(ownPath, s.loginPath(ctx, inherited)),
 		"TERM=dumb", "NO_COLOR=1", "PAGER=cat", "GIT_PAGER=cat", "GIT_EDITOR=true", "GIT_TERMINAL_PROMPT=0")
 }
 
-// searchPath joins the app's PATH with the login shell's, which a double-clicked app does not inherit.
-func (s *Shell) searchPath(ctx context.Context, environment []string) string {
+// loginPath is the login shell's PATH, which a double-clicked app does not inherit.
+func (s *Shell) loginPath(ctx context.Context, environment []string) string {
 	s.mu.Lock()
-	path := s.path
+	known := s.login
 	s.mu.Unlock()
-	if path != "" {
-		return path
+	if known != nil {
+		return *known
 	}
 	limited, cancel := context.WithTimeout(ctx, loginPatience)
 	defer cancel()
-	path = mergePaths(os.Getenv("PATH"), loginPath(limited, environment))
+	// From a bare PATH, so that one command line's virtual environment does not reach the others.
+	path := askLoginShell(limited, append(slices.Clip(environment), "PATH=/usr/local/bin:/usr/bin:/bin"))
 	if ctx.Err() == nil {
 		s.mu.Lock()
-		s.path = path
+		s.login = &path
 		s.mu.Unlock()
 	}
 	return path

@@ -14,9 +14,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// tether ends the process group when descriptor 3 closes, which also happens when the app is killed.
+// tether ends the command's own session (0 names it) when descriptor 3 closes, which also happens when the app is killed.
 // The double subshell keeps the watcher from being a child that the command could wait for.
-const tether = `( (trap '' TERM; read -r _ <&3; kill -KILL 0) </dev/null >/dev/null 2>&1 & ); exec "$@" 3<&-`
+const tether = `( (trap '' TERM; read -r _ <&3; command -p pkill -KILL -s 0; kill -KILL 0) </dev/null >/dev/null 2>&1 & ); exec "$@" 3<&-`
 
 func bash(command string) (*exec.Cmd, error) {
 	path, err := exec.LookPath("bash")
@@ -70,8 +70,8 @@ func (t *tree) signal(signal unix.Signal) {
 	}
 }
 
-// loginPath asks the person's shell, or returns "". It is interactive too, because version managers live in .bashrc and .zshrc.
-func loginPath(ctx context.Context, environment []string) string {
+// askLoginShell asks the person's shell, or returns "". It is interactive too, because version managers live in .bashrc and .zshrc.
+func askLoginShell(ctx context.Context, environment []string) string {
 	const marker = "sidepocket-path"
 	login := os.Getenv("SHELL")
 	if login == "" {

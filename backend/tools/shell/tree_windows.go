@@ -59,5 +59,5 @@ func (t *tree) terminate() { t.destroy() }
 
 func (t *tree) destroy() { t.close.Do(func() { _ = windows.CloseHandle(t.job) }) }
 
-// loginPath is empty: every Windows program gets the person's PATH.
-func loginPath(context.Context, []string) string { return "" }
+// askLoginShell is empty: every Windows program gets the person's PATH.
+func askLoginShell(context.Context, []string) string { return "" }
