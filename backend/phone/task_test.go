@@ -4,15 +4,18 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"image"
 	"image/jpeg"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/fault"
 	"sidepocket/backend/message"
+	"sidepocket/backend/phone/android"
 	"sidepocket/backend/testkit"
 	"sidepocket/backend/testkit/testphone"
 )
@@ -33,6 +36,7 @@ func TestTasks(t *testing.T) {
 		"every tool": everyTool, "requests": requestsKeepTheirShape, "no vision": noVision, "typing": typing,
 		"a password": password, "steers": steersAndFollowUps, "bad replies": badReplies, "a cycle": cycle,
 		"the step limit": stepLimit, "blocked input": blockedInput, "a restart": restart, "dropping off": droppingOff,
+		"a screen that moves on": screenMovesOn, "keys that show nothing": keysThatShowNothing,
 	})
 }
 
@@ -53,6 +57,31 @@ func everyTool(t *testing.T, r *rig, phone *testphone.Phone) {
 	s.wantInPrompt(1, "<task>\nTurn on Wi-Fi", testphone.NotesApp, "Size: 640x1280", "Step 1 of at most 100")
 	s.wantInPrompt(3, "switch “Wi-Fi” checked", "2. tap_element: Tapped “Wi-Fi”. (screen changed)", "App streak: 2")
 	s.wantInPrompt(7, "Waited 2.5 s. (screen unchanged)")
+}
+
+func screenMovesOn(t *testing.T, r *rig, phone *testphone.Phone) {
+	slowly := func(work func()) func() {
+		return func() {
+			work()
+			testkit.Check(t, r.base.Clock.Sleep(t.Context(), time.Minute))
+		}
+	}
+	scroll := func() {
+		testkit.Check(t, android.New(r.adb, phone.Serial, r.base.Clock).Swipe(t.Context(), image.Pt(360, 1100), image.Pt(360, 500), time.Second))
+	}
+	s := r.session(phone, "Turn on Wi-Fi",
+		after(func() { phone.Open(testphone.SettingsApp) }, tap("Notes")),
+		after(slowly(phone.Sleep), tap("Wi-Fi")),
+		after(slowly(scroll), tap("Bluetooth")), finish("Done."))
+	s.succeed("Done.")
+	const refused = "Not done: the screen changed after you saw it."
+	testkit.Equal(t, s.results(), []string{refused, "Tapped “Wi-Fi”.", refused, "Done."})
+	testkit.Equal(t, []bool{phone.Switch("Wi-Fi"), phone.Switch("Bluetooth")}, []bool{true, false})
+}
+
+func keysThatShowNothing(_ *testing.T, r *rig, phone *testphone.Phone) {
+	script := slices.Repeat([]turn{call("keyevent", `{"keycode":"DEL"}`)}, 7)
+	r.session(phone, "Clear the password", append(script, finish("Cleared."))...).succeed("Cleared.")
 }
 
 func requestsKeepTheirShape(t *testing.T, r *rig, phone *testphone.Phone) {

@@ -56,7 +56,7 @@ func (p *Phone) dumpUnlessResting(ctx context.Context, readState func() (screen.
 	}
 	for try := 1; ; try++ {
 		output, err := p.runWithin(ctx, p.dumpLimit, dumpCommand)
-		if errors.Is(err, errSilent) {
+		if errors.Is(err, ErrSilent) {
 			return dump{problem: "reading the elements took too long", costly: true}, nil
 		}
 		if err != nil {

@@ -112,7 +112,7 @@ func (p *Phone) film(ctx context.Context, dumped <-chan struct{}) (frames, error
 	for count := 1; ; count++ {
 		began := p.clock.Now()
 		shot, err := p.capture(ctx)
-		if errors.Is(err, errSilent) {
+		if errors.Is(err, ErrSilent) {
 			return frames{}, nil // The tree may still serve.
 		}
 		if err != nil {

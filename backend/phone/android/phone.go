@@ -20,7 +20,8 @@ const (
 	dumpLimit = 15 * time.Second
 )
 
-var errSilent = errors.New("the phone did not answer in time")
+// ErrSilent is inside the fault of a command that ran out of time.
+var ErrSilent = errors.New("the phone did not answer in time")
 
 // Phone is one phone. It remembers what it learns while observing, so Observe and Screenshot serve one caller at a time.
 type Phone struct {
@@ -58,7 +59,7 @@ func (p *Phone) run(ctx context.Context, command string) (adb.Output, error) {
 
 func (p *Phone) runWithin(ctx context.Context, limit time.Duration, command string) (adb.Output, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fault.New(fault.Device, "The phone did not answer within %v.", limit).
-		Fix("Check that it is not frozen, and plug it in again.").Wrap(errSilent))
+		Fix("Check that it is not frozen, and plug it in again.").Wrap(ErrSilent))
 	defer cancel()
 	return p.adb.Shell(ctx, p.serial, command)
 }

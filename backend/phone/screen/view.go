@@ -14,8 +14,8 @@ import (
 const (
 	// maxLabel is long enough for a paragraph, which a model without vision can read nowhere else.
 	maxLabel = 400
-	// maxLabels is the room that all of a screen's labels share.
-	maxLabels = 12_000
+	// MaxLabels is the room that all of a screen's labels share.
+	MaxLabels = 12_000
 )
 
 // View is one screen: a frame, and the tree and state that were read with it.
@@ -99,14 +99,17 @@ func (v *View) Marked() []byte {
 }
 
 // List writes the elements one a line, with positions in the picture's coordinates.
-func (v *View) List() string {
+func (v *View) List() string { return v.ListWithin(MaxLabels) }
+
+// ListWithin is List with that much room for the labels.
+func (v *View) ListWithin(room int) string {
 	limit := maxLabel
 	for ; limit > 25; limit /= 2 {
 		total := 0
 		for _, e := range v.Elements {
 			total += min(len(e.Label), limit) + min(len(e.Value), limit)
 		}
-		if total <= maxLabels {
+		if total <= room {
 			break
 		}
 	}

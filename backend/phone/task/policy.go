@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/clock"
@@ -22,7 +23,9 @@ const (
 	maxBadReplies = 5
 	// maxLosses bounds the tries at a phone that adb calls ready and that drops every connection.
 	maxLosses = 20
-	jpeg      = "image/jpeg"
+	// stepBytesPerToken gives the step prompt about half of the window, beside the tools, the picture and the reply.
+	stepBytesPerToken = 3 / 2.0
+	jpeg              = "image/jpeg"
 )
 
 //go:embed system.md
@@ -51,9 +54,12 @@ type policy struct {
 	own map[string]bool
 	// apps is read once a run, or until that works.
 	apps []string
+	// outrun is true when the last gesture was dropped because the screen had changed.
+	outrun bool
 
 	// These belong to the step in progress. view is nil until this run has looked at the screen.
 	view    *screen.View
+	seenAt  time.Time
 	picture []byte
 	problem string
 }
@@ -98,7 +104,7 @@ func (p *policy) Request(ctx context.Context, history []message.Message) (agent.
 		return agent.Request{}, err
 	}
 	text := prompt{task: readRecord(history), view: p.view, apps: p.apps, vision: p.setup.Model.Vision, maxSteps: p.MaxSteps}
-	step := message.New(message.User, text.String())
+	step := message.New(message.User, text.within(int(float64(p.setup.Model.Window)*stepBytesPerToken)))
 	p.picture = nil
 	if p.view.Frame != nil {
 		p.picture = p.view.Marked()
@@ -119,7 +125,7 @@ func (p *policy) observe(ctx context.Context) error {
 		}
 		view, err := phone.Observe(ctx)
 		group.Wait()
-		if p.view = view; !adb.Lost(err) {
+		if p.view, p.seenAt = view, p.Clock.Now(); !adb.Lost(err) {
 			return err
 		}
 		if losses == maxLosses {

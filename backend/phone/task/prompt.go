@@ -19,6 +19,7 @@ const (
 	maxResultLine = 300
 	maxEarlier    = 1500
 	outputBudget  = 8000
+	maxHalvings   = 4
 )
 
 const checklist = `Before you answer: Did the last step do what you meant? Is the task done, by what this screen shows? ` +
@@ -31,9 +32,20 @@ type prompt struct {
 	apps     []string
 	vision   bool
 	maxSteps int
+	// halved is how often the room for apps, outputs and labels was halved to fit a small window.
+	halved int
 }
 
 func (p prompt) withPicture() bool { return p.vision && p.view.Frame != nil }
+
+// within gives the prompt, shortened toward limit bytes. The task and the elements themselves always stay.
+func (p prompt) within(limit int) string {
+	text := p.String()
+	for ; len(text) > limit && p.halved < maxHalvings; text = p.String() {
+		p.halved++
+	}
+	return text
+}
 
 // String puts what changes least first, for the providers that cache a prefix.
 func (p prompt) String() string {
@@ -61,9 +73,10 @@ func (p prompt) appList() string {
 	if p.apps == nil {
 		return "The phone would not list its apps. launch_app may still open one whose package name you know."
 	}
-	text := fenced("apps", strings.Join(p.apps[:min(len(p.apps), shownApps)], " "))
-	if len(p.apps) > shownApps {
-		text += fmt.Sprintf("\n%d more are not listed.", len(p.apps)-shownApps)
+	shown := min(len(p.apps), shownApps>>p.halved)
+	text := fenced("apps", strings.Join(p.apps[:shown], " "))
+	if len(p.apps) > shown {
+		text += fmt.Sprintf("\n%d more are not listed.", len(p.apps)-shown)
 	}
 	return text
 }
@@ -71,7 +84,7 @@ func (p prompt) appList() string {
 func (p prompt) earlier() string {
 	var lines []string
 	for _, done := range tail(p.task.earlier, shownEarlier) {
-		lines = append(lines, fenced("message", clip(done.task, maxEarlier)), fenced("answer", clip(done.answer, maxEarlier)))
+		lines = append(lines, fenced("message", clip(done.task, maxEarlier>>p.halved)), fenced("answer", clip(done.answer, maxEarlier>>p.halved)))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -110,7 +123,7 @@ func (p prompt) history() string {
 // outputs gives in full the recent results that their line in the history cuts short. The newest get the budget first.
 func (p prompt) outputs() string {
 	var blocks []string
-	room := outputBudget
+	room := outputBudget >> p.halved
 	for i := len(p.task.steps) - 1; i >= max(len(p.task.steps)-shownSteps, 0) && room > maxResultLine; i-- {
 		result := p.task.steps[i].result
 		if length := len([]rune(result)); length > maxResultLine {
@@ -174,7 +187,7 @@ func (p prompt) screen() string {
 	add(!v.Keyboard.Empty(), "The keyboard is showing.")
 	add(v.NoTree != "", "There is no element list: "+v.NoTree+".")
 	add(v.NoTree == "" && len(v.Elements) == 0, "This screen reports no elements.")
-	add(len(v.Elements) > 0, fenced("elements", v.List()))
+	add(len(v.Elements) > 0, fenced("elements", v.ListWithin(screen.MaxLabels>>p.halved)))
 	add(v.Omitted > 0, fmt.Sprintf("%d more elements are not listed.", v.Omitted))
 	return strings.Join(lines, "\n")
 }

@@ -1,9 +1,11 @@
 package task
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 
+	"sidepocket/backend/phone/android"
 	"sidepocket/backend/phone/screen"
 )
 
@@ -25,11 +27,11 @@ func streak(steps []step, holds func(step) bool) int {
 }
 
 // cycleRounds counts how often the last few steps have repeated, screens and actions alike.
-// Waiting alone is no cycle: a download looks the same for a long time.
+// Steps that may rightly leave the screen as it is make no cycle by themselves.
 func cycleRounds(steps []step) int {
 	most := 0
 	for length := 1; length <= min(longestCycle, len(steps)); length++ {
-		if !slices.ContainsFunc(steps[len(steps)-length:], func(s step) bool { return s.tool != waitTool }) {
+		if !slices.ContainsFunc(steps[len(steps)-length:], func(s step) bool { return !s.mayNotShow() }) {
 			continue
 		}
 		covered := length
@@ -39,6 +41,14 @@ func cycleRounds(steps []step) int {
 		most = max(most, covered/length)
 	}
 	return most
+}
+
+// mayNotShow is true for waiting on a download, deleting from a password field, and changing the volume.
+func (s step) mayNotShow() bool {
+	var pressed keyArgs
+	_ = json.Unmarshal([]byte(s.arguments), &pressed) // Other tools have no key.
+	key, _ := android.ParseKey(pressed.Keycode)
+	return s.tool == waitTool || slices.Contains([]android.Key{"DEL", "FORWARD_DEL", "VOLUME_UP", "VOLUME_DOWN"}, key)
 }
 
 func (s step) repeats(other step) bool {

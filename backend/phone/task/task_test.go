@@ -3,6 +3,8 @@ package task
 import (
 	"encoding/json"
 	"fmt"
+	"image"
+	"slices"
 	"strings"
 	"testing"
 
@@ -130,4 +132,17 @@ func TestOnlyFinishedStepsAndWholeMessagesCount(t *testing.T) {
 	if len(record.steps) != 0 || record.messages[0] != "Use this\nthe attached list" {
 		t.Errorf("got %+v", record)
 	}
+}
+
+func TestAPromptShrinksToASmallWindow(t *testing.T) {
+	view := &screen.View{Geometry: screen.NewGeometry(image.Pt(600, 1200), image.Point{})}
+	for id := range 30 {
+		view.Elements = append(view.Elements, screen.Element{ID: id + 1, Label: strings.Repeat("word ", 80), Bounds: image.Rect(0, 0, 9, 9)})
+	}
+	whole := prompt{task: readRecord([]message.Message{message.New(message.User, "The task")}), view: view, apps: slices.Repeat([]string{"com.example.application"}, 300)}
+	small := whole.within(12_000)
+	if len(whole.String()) < 18_000 || len(small) > 12_000 {
+		t.Errorf("%d bytes became %d", len(whole.String()), len(small))
+	}
+	testkit.Contains(t, small, "The task", "[30]", "175 more are not listed")
 }

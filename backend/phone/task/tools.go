@@ -25,6 +25,8 @@ const (
 const (
 	defaultWait = time.Second
 	longestWait = time.Minute
+	// staleAfter is the age from which a view is compared with a fresh screenshot before a gesture.
+	staleAfter = 5 * time.Second
 )
 
 // Tools lists the tools of a task.
@@ -60,6 +62,11 @@ func prepareGesture[G gesture](_ context.Context, call agent.Invocation, g G) (a
 	}
 	perform, err := g.aim(p.view)
 	return agent.Action{Effect: agent.Effect{Kind: agent.Gesture}, Run: func(ctx context.Context) (agent.Result, error) {
+		if _, anywhere := any(g).(launchArgs); !anywhere {
+			if refusal, err := p.recheck(ctx); refusal != "" || err != nil {
+				return agent.Errorf("Not done: %s.", refusal), err
+			}
+		}
 		done, err := perform(ctx, p.Lease.Phone())
 		switch {
 		case err == nil:
@@ -72,9 +79,32 @@ func prepareGesture[G gesture](_ context.Context, call agent.Invocation, g G) (a
 			return agent.Errorf("Not done: the phone had dropped off."), nil
 		case errors.Is(err, adb.ErrDropped):
 			return agent.Errorf("The phone dropped off during this step, so it may or may not have happened. It was not repeated."), nil
+		case errors.Is(err, android.ErrSilent):
+			return agent.Errorf("The phone did not answer in time, so this may or may not have happened. It was not repeated."), nil
 		}
 		return agent.Errorf("Failed: %s.", strings.TrimSuffix(err.Error(), ".")), nil
 	}}, err
+}
+
+// recheck says why a gesture must not be made now: the screen may have moved on while the model was thinking.
+func (p *policy) recheck(ctx context.Context) (refusal string, err error) {
+	// Never twice in a row by the picture, or a carousel would hold off a slow model for ever.
+	byPicture := p.Clock.Now().Sub(p.seenAt) > staleAfter && !p.outrun
+	same, err := p.Lease.Phone().StillShows(ctx, p.view, byPicture)
+	p.outrun = !same
+	switch {
+	case ctx.Err() != nil:
+		return "the work was stopped", nil
+	case errors.Is(err, android.ErrInputBlocked):
+		return "", agent.Fatal(err)
+	case adb.Lost(err):
+		return "the phone had dropped off", nil
+	case err != nil:
+		return strings.TrimSuffix(err.Error(), "."), nil
+	case !same:
+		return "the screen changed after you saw it", nil
+	}
+	return "", nil
 }
 
 type waitArgs struct {
