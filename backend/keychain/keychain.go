@@ -78,9 +78,22 @@ func (k *Keychain) read(ctx context.Context, account string, e *entry) {
 	})
 }
 
-// Set stores a secret of any length.
+// Set stores a secret of any length. A write that lands after Set has given up is taken back, since nobody would know to delete it.
 func (k *Keychain) Set(ctx context.Context, account, secret string) error {
-	if err := k.call(ctx, func() error { return k.vault.set(account, secret) }); err != nil {
+	var old string
+	write := func() (err error) {
+		if old, err = k.vault.get(account); err != nil {
+			return err
+		}
+		return k.vault.set(account, secret)
+	}
+	undo := func() error {
+		if old == "" {
+			return k.vault.delete(account)
+		}
+		return k.vault.set(account, old)
+	}
+	if err := k.callOrUndo(ctx, write, undo); err != nil {
 		return err
 	}
 	k.Hold(account, secret)
@@ -115,6 +128,11 @@ func (k *Keychain) Check(ctx context.Context) error {
 
 // call runs work within the time limit. The system's calls cannot be cancelled, so a late one is left to finish.
 func (k *Keychain) call(ctx context.Context, work func() error) error {
+	return k.callOrUndo(ctx, work, nil)
+}
+
+// callOrUndo is call, and runs undo, if there is one, after work that succeeds too late.
+func (k *Keychain) callOrUndo(ctx context.Context, work, undo func() error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, patience,
 		fault.New(fault.Keychain, "The keychain did not answer; it is probably locked.").Fix("Unlock it, then try again."))
 	defer cancel()
@@ -123,9 +141,16 @@ func (k *Keychain) call(ctx context.Context, work func() error) error {
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
-	done := make(chan error, 1)
+	done := make(chan error) // Unbuffered, so both sides agree on whether the answer came in time.
 	go func() {
-		done <- work()
+		err := work()
+		select {
+		case done <- err:
+		case <-ctx.Done():
+			if err == nil && undo != nil {
+				_ = undo() // Nobody is left to tell.
+			}
+		}
 		<-k.busy
 	}()
 	select {

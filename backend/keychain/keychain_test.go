@@ -1,6 +1,7 @@
 package keychain
 
 import (
+	"maps"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -69,4 +70,20 @@ func TestALockedKeychainPromptsOnce(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestALateWriteIsTakenBack(t *testing.T) {
+	for _, before := range []map[string]string{{}, {"a": "old"}} {
+		synctest.Test(t, func(t *testing.T) {
+			store := &windows{entries: maps.Clone(before), unlocked: make(chan struct{})}
+			if err := newKeychain(store).Set(t.Context(), "a", strings.Repeat("new", 1000)); fault.KindOf(err) != fault.Keychain {
+				t.Errorf("got %v", err)
+			}
+			close(store.unlocked)
+			synctest.Wait()
+			if !maps.Equal(store.entries, before) {
+				t.Errorf("%d entries are left in place of %v", len(store.entries), before)
+			}
+		})
+	}
 }
