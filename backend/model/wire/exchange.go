@@ -2,6 +2,7 @@
 package wire
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"encoding/json"
@@ -9,6 +10,8 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"regexp"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -21,6 +24,8 @@ const (
 	maxListBody  = 16 << 20
 )
 
+var eventStart = regexp.MustCompile(`^(data:|event|id:|retry|[:\r\n])`)
+
 // Endpoint is a model server with the way in to it.
 type Endpoint struct {
 	// Name is the provider as people know it.
@@ -32,6 +37,8 @@ type Endpoint struct {
 	SignIn string
 	// Start is the remedy for a server that is not running. It is "" for a hosted one, whose absence is worth retrying.
 	Start string
+	// Limit, if set, is the remedy for a quota that is used up.
+	Limit string
 	// Patience is how long the server may stay silent.
 	Patience  time.Duration
 	Transport http.RoundTripper
@@ -46,6 +53,8 @@ type Exchange struct {
 	Watch func(event gjson.Result)
 
 	failure *fault.Error
+	// refused is the body of the server's error.
+	refused []byte
 }
 
 // Client returns a client that goes through the exchange.
@@ -67,6 +76,11 @@ func (x *Exchange) Explain(ctx context.Context, err error) error {
 	return x.broken(err)
 }
 
+// Rejected reports whether the server called the request bad, in these words.
+func (x *Exchange) Rejected(words *regexp.Regexp) bool {
+	return x.failure != nil && errors.Is(x.failure, StatusError(http.StatusBadRequest)) && words.Match(x.refused)
+}
+
 // Get fetches the JSON at a path below the endpoint's URL.
 func (e Endpoint) Get(ctx context.Context, path string) (gjson.Result, error) {
 	x := &Exchange{Endpoint: e}
@@ -81,7 +95,14 @@ func (e Endpoint) Get(ctx context.Context, path string) (gjson.Result, error) {
 	}
 	defer response.Body.Close()
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxListBody))
-	return gjson.ParseBytes(body), x.Explain(ctx, err)
+	if err != nil {
+		return gjson.Result{}, x.Explain(ctx, err)
+	}
+	parsed := gjson.ParseBytes(body)
+	if hasError(parsed) || (x.failure == nil && (!gjson.ValidBytes(body) || parsed.Type != gjson.JSON)) {
+		return gjson.Result{}, e.stray(body)
+	}
+	return parsed, x.Explain(ctx, nil)
 }
 
 // RoundTrip implements http.RoundTripper.
@@ -100,15 +121,34 @@ func (x *Exchange) RoundTrip(original *http.Request) (*http.Response, error) {
 		body.release()
 		return nil, x.failure
 	}
-	body.ReadCloser = response.Body
+	body.Closer = response.Body
 	if response.StatusCode >= http.StatusMultipleChoices {
 		defer body.Close()
-		text, _ := io.ReadAll(io.LimitReader(response.Body, maxErrorBody)) // The status says enough without it.
-		x.failure = x.refusal(response.StatusCode, response.Header, text)
+		x.refused, _ = io.ReadAll(io.LimitReader(response.Body, maxErrorBody)) // The status says enough without it.
+		x.failure = x.refusal(response.StatusCode, response.Header, x.refused)
+		return nil, x.failure
+	}
+	body.reader = bufio.NewReader(response.Body)
+	if !x.expected(response.Header.Get("Content-Type"), body.reader) {
+		defer body.Close()
+		x.refused, _ = io.ReadAll(io.LimitReader(body.reader, maxErrorBody)) // It is wrong whatever else it holds.
+		x.failure = x.stray(x.refused)
 		return nil, x.failure
 	}
 	response.Body = body
 	return response, nil
+}
+
+// expected reports whether an answer can be what was asked for. Some servers mislabel their events, so the first bytes count too.
+func (x *Exchange) expected(contentType string, body *bufio.Reader) bool {
+	switch {
+	case x.Watch == nil:
+		return !strings.HasPrefix(contentType, "text/html")
+	case strings.HasPrefix(contentType, "text/event-stream"):
+		return true
+	}
+	start, err := body.Peek(len("data:"))
+	return eventStart.Match(start) || (err != nil && !errors.Is(err, io.EOF)) // Reading on reports a broken connection.
 }
 
 func (x *Exchange) prepare(ctx context.Context, original *http.Request) (*http.Request, error) {
@@ -138,7 +178,8 @@ func (x *Exchange) prepare(ctx context.Context, original *http.Request) (*http.R
 
 // watchedBody ends a response that goes silent, and reads its events on their way to the library.
 type watchedBody struct {
-	io.ReadCloser
+	io.Closer
+	reader   *bufio.Reader
 	exchange *Exchange
 	ctx      context.Context
 	cancel   context.CancelCauseFunc
@@ -147,7 +188,7 @@ type watchedBody struct {
 }
 
 func (b *watchedBody) Read(buffer []byte) (int, error) {
-	n, err := b.ReadCloser.Read(buffer)
+	n, err := b.reader.Read(buffer)
 	b.silence.Reset(b.exchange.Patience)
 	for piece := range bytes.Lines(buffer[:n]) {
 		if b.line = append(b.line, piece...); bytes.HasSuffix(piece, []byte("\n")) {
@@ -178,8 +219,9 @@ func (b *watchedBody) endLine() {
 	if inner := event.Get("response"); inner.Get("error").IsObject() {
 		event = inner
 	}
-	if failure := event.Get("error"); failure.IsObject() || failure.Str != "" || event.Get("type").Str == "error" {
-		x.failure = x.refusal(0, nil, []byte(event.Raw))
+	if hasError(event) {
+		x.refused = []byte(event.Raw)
+		x.failure = x.refusal(0, nil, x.refused)
 	} else if x.Watch != nil {
 		x.Watch(event)
 	}
@@ -187,7 +229,7 @@ func (b *watchedBody) endLine() {
 
 func (b *watchedBody) Close() error {
 	defer b.release()
-	return b.ReadCloser.Close()
+	return b.Closer.Close()
 }
 
 func (b *watchedBody) release() {

@@ -26,9 +26,14 @@ var errSilent = errors.New("silent")
 var (
 	overflowWords = regexp.MustCompile(`(?i)context_length_exceeded|exceed_context_size|prompt is too long|maximum (context|prompt) length|` +
 		`exceeds? (the )?(available |model's )?context|input token count.*exceeds|input (is )?too long|range of input length|` +
-		`(greater|longer) than the (model's )?context length|reduce the length of the messages`)
-	quotaWords = regexp.MustCompile(`(?i)insufficient_quota|usage_limit_exceeded|credit balance is too low|reached your .{0,30}usage limit|` +
-		`"quotaId":\s*"\w*PerDay`)
+		`(greater|longer) than the (model's )?context length|reduce the length of the messages|` +
+		`trying to keep the first \d+ tokens|reached context length|cannot truncate prompt|context size has been exceeded`)
+	// OpenAI gives a 429 to a request that is larger than a whole minute's allowance, so no wait will help.
+	tooLargeWords = regexp.MustCompile(`(?i)request too large.*\(TPM\)`)
+	// Gemini says this of a model that has no free tier.
+	noQuotaWords = regexp.MustCompile(`\blimit: 0\b`)
+	quotaWords   = regexp.MustCompile(`(?i)insufficient_quota|usage_limit_(exceeded|reached)|credit balance is too low|reached your .{0,30}usage limit|` +
+		`"quotaId":\s*"\w*PerDay|free-models-per-day|prepayment credits are depleted|key limit exceeded`)
 	// Ollama gives these a 500, though no retry will help.
 	lastingWords = regexp.MustCompile(`(?i)requires more system memory|unable to load model|file does not exist|invalid_request_error|invalid_prompt`)
 )
@@ -44,8 +49,7 @@ func (e Endpoint) refusal(status int, header http.Header, body []byte) *fault.Er
 	if code := int(parsed.Get("error.code").Int()); status == 0 && code >= http.StatusBadRequest && code < 600 {
 		status = code
 	}
-	said := e.hide(cmp.Or(parsed.Get("error.metadata.raw").Str, parsed.Get("error.message").Str, parsed.Get("error").Str,
-		parsed.Get("message").Str, parsed.Get("detail").Str, http.StatusText(status), "no reason given"))
+	said := e.hide(cmp.Or(reason(parsed), http.StatusText(status), "no reason given"))
 	var failure *fault.Error
 	switch {
 	case status >= http.StatusMultipleChoices && status < http.StatusBadRequest:
@@ -53,12 +57,15 @@ func (e Endpoint) refusal(status int, header http.Header, body []byte) *fault.Er
 			Fix("Use the server's final address.")
 	case status == http.StatusUnauthorized || strings.Contains(parsed.Raw, "API_KEY_INVALID"):
 		failure = fault.New(fault.SignIn, "%s refused the sign-in: the key is missing, wrong or expired.", e.Name).Fix("%s", e.SignIn)
+	case status == http.StatusTooManyRequests && noQuotaWords.Match(body):
+		failure = fault.New(fault.Quota, "%s gives this key no quota at all for this model, so waiting will not help.", e.Name).
+			Fix("Choose a model with a free tier, or turn on billing for the key.")
 	case status == http.StatusPaymentRequired || quotaWords.Match(body):
 		failure = fault.New(fault.Quota, "The %s account has no credit or quota left: %s.", e.Name, said).
-			Fix("Add credit, or wait until the limit resets.")
-	case status == http.StatusRequestEntityTooLarge || (status != http.StatusTooManyRequests && overflowWords.Match(body)):
-		failure = fault.New(fault.Overflow, "The conversation is too long for this model: %s.", said).
-			Fix("Compact it, or start a new session.")
+			Fix("%s", cmp.Or(e.Limit, "Add credit, or wait until the limit resets."))
+	case status == http.StatusRequestEntityTooLarge || tooLargeWords.Match(body) || (status != http.StatusTooManyRequests && overflowWords.Match(body)):
+		failure = fault.New(fault.Overflow, "The request is too long for this model: %s.", said).
+			Fix("Choose a model that takes more, or start a new session with a shorter request.")
 	case status == http.StatusNotFound:
 		failure = fault.New(fault.NoModel, "%s does not know that model or address: %s.", e.Name, said).
 			Fix("Check the provider's address, or choose another model.")
@@ -69,6 +76,28 @@ func (e Endpoint) refusal(status int, header http.Header, body []byte) *fault.Er
 		failure = fault.New(fault.Failed, "%s rejected the request: %s.", e.Name, said).Fix("Correct that, or choose another model.")
 	}
 	return failure.Wrap(StatusError(status))
+}
+
+func reason(body gjson.Result) string {
+	return cmp.Or(body.Get("error.metadata.raw").Str, body.Get("error.message").Str, body.Get("error").Str, body.Get("message").Str, body.Get("detail").Str)
+}
+
+func hasError(body gjson.Result) bool {
+	failure := body.Get("error")
+	return failure.IsObject() || failure.Str != "" || body.Get("type").Str == "error"
+}
+
+// stray explains a 200 that is not what was asked for: a web page, or LM Studio's answer to a wrong path.
+func (e Endpoint) stray(body []byte) *fault.Error {
+	said := "it sent something else"
+	if parsed := gjson.ParseBytes(body); hasError(parsed) {
+		// Some gateways give every failure a 200.
+		if failure := e.refusal(0, nil, body); failure.Kind != fault.Transient || !errors.Is(failure, StatusError(0)) {
+			return failure
+		}
+		said = e.hide(cmp.Or(reason(parsed), said))
+	}
+	return fault.New(fault.Failed, "%s does not answer like a model server at %s: %s.", e.Name, origin(e.URL), said).Fix("Check the address, and the path in it.")
 }
 
 func passing(status int) bool {
