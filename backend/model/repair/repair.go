@@ -19,6 +19,7 @@ const (
 	noVision  = "[A picture was left out: this model cannot see pictures.]"
 	noPicture = "[A picture was left out: its file is gone.]"
 	goOn      = "Continue."
+	noted     = "Noted."
 )
 
 var (
@@ -33,7 +34,7 @@ type Target struct {
 	// Model is its provider/modelId. Thinking and opaque data go back only to the model that wrote them.
 	Model  string
 	Vision bool
-	// ShortIDs is for Mistral, whose call ids are exactly nine letters and digits.
+	// ShortIDs is for Mistral, whose call ids are exactly nine letters and digits, and which rejects a user message after a result.
 	ShortIDs bool
 }
 
@@ -68,11 +69,16 @@ type repairer struct {
 
 // user adds parts to the user message at the end, since many chat templates insist that roles alternate.
 func (r *repairer) user(parts ...message.Part) {
-	if last := len(r.out) - 1; last >= 0 && r.out[last].Role == message.User {
+	switch last := len(r.out) - 1; {
+	case len(parts) == 0:
+		return
+	case last >= 0 && r.out[last].Role == message.User:
 		r.out[last].Parts = append(r.out[last].Parts, parts...)
-	} else if len(parts) > 0 {
-		r.out = append(r.out, message.Message{Role: message.User, Parts: parts})
+		return
+	case last >= 0 && r.out[last].Role == message.Tool && r.target.ShortIDs:
+		r.out = append(r.out, message.New(message.Assistant, noted))
 	}
+	r.out = append(r.out, message.Message{Role: message.User, Parts: parts})
 }
 
 // handOver makes it the model's turn to speak.

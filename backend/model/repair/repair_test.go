@@ -57,6 +57,7 @@ func TestAnyHistoryBecomesValid(t *testing.T) {
 				continue
 			}
 			require(len(open) == 0 && len(m.Parts) > 0 && (i == 0 || repaired[i-1].Role != m.Role), "roles alternate, after all results")
+			require(!target.ShortIDs || m.Role != message.User || i == 0 || repaired[i-1].Role != message.Tool, "for Mistral, no user message follows a result")
 			open = m.Calls()
 			for _, call := range open {
 				require(!seen[call.ID] && portableID.MatchString(call.ID) && (!target.ShortIDs || shortID.MatchString(call.ID)), "ids")
