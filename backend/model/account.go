@@ -33,7 +33,7 @@ func (s *Service) account(id string) (account, string) {
 
 // outsideKey returns a key that the app does not keep, and where it is from.
 func (s *Service) outsideKey(src source) (key, from string) {
-	if src.Origin == fromHosted {
+	if src.Origin == fromHosted && !src.paired {
 		if key := strings.TrimSpace(s.getenv(src.KeyVariable)); key != "" {
 			return key, "environment"
 		}
@@ -88,12 +88,15 @@ func (s *Service) secret(ctx context.Context, src source) (string, error) {
 	return outside, nil
 }
 
-// key returns what to send with a request now.
-func (s *Service) key(ctx context.Context, src source) (string, error) {
-	if signedIn, _ := s.account(src.ID); signedIn.Plan {
-		return s.planKey(ctx, src)
+// access returns the key to send with a request now, and the source as that key may reach it.
+func (s *Service) access(ctx context.Context, src source) (source, string, error) {
+	key, err := s.secret(ctx, src)
+	// The secret itself tells, since the record of a sign-in is written after it.
+	if err != nil || src.ID != openAIID || !strings.HasPrefix(key, "{") {
+		return src, key, err
 	}
-	return s.secret(ctx, src)
+	key, err = s.planKey(ctx, src)
+	return s.planSource(src), key, err
 }
 
 // remember notes whether a provider took its sign-in, for Providers and Problem to show.

@@ -19,6 +19,11 @@ import (
 // refreshAhead is how long before its end a ChatGPT token is replaced.
 const refreshAhead = 2 * time.Minute
 
+const (
+	openAIAddress = "https://api.openai.com/v1"
+	planUsage     = "https://chatgpt.com/settings/usage"
+)
+
 // registration identifies this installation to OpenAI. Neither id is a secret, and both outlast a sign-out.
 type registration struct {
 	Host   string `json:"host"`
@@ -61,6 +66,9 @@ func (s *Service) BrowserSignIn(ctx context.Context, provider string, open func(
 	if err != nil {
 		return err
 	}
+	if signedIn.Plan {
+		s.notices.Post(notice.Notice{Level: notice.Info, Message: "Requests to OpenAI now use your ChatGPT plan. Its usage and limits are at " + planUsage + "."})
+	}
 	return s.adopt(ctx, s.offer(ctx, src))
 }
 
@@ -73,11 +81,19 @@ func (s *Service) issuer() signin.ChatGPT {
 	return signin.ChatGPT{Issuer: address, Transport: s.transport, Clock: s.clock}
 }
 
+// planSource sends a ChatGPT token only to whoever issued it, wherever API keys have been pointed.
+func (s *Service) planSource(src source) source {
+	src.plan, src.BaseURL, src.headers = true, openAIAddress, nil
+	if s.getenv("OPENAI_AUTH_URL") != "" {
+		src.BaseURL = s.issuer().Issuer + "/v1"
+	}
+	return src
+}
+
 func (s *Service) signInWithChatGPT(ctx context.Context, src source, open signin.Opener) (string, account, error) {
 	known := s.chatGPT.Get()
 	known.Host = cmp.Or(known.Host, uuid.New().URN())
-	// A client id is tied to one person. Unless this attempt works, the next one registers anew, so another account can sign in.
-	if err := s.chatGPT.Set(registration{Host: known.Host}); err != nil {
+	if err := s.chatGPT.Set(known); err != nil {
 		return "", account{}, err
 	}
 	token, err := s.issuer().SignIn(ctx, known.Host, known.Client, open)
@@ -87,7 +103,7 @@ func (s *Service) signInWithChatGPT(ctx context.Context, src source, open signin
 	if err := s.chatGPT.Set(registration{Host: known.Host, Client: token.Client}); err != nil {
 		return "", account{}, err
 	}
-	endpoint := s.endpoint(src, src.api, token.Access)
+	endpoint := s.endpoint(s.planSource(src), src.api, token.Access)
 	endpoint.Patience = checkPatience
 	list, err := endpoint.Get(ctx, "/models")
 	if err != nil {

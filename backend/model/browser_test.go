@@ -142,3 +142,38 @@ func TestChatGPTSignIn(t *testing.T) {
 	testkit.Check(t, r.SignOut(ctx, openAIID))
 	equal(t, "revoked", i.revoked, true)
 }
+
+func TestAPlanTokenGoesOnlyToOpenAI(t *testing.T) {
+	i, server := newIssuer(t, modelserver.Responses)
+	r, ctx := i.rig, t.Context()
+	proxy := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("the proxy was asked") }))
+	defer proxy.Close()
+	r.set("OPENAI_BASE_URL=" + proxy.URL)
+	testkit.Check(t, r.BrowserSignIn(ctx, openAIID, i.browse))
+	notices := testkit.Must(r.base.Notices.List(ctx))(t)
+	equal(t, "one notice of the plan", len(notices) == 1 && strings.Contains(notices[0].Message, "your ChatGPT plan"), true)
+	testkit.Must(r.ask(server.Model, prompt("Go.")))(t)
+
+	r.declare(object{"openai": object{"baseUrl": proxy.URL, "apiKey": "key"}})
+	equal(t, "problem", r.Problem(ctx, server.Model, true), "")
+	server.Script(modelserver.Reply{Quota: true})
+	_, err := r.ask(server.Model, prompt("Go."))
+	wantFault(t, err, fault.Quota, "chatgpt.com/settings/usage")
+
+	testkit.Check(t, r.stored.Set(map[string]account{openAIID: {}}))
+	equal(t, "problem while the token is still recorded as a key", r.Problem(ctx, server.Model, true), "")
+
+	r.set("OPENAI_AUTH_URL=")
+	equal(t, "the usual address", r.planSource(testkit.Must(r.source(openAIID))(t)).BaseURL, "https://api.openai.com/v1")
+}
+
+func TestAFailedSignInKeepsTheClientID(t *testing.T) {
+	i, _ := newIssuer(t, modelserver.Responses)
+	r, ctx := i.rig, t.Context()
+	testkit.Check(t, r.BrowserSignIn(ctx, openAIID, i.browse))
+	i.expired = true
+	wantFault(t, r.BrowserSignIn(ctx, openAIID, i.browse), fault.SignIn, "")
+	i.expired = false
+	testkit.Check(t, r.BrowserSignIn(ctx, openAIID, i.browse))
+	equal(t, "client id", i.asked.Get("client_id"), "issued")
+}

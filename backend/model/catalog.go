@@ -13,6 +13,12 @@ import (
 // maxOutput caps an answer. Providers count the limit against the window, and OpenRouter against the credit.
 const maxOutput = 32000
 
+// geminiDefault has a free tier, which the catalog's default has not.
+const geminiDefault = "gemini-3.6-flash"
+
+// retired models are still in the catalog, but their providers no longer serve them.
+var retired = []string{"claude-opus-4-20250514", "claude-sonnet-4-20250514", "gemini-3-pro-preview"}
+
 // listing is a hosted provider's models, its default first.
 type listing []spec
 
@@ -24,7 +30,13 @@ func loadCatalog() map[string]listing {
 		if !wanted {
 			continue
 		}
+		if id == googleID {
+			provider.DefaultLargeModelID = geminiDefault
+		}
 		for _, m := range provider.Models {
+			if slices.Contains(retired, m.ID) {
+				continue
+			}
 			at := len(catalog[id])
 			if m.ID == provider.DefaultLargeModelID {
 				at = 0
@@ -36,9 +48,7 @@ func loadCatalog() map[string]listing {
 }
 
 func catalogSpec(provider string, m catwalk.Model) spec {
-	// Opus 4.5 has levels of effort, but thinks on a budget.
-	budgeted := len(m.ReasoningLevels) == 0 || strings.HasPrefix(m.ID, "claude-opus-4-5")
-	return spec{id: m.ID, budgeted: budgeted, ModelInfo: agent.ModelInfo{
+	return spec{id: m.ID, budgeted: takesBudget(m.ID), ModelInfo: agent.ModelInfo{
 		Name: m.Name, Window: int(m.ContextWindow), MaxOutput: int(min(m.DefaultMaxTokens, maxOutput, m.ContextWindow/2)),
 		Vision: m.SupportsImages, Tools: true, Thinking: catalogLevels(provider, m), Price: catalogPrice(m),
 	}}

@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -13,10 +14,11 @@ import (
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/message"
+	"sidepocket/backend/model/pi"
 )
 
 // thinksUnasked matches the models that may think whatever the request says, and then reject a forced call.
-var thinksUnasked = regexp.MustCompile(`(?i)qwen|qwq|deepseek|kimi|glm`)
+var thinksUnasked = regexp.MustCompile(`(?i)qwen|qwq|deepseek|kimi|glm|claude-[a-z]+-[5-9]`)
 
 // completionsDialect is Chat Completions, for OpenRouter and every compatible server.
 type completionsDialect struct {
@@ -52,6 +54,7 @@ func (d *completionsDialect) amend(body object) {
 	} else if d.Thinking != off {
 		body["reasoning_effort"] = d.Thinking
 	}
+	maps.Copy(body, d.offSwitch())
 	var tools []object
 	for _, tool := range d.Tools {
 		tools = append(tools, object{"type": "function", "function": object{"name": tool.Name, "description": tool.Description, "parameters": tool.Schema}})
@@ -74,13 +77,30 @@ func (d *completionsDialect) amend(body object) {
 	}
 }
 
+// offSwitch returns the fields that stop a model from thinking. Chat Completions has no common ones.
+func (a *attempt) offSwitch() object {
+	reasons := len(a.model.Thinking) > 1
+	switch {
+	case a.model.api != pi.Completions || a.Thinking != off || a.noOffSwitch:
+	case a.source.ID == openRouterID && reasons:
+		return object{"reasoning": object{"effort": "none"}}
+	case a.deepSeek() && (reasons || strings.Contains(a.source.BaseURL, "api.deepseek.com")):
+		return object{"thinking": object{"type": "disabled"}}
+	}
+	return nil
+}
+
+func (a *attempt) deepSeek() bool {
+	return a.source.ID != openRouterID && strings.HasPrefix(a.model.id, "deepseek-")
+}
+
 // restore gives an assistant message all of its text, of which fantasy keeps the last part, and its thinking.
 func (d *completionsDialect) restore(entry object, m message.Message) {
 	if text := m.Text(); text != "" {
 		entry["content"] = text
 	}
-	// DeepSeek wants the field with every call, even one that it did not make.
-	if d.source.ID != openRouterID && len(m.Calls()) > 0 && strings.HasPrefix(d.model.id, "deepseek-") {
+	// DeepSeek wants the field with every assistant message, even one that it did not write.
+	if d.deepSeek() {
 		entry["reasoning_content"] = ""
 	}
 	for _, part := range m.Parts {

@@ -23,6 +23,8 @@ func (s *Service) endpoint(src source, api, key string) wire.Endpoint {
 		Name: src.Name, URL: src.BaseURL, Header: http.Header{}, SignIn: signInRemedy(src), Patience: hostedPatience, Transport: s.transport,
 	}
 	switch {
+	case src.plan:
+		endpoint.Limit = "See when your ChatGPT plan's limit resets, or raise it, at " + planUsage + "."
 	case src.ID == ollamaID:
 		endpoint.Start, endpoint.Patience = startOllama, ownPatience
 	case src.Origin != fromHosted && wire.Nearby(src.BaseURL):

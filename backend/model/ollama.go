@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/url"
@@ -21,8 +22,8 @@ import (
 const (
 	ollamaPort  = "11434"
 	startOllama = "Start it with `ollama serve`, or install it from https://ollama.com/download."
-	// listPatience is short because every list of providers waits for it.
-	listPatience = 5 * time.Second
+	// listPatience is for a whole listing. It is short because every list of providers waits for it.
+	listPatience = 10 * time.Second
 )
 
 // ollamaAddress reads OLLAMA_HOST as Ollama does: with no scheme it is http, and the host and port are optional.
@@ -49,23 +50,29 @@ func ollamaClient(exchange *wire.Exchange) *api.Client {
 
 // ollamaModels lists the installed models that can chat.
 func (s *Service) ollamaModels(ctx context.Context, src source) ([]spec, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, listPatience,
+		fault.New(fault.Unreachable, "Ollama did not list its models within %s.", listPatience).Fix("Try again, or restart Ollama."))
+	defer cancel()
 	endpoint := s.endpoint(src, ollamaAPI, "")
-	endpoint.Patience = listPatience
-	installed, err := ollamaClient(&wire.Exchange{Endpoint: endpoint}).List(ctx)
-	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), error(endpoint.NotRunning()))
+	exchange := &wire.Exchange{Endpoint: endpoint}
+	installed, err := ollamaClient(exchange).List(ctx)
+	if err = exchange.Explain(ctx, err); err != nil {
+		if _, answered := errors.AsType[wire.StatusError](err); !answered && fault.KindOf(err) == fault.Transient {
+			return nil, endpoint.NotRunning()
+		}
+		return nil, err
 	}
-	endpoint.Patience = checkPatience
 	var models []spec
+	var failure error
 	for _, entry := range installed.Models {
 		m, err := s.show(ctx, endpoint, entry)
-		// One damaged model must not hide the others.
-		if kind := fault.KindOf(err); kind == fault.Unreachable || ctx.Err() != nil {
-			return nil, cmp.Or(context.Cause(ctx), err)
-		}
-		if m.id != "" {
+		if failure = cmp.Or(failure, err); m.id != "" {
 			models = append(models, m)
 		}
+	}
+	// One damaged model must not hide the others, but a list that was cut short must not pass for the whole.
+	if failure != nil && (len(models) == 0 || ctx.Err() != nil || fault.KindOf(failure) == fault.Unreachable) {
+		return nil, cmp.Or(context.Cause(ctx), failure)
 	}
 	return models, nil
 }

@@ -83,11 +83,7 @@ func (s *Service) list(ctx context.Context, src source) ([]spec, error) {
 		models = slices.Clone(s.catalog()[src.ID])
 	}
 	for _, declared := range src.declared {
-		if index := slices.IndexFunc(models, declared.same); index >= 0 {
-			models[index] = declared
-		} else {
-			models = append(models, declared)
-		}
+		models = s.declare(src, models, declared)
 	}
 	for i := range models {
 		models[i] = src.own(models[i])
@@ -109,10 +105,11 @@ func (s *Service) Resolve(ctx context.Context, name string) (agent.Model, error)
 		return nil, err
 	}
 	// A locked keychain must show now, while the person's message is still in the composer.
-	if _, err := s.secret(ctx, src); err != nil {
+	secret, err := s.secret(ctx, src)
+	if err != nil {
 		return nil, err
 	}
-	return &connected{service: s, source: src, spec: m}, nil
+	return &connected{service: s, source: src, spec: s.asLoaded(ctx, src, secret, m)}, nil
 }
 
 // find looks a model up without opening the keychain.
@@ -186,7 +183,7 @@ func (s *Service) Problem(ctx context.Context, ref string, fresh bool) string {
 	if !fresh || src.ID == ollamaID {
 		return sentence(s.refusal(src.ID))
 	}
-	key, err := s.key(ctx, src)
+	src, key, err := s.access(ctx, src)
 	if err == nil {
 		err = s.check(ctx, src, key)
 	}

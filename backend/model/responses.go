@@ -18,11 +18,16 @@ import (
 // planNamespace groups the tools for a ChatGPT plan, which takes none at the top level.
 const planNamespace = "sidepocket"
 
-// responsesDialect is OpenAI's Responses API, with nothing stored there. A thinking part's opaque data is its reasoning item.
+// responsesDialect is OpenAI's Responses API, with nothing stored there. A thinking part's opaque data is its reasoning item,
+// and a text's is its phase, without which newer models take their own commentary for a final answer.
 type responsesDialect struct {
 	*attempt
 	reasoning []json.RawMessage
-	end       ending
+	phases    []json.RawMessage
+	// spoke is true once the current item has text, and so a part in the reply.
+	spoke bool
+	usage agent.Usage
+	end   ending
 }
 
 func (d *responsesDialect) provider() (fantasy.Provider, error) {
@@ -35,7 +40,7 @@ func (d *responsesDialect) amend(body object) {
 	if d.System != "" {
 		body["instructions"] = d.System
 	}
-	if !d.plan {
+	if !d.source.plan {
 		body["max_output_tokens"] = d.model.MaxOutput // A plan rejects it.
 	}
 	if d.source.ID == openAIID {
@@ -44,7 +49,11 @@ func (d *responsesDialect) amend(body object) {
 		body["prompt_cache_key"] = hex.EncodeToString(sum[:16])
 	}
 	if d.Thinking != off {
-		body["reasoning"] = object{"effort": d.Thinking, "summary": "auto"}
+		reasoning := object{"effort": d.Thinking}
+		if !d.noSummary {
+			reasoning["summary"] = "auto"
+		}
+		body["reasoning"] = reasoning
 		body["include"] = []string{"reasoning.encrypted_content"}
 	} else if len(d.model.Thinking) > 1 && d.source.ID == openAIID {
 		body["reasoning"] = object{"effort": "none"}
@@ -53,7 +62,7 @@ func (d *responsesDialect) amend(body object) {
 	for _, tool := range d.Tools {
 		tools = append(tools, object{"type": "function", "name": tool.Name, "description": tool.Description, "parameters": tool.Schema, "strict": false})
 	}
-	if tools != nil && d.plan {
+	if tools != nil && d.source.plan {
 		tools = []object{{"type": "namespace", "name": planNamespace, "description": "The tools of this session.", "tools": tools}}
 	}
 	if tools != nil {
@@ -80,9 +89,12 @@ func (d *responsesDialect) input(items []object) []any {
 					input = append(input, thinking.Opaque)
 				}
 			}
+			if phase := parts[own].Opaque; phase != nil && !isCall {
+				item["phase"] = phase
+			}
 			parts = parts[own+1:]
 		}
-		if isCall && d.plan {
+		if isCall && d.source.plan {
 			item["namespace"] = planNamespace
 		}
 		if item["role"] != "system" && item["role"] != "developer" {
@@ -93,8 +105,23 @@ func (d *responsesDialect) input(items []object) []any {
 }
 
 func (d *responsesDialect) watch(event gjson.Result) {
+	if usage := event.Get("response.usage"); usage.IsObject() {
+		read, written := usage.Get("input_tokens_details.cached_tokens").Int(), usage.Get("input_tokens_details.cache_write_tokens").Int()
+		d.usage = agent.Usage{
+			Input: max(usage.Get("input_tokens").Int()-read-written, 0), Output: usage.Get("output_tokens").Int(), CacheRead: read, CacheWrite: written,
+		}
+	}
 	switch item := event.Get("item"); event.Get("type").Str {
+	case "response.output_text.delta":
+		d.spoke = true
 	case "response.output_item.done":
+		if item.Get("type").Str == "message" && d.spoke {
+			var phase json.RawMessage
+			if name := item.Get("phase").Str; name != "" {
+				phase = encode(name)
+			}
+			d.phases, d.spoke = append(d.phases, phase), false
+		}
 		if item.Get("type").Str != "reasoning" {
 			return
 		}
@@ -120,7 +147,9 @@ func list(value gjson.Result) []any {
 }
 
 func (d *responsesDialect) finish(reply *agent.Reply) ending {
+	reply.Usage = d.usage
 	attach(reply, message.KindThinking, d.reasoning)
+	attach(reply, message.KindText, d.phases)
 	for i, part := range reply.Parts {
 		if part.Kind == message.KindThinking {
 			reply.Parts[i].Text = strings.TrimSpace(part.Text)

@@ -1,8 +1,12 @@
 package model
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -50,6 +54,20 @@ func (r *rig) restart() {
 		Keychain: r.secrets, PiDir: r.base.Dir, Getenv: func(name string) string { return r.env[name] },
 	})
 	r.t.Cleanup(r.Close)
+}
+
+// declare writes the providers of models.json.
+func (r *rig) declare(providers object) {
+	testkit.WriteFile(r.t, r.base.Dir, "models.json", string(encode(object{"providers": providers})))
+}
+
+// serve answers each path with its body, and any other as LM Studio does.
+func serve(t *testing.T, bodies func() map[string]string) string {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, cmp.Or(bodies()[r.URL.Path], `{"error":"Unexpected endpoint or method."}`))
+	}))
+	t.Cleanup(server.Close)
+	return server.URL
 }
 
 func (r *rig) ask(ref string, request agent.Request) (agent.Reply, error) {

@@ -37,6 +37,8 @@ type server struct {
 	URL    string        `json:"url"`
 	Keyed  bool          `json:"keyed"`
 	Models []serverModel `json:"models"`
+	// LoadedPath is where it tells how its models are loaded, or "".
+	LoadedPath string `json:"loadedPath,omitempty"`
 }
 
 type serverModel struct {
@@ -45,11 +47,14 @@ type serverModel struct {
 	Vision bool   `json:"vision"`
 }
 
+func (m serverModel) maxOutput() int { return min(m.Window/4, maxOutput) }
+
 func (added server) source() source {
 	src := source{Provider: Provider{ID: added.ID, Name: added.Name, Origin: fromServer, BaseURL: added.URL}, api: pi.Completions, needsKey: added.Keyed}
+	src.loadedPath = added.LoadedPath
 	for _, m := range added.Models {
 		src.declared = append(src.declared, spec{id: m.ID, ModelInfo: agent.ModelInfo{
-			Window: m.Window, MaxOutput: min(m.Window/4, maxOutput), Vision: m.Vision, Tools: true,
+			Window: m.Window, MaxOutput: m.maxOutput(), Vision: m.Vision, Tools: true,
 		}})
 	}
 	return src
@@ -140,6 +145,12 @@ func (s *Service) discover(ctx context.Context, added *server, key string) error
 		}
 		if added.Models = serverModels(list, wire.Nearby(added.URL)); len(added.Models) == 0 {
 			return fault.New(fault.NoModel, "%s lists no chat model.", added.Name).Fix("Load a model there, then add the server again.")
+		}
+		for _, path := range []string{lmStudioPath, oldLMStudioPath, llamaCppPath} {
+			if wire.Nearby(added.URL) && s.readLoaded(ctx, added.source(), key, path, added.Models) {
+				added.LoadedPath = path
+				break
+			}
 		}
 		return nil
 	}

@@ -50,6 +50,7 @@ type Service struct {
 	transport *http.Transport
 	catalog   func() map[string]listing
 	memory    func() uint64
+	lanes     lanes
 
 	defaultModel    *setting.Value[string]
 	defaultThinking *setting.Value[string]
@@ -83,7 +84,7 @@ func New(options Options) *Service {
 		transport: &http.Transport{
 			Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true, TLSHandshakeTimeout: checkPatience, IdleConnTimeout: time.Minute,
 		},
-		catalog: sync.OnceValue(loadCatalog), memory: sync.OnceValue(totalMemory),
+		catalog: sync.OnceValue(loadCatalog), memory: sync.OnceValue(totalMemory), lanes: lanes{busy: map[string]*lane{}},
 
 		defaultModel:    setting.Define(settings, "defaultModel", "", nil),
 		defaultThinking: setting.Define(settings, "defaultThinkingLevel", "", checkThinking),

@@ -138,3 +138,14 @@ func TestPiFiles(t *testing.T) {
 	notices := testkit.Must(r.base.Notices.List(ctx))(t)
 	equal(t, "notices", [2]int{len(notices), notices[0].Count}, [2]int{2, 1})
 }
+
+func TestAGatewayGetsOnlyItsOwnKey(t *testing.T) {
+	r, gateway := newRig(t, "ANTHROPIC_API_KEY=for-anthropic-alone"), modelserver.Start(t, modelserver.Anthropic)
+	r.declare(object{"anthropic": object{"baseUrl": gateway.URL, "apiKey": "$GATEWAY_KEY"}})
+	_, err := r.ask(gateway.Model, prompt("Go."))
+	wantFault(t, err, fault.SignIn, "not signed in")
+	r.set("GATEWAY_KEY=" + gateway.Key)
+	gateway.Script(modelserver.Say("Hello."))
+	testkit.Must(r.ask(gateway.Model, prompt("Go.")))(t)
+	equal(t, "key", last(gateway).Header.Get("X-Api-Key"), gateway.Key)
+}

@@ -41,6 +41,12 @@ type source struct {
 	// fileKey and headers come from models.json.
 	fileKey pi.Value
 	headers map[string]pi.Value
+	// paired is true when models.json gives both the address and the key. The environment then changes neither.
+	paired bool
+	// plan is true when requests carry a ChatGPT token.
+	plan bool
+	// loadedPath is where an added server tells how its models are loaded, or "".
+	loadedPath string
 	// declared holds the models that neither the catalog nor Ollama lists.
 	declared []spec
 	// needsKey is false for a server that may work without one.
@@ -74,7 +80,7 @@ func builtIn() []source {
 			Hint: "Claude needs an API key: a Claude subscription cannot be used in other apps.",
 		}),
 		hosted(pi.Responses, "OPENAI_BASE_URL", Provider{
-			ID: openAIID, Name: "OpenAI", BaseURL: "https://api.openai.com/v1",
+			ID: openAIID, Name: "OpenAI", BaseURL: openAIAddress,
 			KeyVariable: "OPENAI_API_KEY", KeyURL: "https://platform.openai.com/api-keys",
 			BrowserSignIn: "Continue with ChatGPT", Hint: "Use an API key, or a ChatGPT Plus or Pro plan.",
 		}),
@@ -130,6 +136,9 @@ func (src source) with(entry pi.Provider) source {
 		return src
 	}
 	src.fileKey, src.headers = entry.APIKey, entry.Headers
+	if src.paired = entry.BaseURL != "" && entry.APIKey != ""; src.paired {
+		src.urlVariable, src.KeyVariable = "", ""
+	}
 	src.needsKey = src.needsKey || entry.APIKey != "" || (!wire.Nearby(src.BaseURL) && len(entry.Headers) == 0)
 	if variables := entry.APIKey.Variables(); len(variables) > 0 {
 		src.KeyVariable = cmp.Or(src.KeyVariable, variables[0])
@@ -139,7 +148,7 @@ func (src source) with(entry pi.Provider) source {
 	}
 	for _, m := range entry.Models {
 		src.api = cmp.Or(src.api, m.API)
-		declared := spec{id: m.ID, api: m.API, budgeted: !strings.Contains(m.ID, "gemini-3"), ModelInfo: agent.ModelInfo{
+		declared := spec{id: m.ID, api: m.API, budgeted: takesBudget(m.ID), ModelInfo: agent.ModelInfo{
 			Name: m.Name, Window: m.ContextWindow, MaxOutput: m.MaxTokens, Vision: m.Vision(), Tools: true, Price: m.Cost,
 		}}
 		if m.Reasoning {

@@ -2,7 +2,7 @@ package model
 
 import (
 	"context"
-	"strings"
+	"regexp"
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/model/pi"
@@ -10,6 +10,9 @@ import (
 	"sidepocket/backend/model/textcall"
 	"sidepocket/backend/model/wire"
 )
+
+// mistral matches Mistral, Devstral, Codestral, Pixtral and their kin.
+var mistral = regexp.MustCompile(`(?i)[sx]tral`)
 
 // connected is a model that Resolve found usable.
 type connected struct {
@@ -25,8 +28,8 @@ type attempt struct {
 	model    spec
 	exchange *wire.Exchange
 	onDelta  func(agent.Delta)
-	// plan is true when a ChatGPT plan pays for it.
-	plan bool
+	// noSummary and noOffSwitch leave out what the provider has just rejected.
+	noSummary, noOffSwitch bool
 }
 
 func (c *connected) Info() agent.ModelInfo { return c.spec.ModelInfo }
@@ -38,7 +41,14 @@ func (c *connected) Stream(ctx context.Context, request agent.Request, onDelta f
 		return agent.Reply{}, err
 	}
 	defer func() { s.remember(c.source.ID, err) }()
-	key, err := s.key(ctx, c.source)
+	if c.spec.Local {
+		leave, err := s.lanes.enter(ctx, c.source.BaseURL, request.Aside != "")
+		if err != nil {
+			return agent.Reply{}, err
+		}
+		defer leave()
+	}
+	src, key, err := s.access(ctx, c.source)
 	if err != nil {
 		return agent.Reply{}, err
 	}
@@ -48,12 +58,8 @@ func (c *connected) Stream(ctx context.Context, request agent.Request, onDelta f
 	if onDelta == nil {
 		onDelta = func(agent.Delta) {}
 	}
-	signedIn, _ := s.account(c.source.ID)
-	a := &attempt{
-		Request: c.fit(request), source: c.source, model: c.spec, onDelta: onDelta, plan: signedIn.Plan,
-		exchange: &wire.Exchange{Endpoint: s.endpoint(c.source, c.spec.api, key)},
-	}
-	if reply, err = a.run(ctx); err != nil {
+	a := &attempt{Request: c.fit(request), source: src, model: c.spec, onDelta: onDelta}
+	if reply, err = a.send(ctx, s.endpoint(src, c.spec.api, key)); err != nil {
 		return agent.Reply{Usage: reply.Usage}, err
 	}
 	if !c.spec.Tools {
@@ -64,9 +70,8 @@ func (c *connected) Stream(ctx context.Context, request agent.Request, onDelta f
 
 // fit turns a request into one that this model can take.
 func (c *connected) fit(request agent.Request) agent.Request {
-	name := strings.ToLower(c.spec.Ref)
 	request.Messages = repair.History(request.Messages, repair.Target{
-		Model: c.spec.Ref, Vision: c.spec.Vision, ShortIDs: c.spec.api == pi.Completions && strings.Contains(name, "stral"), // Mistral, Devstral, Codestral
+		Model: c.spec.Ref, Vision: c.spec.Vision, ShortIDs: c.spec.api == pi.Completions && mistral.MatchString(c.spec.Ref),
 	})
 	request.Thinking = lower(request.Thinking, c.spec.Thinking)
 	request.RequireCall = request.RequireCall && len(request.Tools) > 0

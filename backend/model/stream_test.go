@@ -81,7 +81,7 @@ func TestChangeOfModelInMidTurn(t *testing.T) {
 			servers["google/gemini-2.5-flash"] = server
 		case modelserver.Completions:
 			testkit.Must(r.AddServer(t.Context(), "own", server.URL, server.Key, false))(t)
-			servers["own/deepseek-reasoner"], servers["own/mistral-small"] = server, server
+			servers["own/deepseek-v4-pro"], servers["own/mistral-small"] = server, server
 		default:
 		}
 	}
@@ -184,9 +184,12 @@ func TestThinkingLevelsAndCaching(t *testing.T) {
 		{modelserver.Responses, "gpt-5.4", "max", "reasoning.effort", "xhigh"},
 		{modelserver.Responses, "gpt-5.4", "off", "reasoning.effort", "low"},
 		{modelserver.Responses, "gpt-4.1", "high", "reasoning", ""},
-		{modelserver.Gemini, "gemini-3-pro-preview", "medium", "generationConfig.thinkingConfig.thinkingLevel", "LOW"},
+		{modelserver.Gemini, "gemini-3.7-flash", "minimal", "generationConfig.thinkingConfig.thinkingLevel", "LOW"},
 		{modelserver.Gemini, "gemini-2.5-flash", "off", "generationConfig.thinkingConfig.thinkingBudget", "0"},
 		{modelserver.Completions, "openrouter/anthropic/claude-sonnet-4.6", "low", "messages.1.content.0.cache_control.type", "ephemeral"},
+		{modelserver.Completions, "openrouter/anthropic/claude-opus-5", "off", "reasoning.effort", "none"},
+		{modelserver.Completions, "openrouter/deepseek/deepseek-r1", "off", "reasoning", ""},
+		{modelserver.Completions, "openrouter/openai/gpt-4.1", "off", "reasoning", ""},
 		{modelserver.Ollama, "scripted", "off", "think", "false"},
 	} {
 		r, server := signedInTo(t, c.api)

@@ -3,13 +3,25 @@ package modelserver
 import (
 	"bytes"
 	"net/http"
+	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 )
 
-// anthropic is the Messages API.
+// anthropic is the Messages API. A model with "-5-5" in its id always thinks, and binds its thinking to the system prompt and tools.
 type anthropic struct{}
+
+var adaptiveOnly = regexp.MustCompile(`claude-[a-z]+-(4-[7-9]|5)`)
+
+func (r Request) alwaysThinks() bool { return strings.Contains(r.Model, "-5-5") }
+
+func (r Request) signThinking(thinking string) string {
+	if r.alwaysThinks() {
+		thinking += r.System + r.Field("tools")
+	}
+	return sign(r.Model, thinking)
+}
 
 func (anthropic) routes(mux *http.ServeMux, s *Server) {
 	mux.HandleFunc("GET /v1/models", s.keyed("X-Api-Key", fixed(object{"data": []object{{"id": "claude-sonnet-4-6"}}})))
@@ -35,6 +47,9 @@ func (a anthropic) decode(r *Request) error {
 		turn := r.turn()
 		p.when(len(turn) > 0 && !turn[0].Thinking, "When `thinking` is enabled, a final `assistant` message must start with a thinking block.")
 	}
+	p.when(thinking == "enabled" && adaptiveOnly.MatchString(r.Model), `"thinking.type.enabled" is not supported for this model.`)
+	p.when(thinking == "disabled" && r.alwaysThinks(), `"thinking.type.disabled" is not supported for this model.`)
+	p.when(r.Forced && r.alwaysThinks(), `tool_choice: type "tool" and "any" are not supported for this model.`)
 	p.when(thinking == "adaptive" && strings.Contains(r.Model, "-4-5"), "adaptive thinking is not supported on this model")
 	p.when(bytes.Count(r.Raw, []byte(`"cache_control":`)) > 4, "A maximum of 4 blocks with cache_control may be provided.")
 	p.when(r.Field("messages.0.role") != "user", "messages: first message must use the user role")
@@ -55,7 +70,7 @@ func (anthropic) decodeMessage(r *Request, entry gjson.Result, p *problems) {
 	for _, block := range entry.Get("content").Array() {
 		switch block.Get("type").Str {
 		case "thinking":
-			m.Thinking = block.Get("signature").Str == sign(r.Model, block.Get("thinking").Str)
+			m.Thinking = block.Get("signature").Str == r.signThinking(block.Get("thinking").Str)
 			p.when(!m.Thinking, "Invalid `signature` in `thinking` block")
 		case "tool_use":
 			m.Calls = append(m.Calls, ToolCall{block.Get("id").Str, block.Get("name").Str, block.Get("input").Raw})
@@ -110,7 +125,7 @@ func (anthropic) stream(out *stream, request Request, reply Reply) {
 	if reply.Thinking != "" {
 		block(object{"type": "thinking", "thinking": "", "signature": ""}, func() {
 			delta("thinking_delta", "thinking", reply.Thinking)
-			delta("signature_delta", "signature", sign(request.Model, reply.Thinking))
+			delta("signature_delta", "signature", request.signThinking(reply.Thinking))
 		})
 	}
 	if reply.Text != "" || reply.Hold != nil {

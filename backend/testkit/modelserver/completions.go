@@ -8,7 +8,8 @@ import (
 
 // completions is Chat Completions. Under /api/v1 it is OpenRouter. Under /v1 it is a compatible server, whose models
 // have their namesakes' quirks: "deepseek-…" sees no pictures and wants its reasoning back, "qwen…" refuses a forced
-// call while it thinks, and "mistral-…" wants call ids of nine letters and digits.
+// call while it thinks, and "mistral-…" wants call ids of nine letters and digits and no user message after a result.
+// On OpenRouter, "…-r1" cannot stop thinking.
 type completions struct{}
 
 func (completions) routes(mux *http.ServeMux, s *Server) {
@@ -17,7 +18,7 @@ func (completions) routes(mux *http.ServeMux, s *Server) {
 	mux.HandleFunc("GET /api/v1/key", s.keyed("Authorization", fixed(object{"data": object{"label": "test"}})))
 	mux.HandleFunc("POST /api/v1/chat/completions", s.keyed("Authorization", s.chat))
 	mux.HandleFunc("GET /v1/models", s.keyed("Authorization", fixed(object{"data": []object{
-		{"id": "scripted", "max_model_len": 65536}, {"id": "deepseek-reasoner"}, {"id": "mistral-small"}, {"id": "text-embedding-small"},
+		{"id": "scripted", "max_model_len": 65536}, {"id": "deepseek-v4-pro"}, {"id": "mistral-small"}, {"id": "text-embedding-small"},
 	}})))
 	mux.HandleFunc("POST /v1/chat/completions", s.keyed("Authorization", s.chat))
 }
@@ -45,7 +46,8 @@ func (completions) decode(r *Request) error {
 		p.when(m.Role == "developer", "messages: unknown variant `developer`")
 		p.when(m.Images > 0 && m.Role != "user", "Image URLs are only allowed for messages with role 'user'.")
 		p.when(m.Images > 0 && deepSeek, "messages: unknown variant `image_url`, expected `text`")
-		p.when(deepSeek && len(m.Calls) > 0 && !entry.Get("reasoning_content").Exists(), "Missing `reasoning_content` field in the assistant message.")
+		p.when(deepSeek && m.Role == "assistant" && !entry.Get("reasoning_content").Exists(), "Missing `reasoning_content` field in the assistant message.")
+		p.when(strings.HasPrefix(r.Model, "mistral") && m.Role == "user" && r.Last().Role == "tool", "Unexpected role 'user' after role 'tool'")
 		if m.Role == "system" {
 			r.System = m.Text
 		} else {
@@ -55,6 +57,7 @@ func (completions) decode(r *Request) error {
 	effort := r.Field("reasoning.effort") + r.Field("reasoning_effort")
 	thinks := effort != "" && effort != "none"
 	p.when(r.Forced && thinks && (strings.Contains(r.Model, "qwen") || strings.Contains(r.Model, "claude")), "tool_choice cannot be required in thinking mode")
+	p.when(effort == "none" && strings.HasSuffix(r.Model, "-r1"), "Reasoning is mandatory for this endpoint and cannot be disabled.")
 	p.when(!r.toOpenRouter() && r.get("max_completion_tokens").Exists(), "max_completion_tokens: Extra inputs are not permitted")
 	if strings.HasPrefix(r.Model, "mistral") {
 		p.add(r.checkHistory(`^[a-zA-Z0-9]{9}$`))

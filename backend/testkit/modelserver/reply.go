@@ -45,6 +45,8 @@ type ToolCall struct {
 // Usage counts tokens. Input excludes the cached ones.
 type Usage struct {
 	Input, Output, CacheRead int
+	// CacheWrite is reported only by the Responses API.
+	CacheWrite int
 }
 
 // Say is a reply of plain text.

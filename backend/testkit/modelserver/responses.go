@@ -118,7 +118,11 @@ func (responses) stream(out *stream, request Request, reply Reply) {
 		})
 	}
 	if reply.Text != "" || reply.Hold != nil {
-		item(object{"type": "message", "id": "msg_1", "role": "assistant"}, func() {
+		phase := "final_answer"
+		if len(reply.Calls) > 0 {
+			phase = "commentary"
+		}
+		item(object{"type": "message", "id": "msg_1", "role": "assistant", "phase": phase}, func() {
 			out.text(reply, func(piece string) {
 				out.event("response.output_text.delta", object{"item_id": "msg_1", "delta": piece})
 			})
@@ -136,8 +140,8 @@ func (responses) stream(out *stream, request Request, reply Reply) {
 		})
 	}
 	response := object{"id": "resp_1", "usage": object{
-		"input_tokens": reply.Usage.Input + reply.Usage.CacheRead, "output_tokens": reply.Usage.Output,
-		"input_tokens_details": object{"cached_tokens": reply.Usage.CacheRead},
+		"input_tokens": reply.Usage.Input + reply.Usage.CacheRead + reply.Usage.CacheWrite, "output_tokens": reply.Usage.Output,
+		"input_tokens_details": object{"cached_tokens": reply.Usage.CacheRead, "cache_write_tokens": reply.Usage.CacheWrite},
 	}}
 	switch {
 	case reply.Drop:

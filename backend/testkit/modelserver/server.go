@@ -103,7 +103,7 @@ func Offline(t testing.TB) []string {
 	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
 	t.Cleanup(server.Close)
 	env := []string{"ANTHROPIC_API_KEY=", "OPENAI_API_KEY=", "GEMINI_API_KEY=", "OPENROUTER_API_KEY="}
-	for _, name := range []string{"OLLAMA_HOST", "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL", "OPENROUTER_BASE_URL"} {
+	for _, name := range []string{"OLLAMA_HOST", "ANTHROPIC_BASE_URL", "OPENAI_BASE_URL", "OPENAI_AUTH_URL", "GOOGLE_GEMINI_BASE_URL", "OPENROUTER_BASE_URL"} {
 		env = append(env, name+"="+server.URL)
 	}
 	return env
