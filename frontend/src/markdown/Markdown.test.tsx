@@ -1,5 +1,6 @@
 import { fireEvent, render, screen } from "@testing-library/react";
 import fc from "fast-check";
+import { Lexer } from "marked";
 import { expect, test, vi } from "vitest";
 
 import { fakeBackend } from "../testing/backend";
@@ -83,6 +84,21 @@ test("a streamed text splits as it would all at once", () => {
     }),
     { numRuns: 500 },
   );
+});
+
+test("a long text that is read in strides splits as it would whole", () => {
+  fc.assert(
+    fc.property(textsOf(...structure), (piece) => {
+      const text = `${piece}\n\nword\n\n`.repeat(80);
+      const raws = (blocks: { raw: string }[]) => blocks.map(({ raw }) => raw);
+      expect(raws(blockSplitter()(text))).toEqual(raws(Lexer.lex(text, { gfm: true, breaks: true })));
+    }),
+  );
+});
+
+test("a link may be defined far below its use", () => {
+  const page = draw(`[far][1]\n\n${"Words between.\n\n".repeat(400)}[1]: https://host.test/`);
+  expect(page.querySelector("a")?.title).toBe("https://host.test/");
 });
 
 test("more text leaves all but the last blocks untouched", () => {

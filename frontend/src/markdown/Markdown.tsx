@@ -5,7 +5,7 @@ import type { MarkedToken, Token, Tokens } from "marked";
 import { memo, type ReactNode, useDeferredValue, useMemo } from "react";
 
 import { Link } from "../ui/Link";
-import { blockSplitter } from "./blocks";
+import { blockSplitter, splitWhole } from "./blocks";
 import { CodeBlock } from "./CodeBlock";
 
 /**
@@ -14,8 +14,7 @@ import { CodeBlock } from "./CodeBlock";
  */
 export const Markdown = memo(function Markdown({ text, streaming = false }: { text: string; streaming?: boolean }) {
   const shown = useDeferredValue(text);
-  // A finished text is parsed whole, because a link's definition may come long after its use.
-  const split = useMemo(() => (streaming ? blockSplitter() : (whole: string) => blockSplitter()(whole)), [streaming]);
+  const split = useMemo(() => (streaming ? blockSplitter() : splitWhole), [streaming]);
   const blocks = useMemo(() => split(shown), [split, shown]);
   return <div className="markdown selectable">{draw(blocks)}</div>;
 });
