@@ -204,9 +204,11 @@ func (s *Shell) OpenLink(address string) error {
 // PickFolder implements bindings.Shell.
 func (s *Shell) PickFolder(start string) (string, error) {
 	options := runtime.OpenDialogOptions{Title: "Choose a folder to work in", CanCreateDirectories: true}
-	// Wails refuses to open the dialog at a folder that is gone.
-	if info, err := os.Stat(folder.ExpandHome(start)); err == nil && info.IsDir() {
-		options.DefaultDirectory = folder.ExpandHome(start)
+	// Wails refuses a folder that is gone, and with none GTK shows an empty list of recent files.
+	for _, dir := range []string{"~", start} {
+		if info, err := os.Stat(folder.ExpandHome(dir)); err == nil && info.IsDir() {
+			options.DefaultDirectory = folder.ExpandHome(dir)
+		}
 	}
 	return runtime.OpenDirectoryDialog(s.window(), options)
 }

@@ -23,6 +23,7 @@ function setUp({ running = false, draft = "" } = {}) {
       Commands: () => Promise.resolve([{ name: "help", usage: "", description: "List the commands" }]),
     },
   });
+  const onStop = vi.fn();
   const onSend = vi.fn<Sender>(() => Promise.resolve({ session: id, reply: "" }));
   const { unmount } = render(
     <QueryClientProvider client={new QueryClient()}>
@@ -32,7 +33,7 @@ function setUp({ running = false, draft = "" } = {}) {
         placeholder=""
         onConfigure={vi.fn()}
         onSend={onSend}
-        onStop={running ? vi.fn() : undefined}
+        onStop={running ? onStop : undefined}
       />
     </QueryClientProvider>,
   );
@@ -40,6 +41,7 @@ function setUp({ running = false, draft = "" } = {}) {
   return {
     box,
     onSend,
+    onStop,
     unmount,
     sent: () => onSend.mock.calls.map(([outgoing]) => outgoing),
     saved: () => saved.get(id),
@@ -122,4 +124,14 @@ test("pasted and dropped pictures are sent, and other files are not", async () =
   await screen.findByAltText("Picture 2");
   await userEvent.keyboard("{Enter}");
   expect(sent()).toMatchObject([{ pictures: [btoa("one"), btoa("two")] }]);
+});
+
+test("a held Enter does not send, and a double click on Send does not stop", async () => {
+  const { box, sent, onStop } = setUp({ running: true });
+  await userEvent.keyboard("unfinished");
+  fireEvent.keyDown(box, { key: "Enter", repeat: true });
+  fireEvent.click(screen.getByLabelText("Stop"), { detail: 2 });
+  expect([sent(), onStop.mock.calls]).toEqual([[], []]);
+  await userEvent.click(screen.getByLabelText("Stop"));
+  expect(onStop).toHaveBeenCalledOnce();
 });

@@ -8,6 +8,7 @@ import { useBackendEvent } from "../api/events";
 import { FixButton } from "../navigation/FixButton";
 import { Button, IconButton } from "../ui/Button";
 import { Callout } from "../ui/Callout";
+import { onFirstClick } from "../ui/clicks";
 import { Picture } from "../ui/Picture";
 import { Choices } from "./Choices";
 import { changeDraft, useDraft } from "./drafts";
@@ -85,7 +86,7 @@ export function Composer({ session, settings, placeholder, onConfigure, onSend, 
               </>
             )}
             {running ? (
-              <IconButton className="stop" variant="plain" icon={Square} label="Stop" onClick={onStop} />
+              <IconButton className="stop" variant="plain" icon={Square} label="Stop" onClick={onFirstClick(onStop)} />
             ) : (
               <IconButton
                 variant="primary"

@@ -44,7 +44,8 @@ export function MessageBox({ session, settings, text, placeholder, onEnter }: Me
       event.preventDefault();
     } else if (event.key === "Enter" && !event.shiftKey) {
       event.preventDefault();
-      onEnter(event.altKey);
+      // A key still held from answering an approval must not send the draft.
+      if (!event.repeat) onEnter(event.altKey);
     }
   };
 

@@ -3,10 +3,18 @@ import { X } from "lucide-react";
 import { type Queue, type Queued, Sessions } from "../api";
 import { Button, IconButton } from "../ui/Button";
 import { attempt } from "../ui/toast";
+import { changeDraft } from "./drafts";
+import { focusComposer } from "./focus";
 
 function timing({ held, steer }: Queued): string {
   if (held) return "Held";
   return steer ? "At the next pause" : "After this run";
+}
+
+async function takeBack(session: number, message: Queued) {
+  await Sessions.Unqueue(session, message.id);
+  changeDraft(session, ({ text }) => ({ text: [text, message.text].filter(Boolean).join("\n") }));
+  focusComposer();
 }
 
 /** The messages that were sent and are not delivered yet. */
@@ -20,12 +28,14 @@ export function QueueList({ queue: { session, messages } }: { queue: Queue }) {
           <span className="badge" data-tone={message.held ? "warning" : "info"}>
             {timing(message)}
           </span>
-          <span className="grow truncate">{message.text || "Picture"}</span>
+          <span className="grow truncate" title={message.text}>
+            {message.text || "Picture"}
+          </span>
           {message === firstHeld && <Button onClick={() => attempt(Sessions.Continue(session))}>Continue</Button>}
           <IconButton
             icon={X}
-            label="Remove from the queue"
-            onClick={() => attempt(Sessions.Unqueue(session, message.id))}
+            label="Take back into the composer"
+            onClick={() => attempt(takeBack(session, message))}
           />
         </li>
       ))}

@@ -24,7 +24,9 @@ export function useDraft(session: number): Draft {
   useEffect(() => {
     if (!useDrafts.getState()[session]) attempt(load(session));
     window.addEventListener("blur", saveDrafts);
+    window.addEventListener("keydown", saveBeforeShortcut);
     return () => {
+      window.removeEventListener("keydown", saveBeforeShortcut);
       window.removeEventListener("blur", saveDrafts);
       saveDrafts();
     };
@@ -41,13 +43,20 @@ export function changeDraft(session: number, change: (draft: Draft) => Partial<D
   timer ??= setTimeout(saveDrafts, saveDelay);
 }
 
-/** Takes out what was sent, and keeps whatever the person has added since. */
-export function clearSent(session: number, sent: Draft) {
-  changeDraft(session, ({ text, pictures }) => ({
+/** Takes out what was sent. Whatever the person has added since stays, in the session that got the message. */
+export function clearSent(session: number, sent: Draft, recipient: number) {
+  const { text, pictures } = useDrafts.getState()[session] ?? empty;
+  changeDraft(session, () => empty);
+  changeDraft(recipient, () => ({
     text: text.startsWith(sent.text) ? text.slice(sent.text.length) : text,
     pictures: pictures.filter((picture) => !sent.pictures.includes(picture)),
   }));
   saveDrafts();
+}
+
+/** Quit is a shortcut that the page never hears of. */
+function saveBeforeShortcut({ key }: KeyboardEvent) {
+  if (key === "Control" || key === "Meta") saveDrafts();
 }
 
 async function load(session: number) {

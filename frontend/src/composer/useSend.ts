@@ -23,7 +23,7 @@ export function useSend(session: number, draft: Draft, onSend: Sender) {
     if (lastTry.current?.draft !== draft) lastTry.current = { draft, key: randomKey() };
     const { key } = lastTry.current;
     const receipt = await onSend({ key, steer, text: draft.text, pictures: draft.pictures.map(base64Of) });
-    if (receipt) clearSent(session, draft);
+    if (receipt) clearSent(session, draft, session || receipt.session);
     if (receipt?.reply) setOutcome({ reply: receipt.reply });
   };
 

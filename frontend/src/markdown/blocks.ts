@@ -19,7 +19,7 @@ function lex(text: string, links: Links): MarkedToken[] {
 
 /**
  * Makes a function that splits Markdown into blocks. When a text continues the previous one, only its last blocks are
- * parsed again and the others keep their identity, so a streamed answer costs the same at 100 KB as at 1 KB.
+ * parsed again and the others keep their identity, so an update costs what those blocks do, however long the answer is.
  */
 export function blockSplitter(links: Links = {}): (text: string) => MarkedToken[] {
   let settled: MarkedToken[] = [];

@@ -9,7 +9,7 @@ import { type Outgoing, Providers, Sessions, type Settings } from "../api";
 import { cache } from "../api/cache";
 import { queries } from "../api/queries";
 import { Composer } from "../composer/Composer";
-import { openSession } from "../navigation/navigation";
+import { openSession, useNavigation } from "../navigation/navigation";
 import { Logo } from "../ui/Logo";
 import { Segments } from "../ui/Segments";
 import { attempt } from "../ui/toast";
@@ -65,7 +65,7 @@ export function NewSession() {
     if (receipt.session) {
       // Auto is chosen for one session at a time.
       useChosen.setState({}, true);
-      openSession(receipt.session);
+      if (useNavigation.getState().session === 0) openSession(receipt.session);
     }
     return receipt;
   };

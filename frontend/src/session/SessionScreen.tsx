@@ -8,6 +8,7 @@ import { queries } from "../api/queries";
 import { ApprovalDock } from "../approvals/ApprovalDock";
 import { ChangesPanel } from "../changes/ChangesPanel";
 import { Composer } from "../composer/Composer";
+import { focusComposer } from "../composer/focus";
 import { QueueList } from "../composer/QueueList";
 import { showChanges, useNavigation } from "../navigation/navigation";
 import { Transcript, type TranscriptHandle } from "../transcript/Transcript";
@@ -28,11 +29,12 @@ export function SessionScreen({ id }: { id: number }) {
   const { opened, error, retry } = useFeed(id, jump);
   const listed = useQuery(queries.sessions).data?.find((session) => session.id === id);
   if (error) return <LoadFailed error={error} retry={retry} />;
-  if (!opened) return <Loading />;
-  return <OpenSession session={listed ?? opened.feed.session} opened={opened} />;
+  // The composer is there before the transcript, so that no key press falls between two screens.
+  const session = listed ?? opened?.feed.session;
+  return session ? <OpenSession session={session} opened={opened} /> : <Loading />;
 }
 
-function OpenSession({ session, opened }: { session: Session; opened: Opened }) {
+function OpenSession({ session, opened }: { session: Session; opened: Opened | null }) {
   const { id, settings } = session;
   const running = isRunning(session);
   const changesOpen = useNavigation((state) => state.changesOpen) && !isTask(session);
@@ -58,14 +60,14 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened }) 
       </p>
       <div className="session-body">
         <div className="conversation">
-          <Transcript key={opened.key} ref={transcript} session={session} opened={opened} />
+          {opened ? <Transcript key={opened.key} ref={transcript} session={session} opened={opened} /> : <Loading />}
           <div className="dock column">
             {session.state === "interrupted" && (
               <Callout level="warning" message="This session was interrupted before its work was done.">
-                <Button onClick={() => attempt(Sessions.Continue(id))}>Continue</Button>
+                <Button onClick={() => attempt(Sessions.Continue(id).then(focusComposer))}>Continue</Button>
               </Callout>
             )}
-            <QueueList queue={opened.feed.queue} />
+            {opened && <QueueList queue={opened.feed.queue} />}
             <ApprovalDock session={id} />
             <Composer
               session={id}

@@ -167,9 +167,9 @@ export namespace model {
 	    keyVariable: string;
 	    keyUrl: string;
 	    hint: string;
+	    browserSignIn: string;
 	    problem: string;
 	    modelCount: number;
-	    browserSignIn: string;
 	}
 	export interface SubagentModel {
 	    ref: string;
