@@ -179,7 +179,8 @@ func (presence) EventName() string { return "presence" }
 func (s *Shell) SetFocused(focused bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.focused = focused; focused && s.missed {
+	// The page's report can be late, and arrive when the window is already hidden.
+	if s.focused = focused; focused && s.visible && s.missed {
 		s.missed = false
 		s.app.Events.Publish(presence{})
 	}
