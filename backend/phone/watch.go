@@ -13,6 +13,9 @@ import (
 // retryPause is the wait before a broken connection to the adb server is made again.
 const retryPause = time.Second
 
+// reconnectTries is more than one, since a server that is going down still accepts a connection.
+const reconnectTries = 3
+
 // watcher is the state of following the devices.
 type watcher struct {
 	mu sync.Mutex // guards every field but running, and orders the published lists
@@ -73,13 +76,12 @@ func (s *Service) follow(ctx context.Context) {
 
 // track is adb's Track, carried on through restarts of the server. It gives up on a server that sends no list.
 func (s *Service) track(ctx context.Context, onList func([]adb.Device) bool) error {
-	for {
-		heard := false
+	for triesLeft := 0; ; triesLeft-- {
 		err := s.adb.Track(ctx, func(devices []adb.Device) bool {
-			heard = true
+			triesLeft = reconnectTries
 			return onList(devices)
 		})
-		if err == nil || !heard {
+		if err == nil || triesLeft == 0 {
 			return err
 		}
 		if err := s.options.Clock.Sleep(ctx, retryPause); err != nil {
