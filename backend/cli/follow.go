@@ -118,17 +118,18 @@ func (f *follower) owns(approval guard.Approval) bool {
 
 func (f *follower) handle(e event.Event) {
 	follows := func(id int64) bool { return slices.Contains(f.sessions, id) }
+	shows := func(id int64) bool { return follows(id) && !f.finished() }
 	switch e := e.(type) {
 	case session.Live:
-		if follows(e.Session) && !f.finished() {
+		if shows(e.Session) {
 			f.out.live(e, len(f.sessions) == 1)
 		}
 	case session.Entry:
-		if follows(e.Session) && !f.finished() {
+		if shows(e.Session) {
 			f.out.entry(e.Message)
 		}
 	case session.Ended:
-		if follows(e.Session) && !f.finished() {
+		if shows(e.Session) {
 			f.endings[e.Session] = e
 		}
 	case notice.Notice:

@@ -51,7 +51,7 @@ func (m meta) encode() json.RawMessage {
 }
 
 func (p *policy) Ended(history []message.Message) *agent.Outcome {
-	if len(visible(history)) == 0 {
+	if !slices.ContainsFunc(history, isTurn) && latestSummary(history) < 0 {
 		return &agent.Outcome{OK: true, Text: "There is nothing to work on yet."}
 	}
 	last := history[len(history)-1]

@@ -68,9 +68,8 @@ func (s *Shell) Startup(ctx, wails context.Context, raise <-chan struct{}) {
 		s.app.Events.Subscribe(alerts.handle), alerts.close)
 	s.mu.Unlock()
 	s.app.Events.Publish(presence{})
-	if _, err := s.app.Sessions.Recover(ctx); err != nil {
-		s.report(err)
-	}
+	_, err := s.app.Sessions.Recover(ctx)
+	s.report(err)
 	for {
 		select {
 		case <-raise:

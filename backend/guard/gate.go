@@ -15,7 +15,6 @@ import (
 	"sidepocket/backend/guard/rules"
 	"sidepocket/backend/message"
 	"sidepocket/backend/notice"
-	"sidepocket/backend/safetext"
 	"sidepocket/backend/store"
 )
 
@@ -110,7 +109,7 @@ func (g *Gate) ask(ctx context.Context, session agent.Session, call message.Call
 		Call: call, Summary: call.Summary(), Effect: effect, Reason: verdict.Reason, Grantable: verdict.Grantable,
 	}}
 	g.Notices.Post(notice.Notice{Level: notice.Warning, Session: session.ID, Quiet: true, Topic: ApprovalTopic,
-		Message: "“" + safetext.Line(session.Title, 48) + "” needs your approval: " + q.Summary})
+		Message: notice.Title(session.Title) + " needs your approval: " + q.Summary})
 	g.mu.Lock()
 	g.waiting = append(g.waiting, q)
 	g.announce(session.ID)

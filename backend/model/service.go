@@ -105,15 +105,6 @@ func New(options Options) *Service {
 // Close drops the idle connections.
 func (s *Service) Close() { s.transport.CloseIdleConnections() }
 
-// LocalOnly reports whether models that are not on this computer are refused.
-func (s *Service) LocalOnly() bool { return s.localOnly.Get() }
-
-// SetLocalOnly turns Local only on or off. It holds from the next request, in running sessions too.
-func (s *Service) SetLocalOnly(on bool) error {
-	defer s.events.Publish(ProvidersChanged{})
-	return s.localOnly.Set(on)
-}
-
 // SecretVariables lists the environment variables that hold the app's sign-ins. Commands must not inherit them.
 func (s *Service) SecretVariables() []string {
 	var names []string

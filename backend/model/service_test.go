@@ -62,7 +62,7 @@ func TestLocalOnly(t *testing.T) {
 	ollama.Install(modelserver.OllamaModel{Name: "far:1t", Cloud: true}, modelserver.OllamaModel{Name: "near:1b"}, modelserver.OllamaModel{Name: "e:1b", Embedding: true})
 	r.set(ollama.Env()...)
 	running := testkit.Must(r.Resolve(t.Context(), hosted.Model))(t)
-	testkit.Check(t, r.SetLocalOnly(true))
+	testkit.Check(t, r.localOnly.Set(true))
 	_, err := running.Stream(t.Context(), prompt("Go."), nil)
 	wantFault(t, err, fault.NoModel, "Local only")
 	_, err = r.Resolve(t.Context(), "far:1t")

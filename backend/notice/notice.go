@@ -27,6 +27,7 @@ const (
 const (
 	kept       = 500
 	maxMessage = 600
+	maxTitle   = 48
 	// burst is how soon a repeated notice counts as the same one.
 	burst = time.Minute
 )
@@ -50,6 +51,9 @@ type Notice struct {
 
 // EventName implements event.Event.
 func (Notice) EventName() string { return "notice" }
+
+// Title quotes a session's title for use in a message.
+func Title(title string) string { return "“" + safetext.Line(title, maxTitle) + "”" }
 
 // ListChanged is published when notices are seen or cleared.
 type ListChanged struct{}

@@ -9,11 +9,7 @@ import (
 	"sidepocket/backend/fault"
 	"sidepocket/backend/message"
 	"sidepocket/backend/notice"
-	"sidepocket/backend/safetext"
 )
-
-// noticeTitle is how much of a session's title a notice quotes.
-const noticeTitle = 48
 
 // run works on the session's unfinished run and stores how it ended. An error means that it is still unfinished.
 func (s *Service) run(ctx context.Context, id int64, key string, live *liveState) error {
@@ -94,7 +90,7 @@ func (s *Service) finish(ended Ended, closing []message.Message, live *liveState
 
 // Notice tells of the run's end someone who was not watching.
 func (e Ended) Notice() notice.Notice {
-	title := "“" + safetext.Line(e.Title, noticeTitle) + "”"
+	title := notice.Title(e.Title)
 	if e.OK {
 		return notice.Notice{Level: notice.Info, Session: e.Session, Quiet: true, Message: title + " is done: " + e.Text}
 	}
