@@ -10,6 +10,9 @@ import (
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/assistant"
+	"sidepocket/backend/builtin/browser"
+	"sidepocket/backend/builtin/mcp"
+	"sidepocket/backend/builtin/watch"
 	"sidepocket/backend/changes"
 	"sidepocket/backend/clock"
 	"sidepocket/backend/conversation"
@@ -74,6 +77,9 @@ type App struct {
 	Team       *team.Service
 	Telegram   *telegram.Service
 	Extensions *extension.Service
+	Browsers   *browser.Service
+	Watches    *watch.Service
+	MCP        *mcp.Service
 	Doctor     doctor.Doctor
 
 	tools   *tools.Service
@@ -157,6 +163,9 @@ func (a *App) wire(getenv func(string) string) error {
 	a.tools = tools.New(tools.Secrets{
 		Variables: a.Models.SecretVariables, IsKeyFile: rules.Places{Home: home, Data: a.DataDir, Pi: pi}.IsKey, Redact: a.Phones.Secrets.Redact,
 	})
+	a.wireBrowsers(getenv)
+	a.wireWatches(secrets, getenv)
+	a.wireMCP(registry, secrets, getenv)
 	a.Extensions = extension.New(extension.Options{
 		DataDir: a.DataDir, DB: a.DB, Events: a.Events, Log: a.Log, Clock: a.Clock, Settings: a.Settings, Notices: a.Notices, Keychain: secrets,
 		Registry: registry, Models: a.Models, Skills: skills, Sessions: a.Sessions, People: a.People, Team: a.Team,
@@ -165,6 +174,10 @@ func (a *App) wire(getenv func(string) string) error {
 			{Name: "memory", Title: "Memory", Description: "Lets agents search their memory, keep lessons and log their tasks."},
 			{Name: "schedule", Title: "Scheduling", Description: "Lets agents and /schedule set up messages for later. Schedules that exist still run."},
 			{Name: "team", Title: "Subagents and teams", Description: "Lets agents hand work to subagents and linked sessions."},
+			{Name: "browsers", Title: "Browser", Description: "Lets agents use an installed Chromium, Chrome, Brave or Edge, with a profile of its own."},
+			{Name: "watches", Title: "Pull request watches", Description: "Tells a session of failed checks, conflicts and reviews on a GitHub pull request."},
+			{Name: "repoWatches", Title: "Repository watches", Description: "Follows standing instructions when something happens in a GitHub repository."},
+			{Name: "mcp", Title: "MCP servers", Description: "Gives agents the tools of the MCP servers that you add."},
 		},
 	})
 	a.Doctor = a.checks(secrets, getenv)
@@ -172,6 +185,7 @@ func (a *App) wire(getenv func(string) string) error {
 	for _, module := range append(a.Assistant.Modules(),
 		a.Sessions.Module(), conversation.Module(a.Media), a.tools.Module(), a.Changes.Module(), a.Phones.Module(),
 		a.Workspace.Module(), a.Memory.Module(), a.Schedules.Module(), a.Team.Module(), skills.Module(),
+		a.Browsers.Module(), a.Watches.PullModule(), a.Watches.RepoModule(), a.MCP.Module(),
 	) {
 		if err := registry.Register(module); err != nil {
 			return err
@@ -185,6 +199,7 @@ func (a *App) Attend(ctx context.Context) error {
 	a.Extensions.Start()
 	a.Schedules.Start()
 	a.Telegram.Start()
+	a.Watches.Start()
 	return a.Sessions.Attend(ctx)
 }
 
@@ -192,7 +207,10 @@ func (a *App) Attend(ctx context.Context) error {
 func (a *App) Close() error {
 	a.Telegram.Close()
 	a.Schedules.Close()
+	a.Watches.Close()
 	a.Sessions.Close()
+	a.Browsers.Close()
+	a.MCP.Close()
 	a.Extensions.Close()
 	a.Assistant.Close()
 	a.tools.Close()

@@ -43,6 +43,7 @@ if [ "${1:-}" = test ]; then
   program libglib2.0-bin gdbus
   program gnome-keyring gnome-keyring-daemon
   program dunst dunst
+  program chromium chromium
 elif command -v apt-get >/dev/null; then
   # The app opens without these, so elsewhere they are left to `sidepocket doctor`.
   program adb adb

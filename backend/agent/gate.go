@@ -50,6 +50,10 @@ const (
 	Arrange EffectKind = "arrange"
 	// DropIn is code that the owner has turned on, and that may do anything.
 	DropIn EffectKind = "dropIn"
+	// Browse is a step in the session's browser. Its Target is the site, if that is new to the session.
+	Browse EffectKind = "browse"
+	// Remote is a call to an MCP server's tool, which Target names.
+	Remote EffectKind = "remote"
 )
 
 // Effect is what a call would do. The gate judges effects, so it knows no tool by name.
@@ -61,6 +65,10 @@ type Effect struct {
 	Named string `json:"-"`
 	// Command is the shell text of a Command or a PhoneCommand, or the text of an Input.
 	Command string `json:"command,omitempty"`
+	// Target is what a Browse or a Remote needs leave for, and what a grant for it covers.
+	Target string `json:"target,omitempty"`
+	// Looks marks a Browse or a Remote that only reads.
+	Looks bool `json:"looks,omitempty"`
 	// Diff previews an Edit.
 	Diff string `json:"diff,omitempty"`
 	// Question is put to a person, unless the rules block the call.

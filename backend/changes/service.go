@@ -68,7 +68,7 @@ func (s *Service) Module() agent.Module {
 }
 
 func (s *Service) beforeAction(ctx context.Context, session agent.Session, effect agent.Effect) error {
-	changing := effect.Kind == agent.Edit || effect.Kind == agent.Command || effect.Kind == agent.Input || effect.Kind == agent.DropIn
+	changing := slices.Contains([]agent.EffectKind{agent.Edit, agent.Command, agent.Input, agent.DropIn, agent.Remote}, effect.Kind)
 	// Other kinds work in the data folder, which is never recorded.
 	if !changing || session.Folder == "" || session.Kind == agent.TaskKind || session.Kind == agent.AssistantKind {
 		return nil

@@ -20,6 +20,9 @@ const (
 // onPhone stands in the place of the folder for a phone's commands, so that none can pass for this computer's.
 const onPhone = "the phone"
 
+// notShell starts the name of a site or a tool in a grant. It cannot be parsed, so no command's grant passes for one.
+const notShell = ") "
+
 // Grant lets one exact command run unasked. One with no Folder is a lasting yes to a question, which Command names.
 type Grant struct {
 	ID      int64  `json:"id"`
@@ -48,6 +51,10 @@ func (a Approval) grantKey() (command, folder string) {
 		return a.Effect.Question.Always, ""
 	case a.Effect.Kind == agent.PhoneCommand:
 		return a.Effect.Command, onPhone
+	case a.Effect.Kind == agent.Browse:
+		return notShell + "site " + a.Effect.Target, a.Folder
+	case a.Effect.Kind == agent.Remote:
+		return notShell + "MCP tool " + a.Effect.Target, a.Folder
 	}
 	return a.Effect.Command, a.Folder
 }

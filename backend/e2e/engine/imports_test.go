@@ -12,8 +12,8 @@ import (
 
 // layers lists the folders of backend/ from the top down. A package imports only from its own folder and later ones.
 var layers = strings.Fields(`
-	launch desktop cli instance .
-	telegram extension
+	launch desktop cli mcpserver instance .
+	telegram extension builtin
 	assistant team schedule memory conversation phone tools changes skill workspace
 	people session guard spend model keychain doctor
 	agent
@@ -21,17 +21,20 @@ var layers = strings.Fields(`
 
 // libraries maps an import to the only folders that may have it.
 var libraries = map[string][]string{
-	"github.com/wailsapp/":   {"desktop"},
-	"fyne.io/systray":        {"desktop"},
-	"charm.land/":            {"model"},
-	"github.com/ollama/":     {"model"},
-	"github.com/anthropics/": {"model"},
-	"github.com/openai/":     {"model"},
-	"google.golang.org/":     {"model"},
-	"github.com/dop251/":     {"extension"},
-	"github.com/evanw/":      {"extension"},
-	"github.com/mattn/":      {"store"},
-	"github.com/zalando/":    {"keychain"},
+	"github.com/wailsapp/":             {"desktop"},
+	"fyne.io/systray":                  {"desktop"},
+	"charm.land/":                      {"model"},
+	"github.com/ollama/":               {"model"},
+	"github.com/anthropics/":           {"model"},
+	"github.com/openai/":               {"model"},
+	"google.golang.org/":               {"model"},
+	"github.com/dop251/":               {"extension"},
+	"github.com/evanw/":                {"extension"},
+	"github.com/chromedp/":             {"builtin"},
+	"github.com/google/go-github/":     {"builtin"},
+	"github.com/modelcontextprotocol/": {"builtin", "mcpserver"},
+	"github.com/mattn/":                {"store"},
+	"github.com/zalando/":              {"keychain"},
 }
 
 // loopImports is all that the loop may know of the app: no provider, SQL or front.

@@ -63,6 +63,8 @@ func Judge(places Places, mode agent.Mode, effect agent.Effect) Verdict {
 			found.add(places.writing(effect.Path, "This"))
 			found.add(places.writingThrough(effect.Named, "This"))
 		}
+	case agent.Browse, agent.Remote:
+		return judgeOutside(mode, effect)
 	case agent.Command:
 		found = judgeCommand(places, effect.Command)
 		if places.inWorkspace() && !writesAreKnown(effect.Command) {

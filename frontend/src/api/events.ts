@@ -13,15 +13,18 @@ export interface PullProgress {
 /** The events that the page follows, each under its Go type's EventName. */
 interface Events {
   approvals: { session: number; approvals: Approval[] };
+  browser: { session: number };
   changes: { session: number };
   deleted: { session: number };
   devices: DeviceList;
   entry: Entry;
   extensionEvent: { module: string; event: string; data: string };
   extensions: unknown;
+  goal: { session: number };
   lessons: unknown;
   limits: { session: number };
   live: Live;
+  mcp: unknown;
   navigate: Destination;
   notice: Notice;
   notices: unknown;
@@ -35,6 +38,7 @@ interface Events {
   session: Session;
   setting: { key: string };
   toolsDownload: { completed: number; total: number };
+  watches: unknown;
   workspace: unknown;
 }
 

@@ -3,8 +3,10 @@ import type { agent, bindings, changes, guard, message, model, notice, phone, se
 
 export * as Approvals from "./wailsjs/go/bindings/Approvals";
 export * as Assistant from "./wailsjs/go/bindings/Assistant";
+export * as Browsers from "./wailsjs/go/bindings/Browsers";
 export * as Changes from "./wailsjs/go/bindings/Changes";
 export * as Extensions from "./wailsjs/go/bindings/Extensions";
+export * as MCP from "./wailsjs/go/bindings/MCP";
 export * as Memory from "./wailsjs/go/bindings/Memory";
 export * as Notices from "./wailsjs/go/bindings/Notices";
 export * as People from "./wailsjs/go/bindings/People";
@@ -13,6 +15,7 @@ export * as Providers from "./wailsjs/go/bindings/Providers";
 export * as Schedules from "./wailsjs/go/bindings/Schedules";
 export * as Sessions from "./wailsjs/go/bindings/Sessions";
 export * as Spend from "./wailsjs/go/bindings/Spend";
+export * as Watches from "./wailsjs/go/bindings/Watches";
 export * as Window from "./wailsjs/go/bindings/Window";
 export * as Workspace from "./wailsjs/go/bindings/Workspace";
 export type * from "./wailsjs/go/models";

@@ -6,6 +6,7 @@ import { X } from "lucide-react";
 import { AssistantScreen } from "../assistant/AssistantScreen";
 import { DevicesScreen } from "../devices/DevicesScreen";
 import { ExtensionsScreen } from "../extensions/ExtensionsScreen";
+import { McpScreen } from "../mcp/McpScreen";
 import { closeOverlay, isMenuScreen, type MenuScreen, menuScreens, openOverlay } from "../navigation/navigation";
 import { NoticesScreen } from "../notices/NoticesScreen";
 import { PeopleScreen } from "../people/PeopleScreen";
@@ -15,6 +16,7 @@ import { SettingsScreen } from "../settings/SettingsScreen";
 import { SpendScreen } from "../spend/SpendScreen";
 import { IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
+import { WatchesScreen } from "../watches/WatchesScreen";
 import { screenNames } from "./screens";
 
 const screens = {
@@ -22,9 +24,11 @@ const screens = {
   devices: DevicesScreen,
   assistant: AssistantScreen,
   schedules: SchedulesScreen,
+  watches: WatchesScreen,
   spend: SpendScreen,
   people: PeopleScreen,
   extensions: ExtensionsScreen,
+  mcp: McpScreen,
   notices: NoticesScreen,
   settings: SettingsScreen,
 };

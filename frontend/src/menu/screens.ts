@@ -1,9 +1,11 @@
 import {
   Bell,
   CalendarClock,
+  GitPullRequest,
   type LucideIcon,
   Plug,
   Puzzle,
+  Server,
   Settings,
   Smartphone,
   Sparkles,
@@ -18,9 +20,11 @@ export const screenNames: Record<MenuScreen, { label: string; icon: LucideIcon }
   devices: { label: "Devices", icon: Smartphone },
   assistant: { label: "Assistant", icon: Sparkles },
   schedules: { label: "Schedules", icon: CalendarClock },
+  watches: { label: "Watches", icon: GitPullRequest },
   spend: { label: "Spend", icon: Wallet },
   people: { label: "People", icon: Users },
   extensions: { label: "Extensions", icon: Puzzle },
+  mcp: { label: "MCP servers", icon: Server },
   notices: { label: "Notices", icon: Bell },
   settings: { label: "Settings", icon: Settings },
 };

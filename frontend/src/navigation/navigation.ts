@@ -7,9 +7,11 @@ export const menuScreens = [
   "devices",
   "assistant",
   "schedules",
+  "watches",
   "spend",
   "people",
   "extensions",
+  "mcp",
   "notices",
   "settings",
 ] as const;

@@ -10,6 +10,7 @@ import { ChangesPanel } from "../changes/ChangesPanel";
 import { Composer } from "../composer/Composer";
 import { focusComposer } from "../composer/focus";
 import { QueueList } from "../composer/QueueList";
+import { GoalBar } from "../goals/GoalBar";
 import { showChanges, useNavigation } from "../navigation/navigation";
 import { closePhonePanel, phoneOf, usePanelPhone } from "../phone/panel";
 import { PhonePanel } from "../phone/PhonePanel";
@@ -22,6 +23,7 @@ import { LoadFailed, Loading } from "../ui/States";
 import { attempt } from "../ui/toast";
 import { useEscape } from "../ui/useEscape";
 import { useWindowFocused } from "../ui/useWindowFocused";
+import { WatchBar } from "../watches/WatchBar";
 import { hasChanges, SessionHeader } from "./SessionHeader";
 import { isAssistant, isRunning } from "./state";
 import { type Opened, useFeed } from "./useFeed";
@@ -79,6 +81,8 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
                 <Button onClick={() => attempt(Sessions.Continue(id).then(focusComposer))}>Continue</Button>
               </Callout>
             )}
+            <GoalBar session={id} />
+            <WatchBar session={id} />
             <HeldBack session={session} />
             {opened && <QueueList queue={opened.feed.queue} atLimit={session.state === "held"} />}
             <ApprovalDock session={id} />

@@ -14,6 +14,8 @@ export namespace agent {
 	    kind: string;
 	    path?: string;
 	    command?: string;
+	    target?: string;
+	    looks?: boolean;
 	    diff?: string;
 	    question?: Question;
 	}

@@ -1,0 +1,5 @@
+package bindings
+
+type Watches struct{ Deps }
+
+func (s *Watches) Unused() bool { return true }

@@ -1,0 +1,3 @@
+export function GoalBar({ session }: { session: number }) {
+  return session ? null : null;
+}

@@ -1,0 +1,3 @@
+export function McpScreen() {
+  return null;
+}

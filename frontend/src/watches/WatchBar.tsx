@@ -1,0 +1,3 @@
+export function WatchBar({ session }: { session: number }) {
+  return session ? null : null;
+}

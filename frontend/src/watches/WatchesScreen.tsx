@@ -1,0 +1,3 @@
+export function WatchesScreen() {
+  return null;
+}
