@@ -11,6 +11,7 @@ import (
 	"sidepocket/backend/agent"
 	"sidepocket/backend/assistant"
 	"sidepocket/backend/builtin/browser"
+	"sidepocket/backend/builtin/goal"
 	"sidepocket/backend/builtin/mcp"
 	"sidepocket/backend/builtin/watch"
 	"sidepocket/backend/changes"
@@ -77,6 +78,7 @@ type App struct {
 	Team       *team.Service
 	Telegram   *telegram.Service
 	Extensions *extension.Service
+	Goals      *goal.Service
 	Browsers   *browser.Service
 	Watches    *watch.Service
 	MCP        *mcp.Service
@@ -163,6 +165,7 @@ func (a *App) wire(getenv func(string) string) error {
 	a.tools = tools.New(tools.Secrets{
 		Variables: a.Models.SecretVariables, IsKeyFile: rules.Places{Home: home, Data: a.DataDir, Pi: pi}.IsKey, Redact: a.Phones.Secrets.Redact,
 	})
+	a.Goals = &goal.Service{DB: a.DB, Events: a.Events, Notices: a.Notices, Sessions: a.Sessions, Shell: a.tools.Shell(), Redact: a.Phones.Secrets.Redact}
 	a.wireBrowsers(getenv)
 	a.wireWatches(secrets, getenv)
 	a.wireMCP(registry, secrets, getenv)
@@ -174,6 +177,9 @@ func (a *App) wire(getenv func(string) string) error {
 			{Name: "memory", Title: "Memory", Description: "Lets agents search their memory, keep lessons and log their tasks."},
 			{Name: "schedule", Title: "Scheduling", Description: "Lets agents and /schedule set up messages for later. Schedules that exist still run."},
 			{Name: "team", Title: "Subagents and teams", Description: "Lets agents hand work to subagents and linked sessions."},
+		},
+		Modest: []extension.Builtin{
+			{Name: "goals", Title: "Done when", Description: "Adds /until, which keeps a session working until a command succeeds."},
 			{Name: "browsers", Title: "Browser", Description: "Lets agents use an installed Chromium, Chrome, Brave or Edge, with a profile of its own."},
 			{Name: "watches", Title: "Pull request watches", Description: "Tells a session of failed checks, conflicts and reviews on a GitHub pull request."},
 			{Name: "repoWatches", Title: "Repository watches", Description: "Follows standing instructions when something happens in a GitHub repository."},
@@ -185,9 +191,13 @@ func (a *App) wire(getenv func(string) string) error {
 	for _, module := range append(a.Assistant.Modules(),
 		a.Sessions.Module(), conversation.Module(a.Media), a.tools.Module(), a.Changes.Module(), a.Phones.Module(),
 		a.Workspace.Module(), a.Memory.Module(), a.Schedules.Module(), a.Team.Module(), skills.Module(),
-		a.Browsers.Module(), a.Watches.PullModule(), a.Watches.RepoModule(), a.MCP.Module(),
 	) {
 		if err := registry.Register(module); err != nil {
+			return err
+		}
+	}
+	for _, module := range []agent.Module{a.Goals.Module(), a.Browsers.Module(), a.Watches.PullModule(), a.Watches.RepoModule(), a.MCP.Module()} {
+		if err := registry.RegisterModest(module); err != nil {
 			return err
 		}
 	}

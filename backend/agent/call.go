@@ -35,7 +35,7 @@ func (r *run) settle(ctx context.Context, call message.Call) error {
 		}
 		return errors.Join(record(r.journal, call, Errorf("Not run: %s.", strings.TrimSuffix(err.Error(), "."))), ifFatal(err))
 	}
-	admission, err := r.Gate.Admit(ctx, session, call, action.Effect, func() { r.Registry.Rest(ctx, session) })
+	admission, err := r.admit(ctx, session, call, action.Effect)
 	if err != nil {
 		return err
 	}
@@ -72,6 +72,15 @@ func (r *run) settle(ctx context.Context, call message.Call) error {
 		}
 	}
 	return errors.Join(record(r.journal, call, result), ifFatal(err))
+}
+
+func (r *run) admit(ctx context.Context, session Session, call message.Call, effect Effect) (Admission, error) {
+	return r.Gate.Admit(ctx, session, call, effect, func() { r.Registry.Rest(ctx, session) })
+}
+
+func (r *run) Admit(ctx context.Context, call message.Call, effect Effect) (string, error) {
+	admission, err := r.admit(ctx, r.journal.Session(), call, effect)
+	return admission.Refusal, err
 }
 
 // prepare turns a call into an action, or says why it cannot run. index is -1 for an unknown tool.

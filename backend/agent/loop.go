@@ -71,6 +71,10 @@ type run struct {
 	hooks   []Hooks
 }
 
+func (r *run) Session() Session           { return r.journal.Session() }
+func (r *run) History() []message.Message { return r.journal.History() }
+func (r *run) Status(text string)         { r.watcher.Status(text) }
+
 // Run continues a session from wherever its journal stands, until its policy says that it has ended.
 // Unless the run is suspended or the journal fails, every call has its result when Run returns.
 func (l *Loop) Run(ctx context.Context, model Model, journal Journal, watcher Watcher) (Outcome, error) {
@@ -135,6 +139,13 @@ func (r *run) begin(ctx context.Context) error {
 
 // step gets one reply, from the model or from the policy itself, and stores it.
 func (r *run) step(ctx context.Context) error {
+	for _, hooks := range r.hooks {
+		if hooks.BeforeStep != nil {
+			if err := hooks.BeforeStep(ctx, r); err != nil {
+				return err
+			}
+		}
+	}
 	request, err := r.policy.Request(ctx, r.journal.History())
 	if err != nil {
 		return err

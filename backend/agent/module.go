@@ -45,16 +45,31 @@ type CommandResult struct {
 	DropsHeld bool
 }
 
+// Run is a run under way, for a hook that acts in it.
+type Run interface {
+	Session() Session
+	History() []message.Message
+	// Status tells the people who watch what the run waits for; "" clears it.
+	Status(text string)
+	// Admit passes an action of the hook's own through the gate, as a model's call would. It returns the refusal, or "".
+	Admit(ctx context.Context, call message.Call, effect Effect) (refusal string, err error)
+}
+
 // Hooks let a module take part in every run. Any of them may be nil.
 type Hooks struct {
 	// BeforePost may add to a message before the inbox accepts it, or refuse it with an error.
 	BeforePost func(ctx context.Context, session Session, posted *message.Message) error
+	// BeforeStep runs before each request is built. An error ends the run.
+	BeforeStep func(ctx context.Context, run Run) error
 	// BeforeRequest may change a request.
 	BeforeRequest func(ctx context.Context, session Session, request *Request) error
 	// AfterReply sees each reply once it is stored, before its calls run. It must not wait, nor keep history.
 	AfterReply func(session Session, history []message.Message)
 	// OnYield sees the answer that would end a run. A text that it returns is the next message, and the run goes on.
 	OnYield func(ctx context.Context, session Session, answer message.Message) string
+	// Verify judges the answer that would end a run, once no OnYield hook has more to say. A message that it returns
+	// sends the run on, and an error fails it. It must bound how often it does so itself.
+	Verify func(ctx context.Context, run Run) (*message.Message, error)
 	// BeforeEnd runs when a run has its outcome, before that is stored. After a crash it may run again.
 	BeforeEnd func(ctx context.Context, session Session, history []message.Message, outcome *Outcome)
 	// BeforeTool may change a call's arguments, or block it with an error. The gate judges the final arguments.

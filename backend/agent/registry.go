@@ -18,10 +18,23 @@ type Registry struct {
 	mu      sync.RWMutex
 	modules []Module
 	off     map[string]bool
+	modest  map[string]bool
 }
 
 // Register adds a whole module or none of it. One bad schema would fail every request, so tools are checked here.
 func (r *Registry) Register(module Module) error { return r.put(module, false) }
+
+// RegisterModest adds a module whose tools and commands give way to any other module's of the same name.
+// A drop-in that was written before such a module existed therefore keeps working.
+func (r *Registry) RegisterModest(module Module) error {
+	r.mu.Lock()
+	if r.modest == nil {
+		r.modest = map[string]bool{}
+	}
+	r.modest[module.Name] = true
+	r.mu.Unlock()
+	return r.Register(module)
+}
 
 // Replace is Register, but in the place of the module of that name if there is one. When it fails, that one stays.
 func (r *Registry) Replace(module Module) error { return r.put(module, true) }
@@ -44,6 +57,9 @@ func (r *Registry) put(module Module, replace bool) (err error) {
 	}
 	taken := map[string]bool{}
 	for _, each := range modules {
+		if r.modest[each.Name] {
+			each.Tools = nil
+		}
 		for _, name := range each.names() {
 			if taken[name] {
 				return fault.New(fault.Invalid, "The %s is already taken.", name).Fix("Rename it in the module %s.", module.Name)
@@ -78,6 +94,13 @@ func (r *Registry) Switch(name string, on bool) {
 	r.off[name] = !on
 }
 
+// On reports whether a module has not been turned off.
+func (r *Registry) On(name string) bool {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	return !r.off[name]
+}
+
 // Find returns a module, whether it is on or off.
 func (r *Registry) Find(name string) (Module, bool) {
 	r.mu.RLock()
@@ -109,9 +132,11 @@ func collect[T any](r *Registry, from func(Module) []T) []T {
 	r.mu.RLock()
 	defer r.mu.RUnlock()
 	all := []T{}
-	for _, module := range r.modules {
-		if !r.off[module.Name] {
-			all = append(all, from(module)...)
+	for _, modest := range []bool{false, true} {
+		for _, module := range r.modules {
+			if !r.off[module.Name] && r.modest[module.Name] == modest {
+				all = append(all, from(module)...)
+			}
 		}
 	}
 	return all
@@ -127,10 +152,16 @@ func (r *Registry) Kind(name string) (Kind, error) {
 	return Kind{}, fault.New(fault.Invalid, "There is no kind of session called %q.", name)
 }
 
-// Tools lists the tools offered to a kind of session.
+// Tools lists the tools offered to a kind of session. The first of a name wins.
 func (r *Registry) Tools(kind string) []Tool {
-	return slices.DeleteFunc(collect(r, func(m Module) []Tool { return m.Tools }),
-		func(tool Tool) bool { return !slices.Contains(tool.Kinds, kind) })
+	taken := map[string]bool{}
+	return slices.DeleteFunc(collect(r, func(m Module) []Tool { return m.Tools }), func(tool Tool) bool {
+		if taken[tool.Name] || !slices.Contains(tool.Kinds, kind) {
+			return true
+		}
+		taken[tool.Name] = true
+		return false
+	})
 }
 
 // Commands lists a session's slash commands. The first of a name wins.

@@ -47,3 +47,29 @@ func TestValidateRepairsOnlyWhatIsUnambiguous(t *testing.T) {
 		}
 	}
 }
+
+func TestAModestModuleGivesWayUntilTheOtherGoes(t *testing.T) {
+	var registry agent.Registry
+	module := func(name string) agent.Module {
+		described := tool("browser")
+		described.Description = name
+		return agent.Module{Name: name, Tools: []agent.Tool{described}, Commands: func(agent.Session) []agent.SlashCommand {
+			return []agent.SlashCommand{{Name: "until", Description: name}}
+		}}
+	}
+	winners := func() (names []string) {
+		for _, each := range registry.Tools("kind") {
+			names = append(names, each.Description)
+		}
+		for _, each := range registry.Commands(agent.Session{}) {
+			names = append(names, each.Description)
+		}
+		return names
+	}
+	testkit.Check(t, registry.RegisterModest(module("built-in")))
+	testkit.Check(t, registry.Register(module("drop-in")))
+	testkit.Check(t, registry.Replace(module("built-in")))
+	testkit.Equal(t, winners(), []string{"drop-in", "drop-in"})
+	registry.Remove("drop-in")
+	testkit.Equal(t, winners(), []string{"built-in", "built-in"})
+}

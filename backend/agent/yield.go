@@ -14,7 +14,7 @@ const ViaHook = "hook"
 // MostContinuations is how often hooks may send a run on before someone must write again.
 const MostContinuations = 20
 
-// yield offers a model's final answer to the OnYield hooks, and stores the first message that one returns.
+// yield offers a model's final answer to the OnYield and Verify hooks, and stores the first message that one returns.
 func (r *run) yield(ctx context.Context, outcome Outcome) (goesOn bool, err error) {
 	history := r.journal.History()
 	if !outcome.OK || len(history) == 0 {
@@ -35,6 +35,22 @@ func (r *run) yield(ctx context.Context, outcome Outcome) (goesOn bool, err erro
 		}
 		if err := context.Cause(ctx); err != nil {
 			return false, err
+		}
+	}
+	return r.verify(ctx)
+}
+
+func (r *run) verify(ctx context.Context) (goesOn bool, err error) {
+	for _, hooks := range r.hooks {
+		if hooks.Verify == nil {
+			continue
+		}
+		next, err := hooks.Verify(ctx, r)
+		if err != nil {
+			return false, err
+		}
+		if next != nil {
+			return true, r.journal.Append(*next)
 		}
 	}
 	return false, nil

@@ -1,7 +1,6 @@
 package extension
 
 import (
-	"sidepocket/backend/agent"
 	"sidepocket/backend/folder"
 )
 
@@ -20,19 +19,8 @@ func (s *Service) List() []Info {
 		}
 		infos = append(infos, info)
 	}
-	for _, builtin := range s.Builtins {
-		info := s.info(builtin.Name, builtin.Title, builtin.Description)
-		info.Builtin = true
-		module, _ := s.Registry.Find(builtin.Name)
-		for _, tool := range module.Tools {
-			info.Tools = append(info.Tools, tool.Name)
-		}
-		if module.Commands != nil {
-			for _, command := range module.Commands(agent.Session{Kind: agent.FolderKind}) {
-				info.Commands = append(info.Commands, command.Name)
-			}
-		}
-		infos = append(infos, info)
+	for _, builtin := range s.builtins() {
+		infos = append(infos, s.describeBuiltin(builtin, files))
 	}
 	return infos
 }

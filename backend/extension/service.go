@@ -30,9 +30,6 @@ import (
 // PocketVersion is host.pocketVersion: the release of Pi Pocket whose extension API this follows. Modules compare it with their needs.
 const PocketVersion = "0.16.0"
 
-// Builtin is a module of the registry that a person may turn off.
-type Builtin struct{ Name, Title, Description string }
-
 // Options is what the service needs.
 type Options struct {
 	DataDir  string
@@ -50,6 +47,8 @@ type Options struct {
 	People   *people.Service
 	Team     *team.Service
 	Builtins []Builtin
+	// Modest lists the built-ins that leave their name to a drop-in which has it. They are then called builtin:NAME.
+	Modest []Builtin
 	// Patience is how long a module may spin, or keep a hook waiting. The other limits of time are parts of it. The default is ten seconds.
 	Patience time.Duration
 }
@@ -84,8 +83,8 @@ func New(options Options) *Service {
 	}
 	s.life, s.end = context.WithCancelCause(context.Background())
 	s.started = sync.OnceValue(s.loadEnabled)
-	for _, builtin := range s.Builtins {
-		s.Registry.Switch(builtin.Name, s.isOn(builtin.Name))
+	for _, builtin := range s.builtins() {
+		s.Registry.Switch(moduleOf(builtin.Name), s.isOn(builtin.Name))
 	}
 	s.Registry.Ready = s.Ready
 	return s
@@ -124,10 +123,6 @@ func (s *Service) Close() {
 	s.workers.close()
 }
 
-func (s *Service) isBuiltin(name string) bool {
-	return slices.ContainsFunc(s.Builtins, func(b Builtin) bool { return b.Name == name })
-}
-
 // isOn is the person's choice. A built-in starts on, and a drop-in off.
 func (s *Service) isOn(name string) bool {
 	on, chosen := s.enabled.Get()[name]
@@ -143,6 +138,9 @@ func (s *Service) choose(name string, on bool) error {
 func (s *Service) Enable(ctx context.Context, name string, on bool) error {
 	files, err := s.readFolder()
 	index := slices.IndexFunc(files, func(f file) bool { return f.name == name })
+	if index < 0 && s.isBuiltin(modestPrefix+name) {
+		name = modestPrefix + name
+	}
 	switch {
 	case s.isBuiltin(name):
 	case index < 0:
@@ -164,7 +162,7 @@ func (s *Service) Enable(ctx context.Context, name string, on bool) error {
 		return err
 	}
 	if s.isBuiltin(name) {
-		s.Registry.Switch(name, on)
+		s.Registry.Switch(moduleOf(name), on)
 	} else {
 		s.forget(name)
 	}

@@ -52,7 +52,7 @@ func (s *Service) runInForeground(ctx context.Context, call agent.Invocation, ar
 	select {
 	case <-process.Done():
 		if process.ExitCode() != 0 {
-			failure = describeEnd(process)
+			failure = process.Ending()
 		}
 	case <-timer.C:
 		failure = fmt.Sprintf("Ended after %v. Give a longer timeout, or set background", timeout)
@@ -84,11 +84,4 @@ func (s *Service) runInBackground(ctx context.Context, call agent.Invocation, ar
 		process.Kill() // Stop looked for the session's processes before this one was listed.
 	}
 	return agent.Textf("Started in the background as process %d.", id), nil
-}
-
-func describeEnd(process *shell.Process) string {
-	if code := process.ExitCode(); code >= 0 {
-		return fmt.Sprintf("Exit status %d", code)
-	}
-	return "Ended by a signal"
 }

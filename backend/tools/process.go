@@ -78,7 +78,7 @@ func (b *background) state() string {
 	if b.Running() {
 		return "Running"
 	}
-	return describeEnd(b.Process)
+	return b.Process.Ending()
 }
 
 // processes is every session's background commands.

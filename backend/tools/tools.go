@@ -55,6 +55,9 @@ func (s *Service) Module() agent.Module {
 	return agent.Module{Name: "tools", Tools: tools, Hooks: agent.Hooks{BeforePost: attachMentions, AfterStop: s.processes.endSession}}
 }
 
+// Shell runs commands as the bash tool does.
+func (s *Service) Shell() *shell.Shell { return s.shell }
+
 // Close ends every background command.
 func (s *Service) Close() { s.processes.endSession(0) }
 

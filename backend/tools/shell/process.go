@@ -115,6 +115,14 @@ func (p *Process) Running() bool {
 // ExitCode is valid after Done. It is -1 for a command that a signal ended.
 func (p *Process) ExitCode() int { return p.exitCode }
 
+// Ending says in words how an ended command ended.
+func (p *Process) Ending() string {
+	if p.exitCode >= 0 {
+		return fmt.Sprintf("Exit status %d", p.exitCode)
+	}
+	return "Ended by a signal"
+}
+
 // Kill asks the tree to end, forces it after a moment, and returns when it is gone.
 // A process that cannot be ended, such as one of another user, is left behind rather than waited for.
 func (p *Process) Kill() {

@@ -6,6 +6,7 @@ export * as Assistant from "./wailsjs/go/bindings/Assistant";
 export * as Browsers from "./wailsjs/go/bindings/Browsers";
 export * as Changes from "./wailsjs/go/bindings/Changes";
 export * as Extensions from "./wailsjs/go/bindings/Extensions";
+export * as Goals from "./wailsjs/go/bindings/Goals";
 export * as MCP from "./wailsjs/go/bindings/MCP";
 export * as Memory from "./wailsjs/go/bindings/Memory";
 export * as Notices from "./wailsjs/go/bindings/Notices";
