@@ -1,7 +1,8 @@
 import { ShieldQuestionMark } from "lucide-react";
 import { useState } from "react";
 
-import type { agent } from "../api";
+import type { agent, Approval, Call } from "../api";
+import { parseObject } from "../api/json";
 import { Diff } from "../diff/Diff";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Callout";
@@ -19,27 +20,47 @@ const titles: Record<string, string> = {
   input: "Send this to the running command?",
   edit: "Change this file?",
   read: "Read this file?",
+  browse: "Open this site?",
+  remote: "Use this MCP tool?",
 };
 
 /** The ways to allow a call beyond this once. */
 function lastingChoices({ kind, question }: agent.Effect) {
   if (question) return [{ scope: "always", label: "Always allow in this app", title: question.always }];
+  const forFolder = { scope: "folder", label: "Allow for folder" };
+  // A site that was allowed once is known to its session from then on.
+  if (kind === "browse") return [{ ...forFolder, title: "This site, in every session here" }];
+  const what = kind === "remote" ? "This tool with any arguments" : "This exact command";
   return [
-    { scope: "session", label: "Allow for session", title: "This exact command, from now on" },
+    { scope: "session", label: "Allow for session", title: `${what}, from now on` },
     kind === "phoneCommand"
       ? { scope: "folder", label: "Always allow", title: "This exact command, in every task and on any phone" }
-      : { scope: "folder", label: "Allow for folder", title: "This exact command, in every session here" },
+      : { ...forFolder, title: `${what}, in every session here` },
   ];
+}
+
+/** Exactly what would be done. */
+function subjectOf({ effect, call, summary }: Approval, shortPath: (path: string) => string): string {
+  const named = effect.question?.subject ?? effect.command ?? (effect.path && shortPath(effect.path));
+  if (named || effect.question) return named ?? "";
+  return effect.target ? inFull(call) : summary;
+}
+
+/** What goes to a site or a server is shown whole, since a summary could hide the part that matters. */
+function inFull({ arguments: written }: Call): string {
+  const fields = Object.entries(parseObject(written));
+  const lines = fields.map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
+  return lines.join("\n");
 }
 
 /** A yes or no to a call, which the rules or the call itself asked for. */
 export function CallCard({ asked }: { asked: Asked }) {
-  const { id, effect, reason, summary, grantable } = asked.approval;
+  const { id, effect, reason, grantable } = asked.approval;
   const { question } = effect;
   const shortPath = useShortPath();
   const [note, setNote] = useState("");
   const { closed, error, send } = useAnswer(id);
-  const exact = question?.subject ?? effect.command ?? (effect.path ? shortPath(effect.path) : question ? "" : summary);
+  const exact = subjectOf(asked.approval, shortPath);
   const lines = exact.trimEnd().split("\n").length;
   const subject = (
     <>

@@ -13,6 +13,8 @@ import { attempt } from "../ui/toast";
 /** What a grant has in place of a folder when its command is for a phone's shell. */
 const onPhone = "the phone";
 
+const kinds: Record<string, string> = { browse: "A site · ", remote: "An MCP tool · " };
+
 export function Grants() {
   const grants = useQuery(queries.grants);
   const sessions = useQuery(queries.sessions).data;
@@ -27,7 +29,7 @@ export function Grants() {
   return (
     <Section
       title="Allowed without asking"
-      description="Exact commands, and confirmations that you have given for good."
+      description="Exact commands, sites, MCP tools, and confirmations that you have given for good."
     >
       <Loaded query={grants}>
         {(all) => (
@@ -35,7 +37,7 @@ export function Grants() {
             {all.length === 0 && (
               <p className="muted">None yet. “Allow for session”, “Allow for folder” and “Always allow” add them.</p>
             )}
-            {all.map(({ id, command, session, folder }) => (
+            {all.map(({ id, kind, command, session, folder }) => (
               <Item
                 key={id}
                 title={
@@ -49,7 +51,7 @@ export function Grants() {
                     </span>
                   )
                 }
-                detail={reach(session, folder)}
+                detail={(kinds[kind ?? ""] ?? "") + reach(session, folder)}
               >
                 <Button onClick={() => attempt(Approvals.Revoke(id).then(() => grants.refetch()))}>Revoke</Button>
               </Item>

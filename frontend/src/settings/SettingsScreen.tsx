@@ -5,6 +5,7 @@ import { Monitor, Moon, Sun } from "lucide-react";
 import { useState } from "react";
 
 import { queries } from "../api/queries";
+import { StartAtLogin } from "../schedules/StartAtLogin";
 import { Problem } from "../ui/Callout";
 import { CopyButton } from "../ui/CopyButton";
 import { Form, Input } from "../ui/Form";
@@ -37,6 +38,9 @@ export function SettingsScreen() {
               options={themes}
               onChange={(value) => attempt(saveSetting("theme", value))}
             />
+          </Item>
+          <Item title="Start at login" detail="Keeps schedules, watches and Telegram going without a click.">
+            <StartAtLogin />
           </Item>
           <StepLimit stored={maxSteps} />
         </div>

@@ -11,6 +11,7 @@ import {
   Paperclip,
   Puzzle,
   Sparkles,
+  Target,
 } from "lucide-react";
 import { memo } from "react";
 
@@ -66,6 +67,7 @@ const linkedMessage = /<linked-session-message>\n(.*)\n<\/linked-session-message
 const vias: Record<string, { label: string; icon: LucideIcon }> = {
   schedule: { label: "Scheduled", icon: CalendarClock },
   heartbeat: { label: "Heartbeat", icon: HeartPulse },
+  until: { label: "Done when", icon: Target },
   hook: { label: "From an extension", icon: Puzzle },
   parent: { label: "From the agent that started it", icon: Bot },
   link: { label: "From a linked session", icon: Link },

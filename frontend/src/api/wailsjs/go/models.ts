@@ -203,6 +203,18 @@ export namespace gallery {
 
 }
 
+export namespace goal {
+	
+	export interface Goal {
+	    session: number;
+	    command: string;
+	    state: string;
+	    checks: number;
+	    mostChecks: number;
+	}
+
+}
+
 export namespace guard {
 	
 	export interface Answer {
@@ -230,6 +242,7 @@ export namespace guard {
 	export interface Grant {
 	    id: number;
 	    command: string;
+	    kind?: string;
 	    folder: string;
 	    session: number;
 	    createdAt: number;
