@@ -1,5 +1,5 @@
 # WebKitGTK 4.1 is what current Linux systems ship; FTS5 is the full-text search.
-TAGS := desktop,production,webkit2_41,sqlite_fts5
+export TAGS := desktop,production,webkit2_41,sqlite_fts5
 BINARY := build/bin/sidepocket$(shell go env GOEXE 2>/dev/null)
 GOLANGCI_VERSION := v2.15.0
 GOLANGCI := build/cache/golangci-$(GOLANGCI_VERSION)/golangci-lint
@@ -7,9 +7,18 @@ FRONTEND_SOURCES := $(shell find frontend -name node_modules -prune -o -name dis
 
 ifeq ($(shell uname -s),Darwin)
 export CGO_LDFLAGS += -framework UniformTypeIdentifiers
+export MACOSX_DEPLOYMENT_TARGET := 13.0
+PACKAGES := package-darwin
+INSTALL := build/package/darwin.sh install
+UNINSTALL := rm -rf ~/Applications/Sidepocket.app
+else
+PACKAGES := package-linux package-windows
+INSTALL := PROGRAM=$(BINARY) ICON=build/appicon.svg build/linux/install.sh
+UNINSTALL := build/linux/install.sh remove
 endif
 
-.PHONY: run build test test-live test-kill bench lint linter bindings frontend setup setup-test clean
+.PHONY: run build install uninstall package package-linux package-windows package-darwin
+.PHONY: test test-live test-kill test-package soak fuzz bench lint linter bindings frontend setup setup-test clean
 .NOTPARALLEL:
 
 run: build
@@ -17,6 +26,23 @@ run: build
 
 build: setup frontend
 	go build -tags $(TAGS) -ldflags '-s -w' -o $(BINARY) .
+
+# For this user alone: in ~/.local, or in PREFIX.
+install: build
+	$(INSTALL)
+
+uninstall:
+	$(UNINSTALL)
+
+# Leaves the packages in build/dist.
+package: $(PACKAGES)
+
+package-linux package-darwin: package-%: build
+	build/package/$*.sh
+
+package-windows: frontend
+	@build/setup.sh windows
+	build/package/windows.sh
 
 test: setup-test frontend
 	cd frontend && npm test
@@ -29,6 +55,9 @@ test-live: setup-test frontend
 
 test-kill: setup-test frontend
 	SIDEPOCKET_KILLS=200 go test -tags $(TAGS) -count=1 -timeout 30m -v -run Kill ./backend/e2e/cli/
+
+test-package: setup-test package-linux
+	build/package/try.sh
 
 bench: setup-test frontend
 	go test -tags $(TAGS) -p 1 -run '^$$' -bench . ./backend/...
@@ -62,4 +91,4 @@ setup-test:
 	@build/setup.sh test
 
 clean:
-	rm -rf build/bin build/cache frontend/node_modules frontend/dist/*
+	rm -rf build/bin build/cache build/dist frontend/node_modules frontend/dist/*

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the system packages that are missing on Debian and Ubuntu, and elsewhere says what to install.
-# With the argument "test" it adds what the tests drive.
+# With the argument "test" it adds what the tests drive, and with "windows" what cross-compiles for Windows.
 set -euo pipefail
 
 missing=()
@@ -44,6 +44,10 @@ if [ "${1:-}" = test ]; then
   program gnome-keyring gnome-keyring-daemon
   program dunst dunst
   program chromium chromium
+elif [ "${1:-}" = windows ]; then
+  program gcc-mingw-w64-x86-64-win32 x86_64-w64-mingw32-gcc
+  program nsis makensis
+  program zip zip
 elif command -v apt-get >/dev/null; then
   # The app opens without these, so elsewhere they are left to `sidepocket doctor`.
   program adb adb
