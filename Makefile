@@ -59,6 +59,12 @@ test-kill: setup-test frontend
 test-package: setup-test package-linux
 	build/package/try.sh
 
+soak: setup-test
+	SIDEPOCKET_SOAK=20m go test -tags $(TAGS) -count=1 -timeout 30m -v -run Soak ./backend/e2e/engine
+
+fuzz: setup
+	build/fuzz.sh
+
 bench: setup-test frontend
 	go test -tags $(TAGS) -p 1 -run '^$$' -bench . ./backend/...
 

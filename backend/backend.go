@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"os"
 	"path/filepath"
 
 	"sidepocket/backend/agent"
@@ -24,6 +23,7 @@ import (
 	"sidepocket/backend/guard"
 	"sidepocket/backend/guard/rules"
 	"sidepocket/backend/keychain"
+	"sidepocket/backend/logfile"
 	"sidepocket/backend/media"
 	"sidepocket/backend/memory"
 	"sidepocket/backend/model"
@@ -85,7 +85,7 @@ type App struct {
 	Doctor     doctor.Doctor
 
 	tools   *tools.Service
-	logFile *os.File
+	logFile *logfile.Writer
 }
 
 // Open opens the database and wires the services. It starts no work, and touches neither the keychain nor the network.
@@ -115,6 +115,8 @@ func (a *App) wire(getenv func(string) string) error {
 	registry, secrets := &agent.Registry{}, keychain.New()
 
 	a.Theme = setting.Define(a.Settings, "theme", "system", setting.OneOf("system", "light", "dark"))
+	screenshotMB := setting.Define(a.Settings, "screenshotsMB", media.DefaultScreenshotMB, media.CheckScreenshotMB)
+	a.Media.Retention = &media.Retention{Bytes: func() int64 { return int64(screenshotMB.Get()) << 20 }}
 	a.Notices = &notice.Service{DB: a.DB, Events: a.Events, Clock: a.Clock, Log: a.Log}
 	a.Models = model.New(model.Options{
 		Settings: a.Settings, Events: a.Events, Notices: a.Notices, Keychain: secrets, Clock: a.Clock, PiDir: pi, Getenv: getenv,

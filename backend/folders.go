@@ -7,13 +7,10 @@ import (
 
 	"sidepocket/backend/fault"
 	"sidepocket/backend/folder"
+	"sidepocket/backend/logfile"
 )
 
-const (
-	databaseName = "sidepocket.db"
-	// maxLogBytes is the size at which the log is set aside when the app next opens.
-	maxLogBytes = 5 << 20
-)
+const databaseName = "sidepocket.db"
 
 // PrepareDataDir finds the data folder (flag, else PI_POCKET_DIR, else ~/.pi-pocket) and creates what is missing.
 func PrepareDataDir(flag string, getenv func(string) string) (string, error) {
@@ -39,12 +36,8 @@ func resolve(path string) string {
 	return folder.Resolve(here, path)
 }
 
-func openLog(dataDir string) (*os.File, error) {
-	path := filepath.Join(dataDir, "logs", "sidepocket.log")
-	if info, err := os.Stat(path); err == nil && info.Size() > maxLogBytes {
-		_ = os.Rename(path, path+".old") // A log that cannot be moved just grows.
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+func openLog(dataDir string) (*logfile.Writer, error) {
+	file, err := logfile.Open(filepath.Join(dataDir, "logs", "sidepocket.log"))
 	if err != nil {
 		return nil, fault.New(fault.Storage, "The log cannot be opened: %v.", err).Fix("Check the data folder's permissions and free space.")
 	}

@@ -1,6 +1,8 @@
 package desktop
 
 import (
+	"errors"
+	"io"
 	"io/fs"
 	"net/http"
 	"os"
@@ -32,7 +34,7 @@ func AssetsWith(page fs.FS, pictures media.Store, others http.Handler) *assetser
 				others.ServeHTTP(w, r)
 				return
 			}
-			http.ServeFileFS(w, r, os.DirFS(pictures.Dir), match[1])
+			servePicture(w, r, os.DirFS(pictures.Dir), match[1])
 		}),
 		Middleware: func(next http.Handler) http.Handler {
 			return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -42,4 +44,17 @@ func AssetsWith(page fs.FS, pictures media.Store, others http.Handler) *assetser
 			})
 		},
 	}
+}
+
+// gonePicture stands in for a screenshot that was removed for space.
+const gonePicture = `<svg xmlns="http://www.w3.org/2000/svg" width="270" height="480"><rect width="270" height="480" fill="#52525b"/>
+<text x="135" y="245" fill="#fff" font-family="sans-serif" font-size="22" text-anchor="middle">No longer stored</text></svg>`
+
+func servePicture(w http.ResponseWriter, r *http.Request, pictures fs.FS, name string) {
+	if _, err := fs.Stat(pictures, name); errors.Is(err, fs.ErrNotExist) {
+		w.Header().Set("Content-Type", "image/svg+xml")
+		_, _ = io.WriteString(w, gonePicture) // The page may have moved on.
+		return
+	}
+	http.ServeFileFS(w, r, pictures, name)
 }

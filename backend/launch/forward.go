@@ -13,6 +13,7 @@ import (
 	"sidepocket/backend/cli"
 	"sidepocket/backend/fault"
 	"sidepocket/backend/instance"
+	"sidepocket/backend/logfile"
 )
 
 // forward hands a command to the owner. When there is none it starts one, for the next attempt to find.
@@ -36,7 +37,7 @@ func startOwner(dir string) error {
 		return cannot(err)
 	}
 	// A file, not our own stream: a script that reads that to its end must not wait for the owner.
-	stderr, err := os.OpenFile(filepath.Join(dir, "logs", "sidepocket.stderr"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	stderr, err := logfile.Append(filepath.Join(dir, "logs", "sidepocket.stderr"))
 	if err != nil {
 		return cannot(err)
 	}

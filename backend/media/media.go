@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"sidepocket/backend/fault"
 	"sidepocket/backend/folder"
@@ -18,6 +19,8 @@ import (
 // Store is the media folder. A picture is the file <session>/<hash>.<type> in it.
 type Store struct {
 	Dir string
+	// Retention may be nil, which keeps everything.
+	Retention *Retention
 }
 
 // Save stores the message's new pictures, and returns it with their file names in place of their bytes.
@@ -28,8 +31,15 @@ func (s Store) Save(session int64, m message.Message) (message.Message, error) {
 		}
 		hash := sha256.Sum256(image.Data)
 		image.File = fmt.Sprintf("%x.%s", hash[:12], strings.TrimPrefix(image.MIME, "image/"))
+		taken := m.Role != message.User
+		if taken {
+			image.File = screenshotPrefix + image.File
+		}
 		if err := s.write(name(session, image.File), image.Data); err != nil {
 			return fault.New(fault.Storage, "A picture cannot be stored in %s: %v.", s.Dir, err).Fix("Check the folder's permissions and free space.")
+		}
+		if taken && s.Retention != nil {
+			s.Retention.note(s.Dir, len(image.Data))
 		}
 		image.Data = nil
 		return nil
@@ -65,7 +75,8 @@ func (s Store) write(name string, data []byte) error {
 	}
 	defer root.Close()
 	if _, err := root.Stat(name); err == nil {
-		return nil
+		now := time.Now() // It is as new as its latest use.
+		return root.Chtimes(name, now, now)
 	}
 	return folder.WriteAtomic(root, name, data, 0o600)
 }

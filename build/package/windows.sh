@@ -7,8 +7,8 @@ export GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc
 # The linker takes the icon and the manifest from a .syso beside main.go. Wails looks for the icon under the id 3.
 resources=resources_windows_amd64.syso
 trap 'rm -rf "$stage" "$resources"' EXIT
-versioned build/windows/sidepocket.rc | sed "s/@NUMBERS@/${version//./,},0/" |
-  x86_64-w64-mingw32-windres --preprocessor=cat --include-dir build/windows -O coff -o "$resources"
+versioned build/windows/sidepocket.rc | sed "s/@NUMBERS@/${version//./,},0/" >"$stage/sidepocket.rc"
+x86_64-w64-mingw32-windres --include-dir build/windows -O coff -o "$resources" "$stage/sidepocket.rc"
 
 # A Windows program has a console or a window, never either. A terminal prefers NAME.com to NAME.exe, so `sidepocket` there is the command line.
 files=$stage/Sidepocket

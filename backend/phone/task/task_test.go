@@ -17,7 +17,7 @@ import (
 )
 
 // looking is a policy that has seen a 600x1200 screen with one button.
-func looking(t *testing.T) *policy {
+func looking(t testing.TB) *policy {
 	var registry agent.Registry
 	testkit.Check(t, registry.Register(agent.Module{Tools: Tools()}))
 	p := New(agent.Setup{Tools: registry.Tools(agent.TaskKind)}, Options{MaxSteps: 100}).(*policy)

@@ -219,3 +219,10 @@ func respond(w http.ResponseWriter, status int, body any) {
 func fixed(body any) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) { respond(w, http.StatusOK, body) }
 }
+
+// Forget drops the requests so far, for a test that measures its own memory.
+func (s *Server) Forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.requests = nil
+}

@@ -242,3 +242,6 @@ func read[T any](p *Phone, get func() T) (value T) {
 	p.locked(func() { value = get() })
 	return value
 }
+
+// Forget empties Inputs and Commands, for a test that measures its own memory.
+func (p *Phone) Forget() { p.locked(func() { p.inputs, p.commands = nil, nil }) }

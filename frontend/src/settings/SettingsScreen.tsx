@@ -26,7 +26,6 @@ const themes = [
 
 export function SettingsScreen() {
   const theme = useSetting("theme") ?? "system";
-  const maxSteps = useSetting("agent.maxSteps") ?? 0;
   return (
     <>
       <Section title="General">
@@ -42,7 +41,12 @@ export function SettingsScreen() {
           <Item title="Start at login" detail="Keeps schedules, watches and Telegram going without a click.">
             <StartAtLogin />
           </Item>
-          <StepLimit stored={maxSteps} />
+          <NumberSetting name="agent.maxSteps" title="Step limit" detail="A phone task stops after this many steps." />
+          <NumberSetting
+            name="screenshotsMB"
+            title="Screenshots, in MB"
+            detail="Past this size the oldest are removed. Pictures that you attach stay."
+          />
         </div>
       </Section>
       <Grants />
@@ -52,17 +56,26 @@ export function SettingsScreen() {
   );
 }
 
-function StepLimit({ stored }: { stored: number }) {
+function NumberSetting({
+  name,
+  title,
+  detail,
+}: {
+  name: "agent.maxSteps" | "screenshotsMB";
+  title: string;
+  detail: string;
+}) {
+  const stored = useSetting(name) ?? 0;
   const [typed, setTyped] = useState<string | null>(null);
-  const save = useMutation({ mutationFn: () => saveSetting("agent.maxSteps", Number(typed)) });
+  const save = useMutation({ mutationFn: () => saveSetting(name, Number(typed)) });
   const commit = () => {
     if (typed !== null) save.mutate();
   };
   return (
     <Form className="stack" noValidate onSubmit={commit}>
-      <Item title="Step limit" detail="A phone task stops after this many steps.">
-        <div className="step-limit">
-          <Input label="Step limit" type="number" min={1} value={typed ?? stored} onChange={setTyped} onBlur={commit} />
+      <Item title={title} detail={detail}>
+        <div className="number-setting">
+          <Input label={title} type="number" min={1} value={typed ?? stored} onChange={setTyped} onBlur={commit} />
         </div>
       </Item>
       <Problem error={save.error} />

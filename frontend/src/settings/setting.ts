@@ -5,6 +5,7 @@ import { queries } from "../api/queries";
 
 interface Settings {
   theme: string;
+  screenshotsMB: number;
   localOnly: boolean;
   "agent.maxSteps": number;
 }

@@ -1,0 +1,34 @@
+package media_test
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"sidepocket/backend/media"
+	"sidepocket/backend/message"
+	"sidepocket/backend/testkit"
+)
+
+func TestTheOldestScreenshotsMakeRoomAndAttachmentsStay(t *testing.T) {
+	store := media.Store{Dir: t.TempDir(), Retention: &media.Retention{Bytes: func() int64 { return 1000 }}}
+	var saved []message.Message
+	save := func(role message.Role, content byte) {
+		image := &message.Image{MIME: "image/png", Data: bytes.Repeat([]byte{content}, 250)}
+		m := testkit.Must(store.Save(1, message.Message{Role: role, Parts: []message.Part{{Kind: message.KindImage, Image: image}}}))(t)
+		saved = append(saved, m)
+		stamp := time.Unix(int64(len(saved)), 0)
+		testkit.Check(t, os.Chtimes(filepath.Join(store.Dir, "1", m.Parts[0].Image.File), stamp, stamp))
+	}
+	save(message.User, 'a')
+	for _, content := range []byte("abcde") {
+		save(message.Tool, content)
+	}
+	var kept []bool
+	for _, m := range saved {
+		kept = append(kept, store.Load(1, m).Parts[0].Image != nil)
+	}
+	testkit.Equal(t, kept, []bool{true, false, false, true, true, true})
+}
