@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 )
 
@@ -18,6 +19,8 @@ type Reply struct {
 
 	// Hold streams the first half of Text, and then waits for the channel or for the client to disconnect.
 	Hold <-chan struct{}
+	// Pace streams Text in pieces of 200 characters, with this long between them.
+	Pace time.Duration
 	// CutOff ends the reply at the output limit, in the middle of the last call's arguments where the API streams them.
 	CutOff bool
 	// Drop closes the stream after its content, without the event that ends it.
@@ -121,6 +124,13 @@ func (s *stream) event(name string, body object) {
 
 // text sends the reply's text in two pieces, and holds between them.
 func (s *stream) text(reply Reply, send func(piece string)) {
+	if reply.Pace > 0 {
+		for piece := range slices.Chunk([]rune(reply.Text), 200) {
+			send(string(piece))
+			time.Sleep(reply.Pace)
+		}
+		return
+	}
 	first, second := halves(reply.Text)
 	if first != "" {
 		send(first)

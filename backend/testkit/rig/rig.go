@@ -68,6 +68,13 @@ func (r *Rig) Command(args ...string) *exec.Cmd {
 	return cmd
 }
 
+// EmptyApp makes a run of an empty Wails app, built as the program is.
+func (r *Rig) EmptyApp() *exec.Cmd {
+	cmd := exec.Command(testkit.Must(emptyBinary())(r.t))
+	cmd.Env, cmd.Dir = r.env, r.Folder
+	return cmd
+}
+
 // Result is a finished command.
 type Result struct {
 	Stdout, Stderr string
@@ -129,11 +136,17 @@ func pathWithoutAdb(t testing.TB) string {
 	return dir
 }
 
-// binary builds the program once, as it is released but with WebKit's inspector left on. It embeds what `make frontend` built.
-var binary = sync.OnceValues(func() (string, error) {
+var (
+	// binary embeds what `make frontend` built.
+	binary      = sync.OnceValues(func() (string, error) { return compile(".", "sidepocket-test") })
+	emptyBinary = sync.OnceValues(func() (string, error) { return compile("./backend/testkit/emptyapp", "emptyapp") })
+)
+
+// compile builds a package as the program is released, but with WebKit's inspector left on.
+func compile(pkg, name string) (string, error) {
 	_, here, _, _ := runtime.Caller(0)
 	root := filepath.Join(filepath.Dir(here), "..", "..", "..")
-	path := filepath.Join(root, "build", "cache", "sidepocket-test")
+	path := filepath.Join(root, "build", "cache", name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return "", err
 	}
@@ -143,10 +156,10 @@ var binary = sync.OnceValues(func() (string, error) {
 		return "", err
 	}
 	defer lock.Close()
-	build := exec.Command("go", "build", "-tags", "desktop,production,webkit2_41,sqlite_fts5,inspector", "-ldflags", "-s -w", "-o", path, ".")
+	build := exec.Command("go", "build", "-tags", "desktop,production,webkit2_41,sqlite_fts5,inspector", "-ldflags", "-s -w", "-o", path, pkg)
 	build.Dir = root
 	if output, err := build.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the program: %w\n%s", err, output)
 	}
 	return path, nil
-})
+}

@@ -23,6 +23,8 @@ import (
 	"sidepocket/backend/testkit/rig"
 )
 
+const screenWidth, screenHeight = 1440, 900
+
 // managerConfig has no title bars, so a window's place is its content's; Alt+F4 stands in for the close button.
 const managerConfig = `<openbox_config xmlns="http://openbox.org/3.4/rc">
 <keyboard><keybind key="A-F4"><action name="Close"/></keybind></keyboard>
@@ -34,15 +36,29 @@ type Desktop struct {
 	*rig.Rig
 	Bus *rig.Bus
 	t   testing.TB
+	// frames is the folder in which Xvfb keeps a benchmark's screen. It is in memory, since Xvfb syncs it after every change.
+	frames string
 }
 
-// NewDesktop starts a desktop for the length of the test.
+// NewDesktop starts a desktop for the length of the test. Desktops share nothing, so it makes the test a parallel one:
+// call it first, and once.
 func NewDesktop(t testing.TB) *Desktop {
 	t.Helper()
+	test, isTest := t.(*testing.T)
+	if isTest {
+		test.Parallel()
+	}
 	testkit.Need(t, "Xvfb", "openbox", "xdotool", "import")
 	d := &Desktop{Rig: rig.New(t), t: t}
 	d.Bus = d.StartBus()
-	display := d.SpawnAndRead(exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp", "-noreset"))
+	screen := fmt.Sprintf("%dx%dx24", screenWidth, screenHeight)
+	server := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset")
+	if !isTest {
+		d.frames = testkit.Must(os.MkdirTemp("/dev/shm", "screen"))(t)
+		t.Cleanup(func() { _ = os.RemoveAll(d.frames) })
+		server.Args = append(server.Args, "-fbdir", d.frames)
+	}
+	display := d.SpawnAndRead(server)
 	d.Setenv("DISPLAY=:"+display, "NO_AT_BRIDGE=1", "GSETTINGS_BACKEND=memory", "GIO_USE_VFS=local", "GIO_USE_VOLUME_MONITOR=unix")
 	d.Spawn(exec.Command("openbox", "--config-file", testkit.WriteFile(t, t.TempDir(), "rc.xml", managerConfig)))
 	testkit.Eventually(t, "the window manager", func() bool {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -86,6 +87,7 @@ func (i *inspector) call(method string, params map[string]any) (evaluation, erro
 		err = i.conn.WriteJSON(map[string]any{"id": i.lastID, "method": "Target.sendMessageToTarget",
 			"params": map[string]any{"targetId": i.target, "message": string(inner)}})
 	}
+	defer i.nudge()()
 	for err == nil {
 		var n notification
 		var reply struct {
@@ -105,6 +107,27 @@ func (i *inspector) call(method string, params map[string]any) (evaluation, erro
 		return reply.Result, nil
 	}
 	return evaluation{}, err
+}
+
+// nudge sends a request that does nothing, at growing intervals, until stop is called. WebKit relays the inspector over a
+// TCP connection to itself, on which each reply would wait 40 ms for a delayed acknowledgement. A request carries one.
+func (i *inspector) nudge() (stop func()) {
+	done := make(chan struct{})
+	var sending sync.WaitGroup
+	sending.Go(func() {
+		for pause := time.Millisecond; pause < 40*time.Millisecond; pause += pause / 2 {
+			select {
+			case <-done:
+				return
+			case <-time.After(pause):
+				_ = i.conn.WriteJSON(map[string]any{"id": 0, "method": "Target.nudge"}) // The reader sees a broken connection too.
+			}
+		}
+	})
+	return func() {
+		close(done)
+		sending.Wait()
+	}
 }
 
 // evaluate runs a JavaScript expression, which may await, and returns its value as JSON.

@@ -18,6 +18,14 @@ import (
 //go:embed locate.js
 var locateScript string
 
+// settle waits for a frame and for the effects that follow it, as a person does who has to see a thing before acting.
+// A hidden page has no frames.
+const settle = `await new Promise(done => {
+	if (document.hidden) return done();
+	requestAnimationFrame(() => setTimeout(done));
+	setTimeout(done, 250);
+})`
+
 // Window is the running app.
 type Window struct {
 	desk      *Desktop
@@ -41,9 +49,17 @@ func (d *Desktop) Open() *Window { return d.OpenAt(d.ListenForInspector()) }
 
 // OpenAt is Open for a process, perhaps an earlier one, whose inspector is at address.
 func (d *Desktop) OpenAt(address string) *Window {
+	d.t.Helper()
+	w := d.Start(d.Command())
+	w.Attach(address)
+	return w
+}
+
+// Start starts a program that opens a window, and waits for nothing.
+func (d *Desktop) Start(cmd *exec.Cmd) *Window {
 	t := d.t
 	t.Helper()
-	w := &Window{desk: d, t: t, cmd: d.Command(), ended: make(chan struct{})}
+	w := &Window{desk: d, t: t, cmd: cmd, ended: make(chan struct{})}
 	log := testkit.Must(os.Create(filepath.Join(t.TempDir(), "output")))(t)
 	// A group of its own, so that WebKit's processes can be ended with it.
 	w.cmd.Stdout, w.cmd.Stderr, w.cmd.SysProcAttr = log, log, &syscall.SysProcAttr{Setpgid: true}
@@ -59,12 +75,17 @@ func (d *Desktop) OpenAt(address string) *Window {
 		w.Kill()
 		_ = log.Close()
 	})
-	testkit.Eventually(t, "the window to show", w.Visible)
-	testkit.Eventually(t, "the inspector", func() bool {
+	return w
+}
+
+// Attach returns when the window shows and its page can be read, through the inspector at address.
+func (w *Window) Attach(address string) {
+	w.t.Helper()
+	testkit.Eventually(w.t, "the window to show", w.Visible)
+	testkit.Eventually(w.t, "the inspector", func() bool {
 		w.inspector, _ = connect(address) // It fails until the page is there.
 		return w.inspector != nil
 	})
-	return w
 }
 
 func (w *Window) describeFailure(logPath string) {
@@ -130,10 +151,24 @@ func Eval[T any](w *Window, expression string) (value T) {
 	return value
 }
 
+// Reload loads the page again, and runs a script before any of the page's own.
+func (w *Window) Reload(script string) {
+	w.t.Helper()
+	testkit.Must(w.inspector.call("Page.enable", map[string]any{}))(w.t)
+	testkit.Must(w.inspector.call("Page.setBootstrapScript", map[string]any{"source": script + "\n;window.reloaded = true"}))(w.t)
+	Eval[any](w, "window.reloaded = false")
+	testkit.Must(w.inspector.call("Page.reload", map[string]any{}))(w.t)
+	testkit.Eventually(w.t, "the page to load again", func() bool {
+		// Not evaluate, whose promise would go with the old page.
+		loaded, _ := w.inspector.call("Runtime.evaluate", map[string]any{"expression": "window.reloaded && document.readyState === 'complete'"})
+		return string(loaded.Result.Value) == "true"
+	})
+}
+
 // Wait returns when a JavaScript expression is truthy.
 func (w *Window) Wait(expression string) {
 	w.t.Helper()
-	testkit.Eventually(w.t, expression, func() bool { return Eval[bool](w, "!!("+expression+")") })
+	testkit.Eventually(w.t, expression, func() bool { return Eval[bool](w, "[!!("+expression+"), "+settle+"][0]") })
 }
 
 // Text is all the text that the page shows.
@@ -163,9 +198,9 @@ func (w *Window) Hover(target string) {
 	type point struct{ X, Y, PageHeight int }
 	var last *point
 	testkit.Eventually(w.t, "a control "+quote(target), func() bool {
-		now := Eval[*point](w, "("+locateScript+")("+quote(target)+")")
+		now := Eval[*point](w, settle+", ("+locateScript+")("+quote(target)+")")
 		atRest := now != nil && last != nil && *now == *last
-		if last = now; now != nil {
+		if last = now; now != nil && !atRest {
 			// The menu bar lies above the page.
 			_, height := w.Size()
 			w.desk.xdotool("mousemove", "--window", w.id, strconv.Itoa(now.X), strconv.Itoa(now.Y+height-now.PageHeight))
@@ -179,7 +214,7 @@ func (w *Window) Click(target string) {
 	w.t.Helper()
 	w.Hover(target)
 	Eval[any](w, "window.clicked = false, addEventListener('pointerup', () => setTimeout(() => window.clicked = true), {capture: true, once: true})")
-	w.desk.xdotool("click", "1")
+	w.desk.xdotool("click", "--delay", "0", "1")
 	w.Wait("window.clicked")
 }
 

@@ -15,10 +15,10 @@ import { IconButton } from "../ui/Button";
 import { shortcutLabel } from "../ui/keys";
 import { Logo } from "../ui/Logo";
 import { Loaded } from "../ui/States";
-import { useNow } from "../ui/useNow";
 import { AssistantItem } from "./AssistantItem";
 import { sidebarItems } from "./groups";
 import { SessionItem } from "./SessionItem";
+import { useToday } from "./useToday";
 
 export function Sidebar() {
   const sessions = useQuery(queries.sessions);
@@ -67,11 +67,11 @@ export function Sidebar() {
 }
 
 function SessionList({ sessions, archived }: { sessions: Session[]; archived: boolean }) {
-  const now = useNow(60_000);
+  const today = useToday();
   const items = useMemo(() => {
     const shown = sessions.filter((session) => session.archived === archived && !isOwnChat(session));
-    return sidebarItems(shown, now);
-  }, [sessions, archived, now]);
+    return sidebarItems(shown, today);
+  }, [sessions, archived, today]);
 
   if (items.length === 0) {
     return (

@@ -1,0 +1,122 @@
+package window_test
+
+import (
+	_ "embed"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"sidepocket/backend/testkit/modelserver"
+	"sidepocket/backend/testkit/window"
+)
+
+//go:embed testdata/gaps.js
+var gapsScript string
+
+const longTask = 100 // milliseconds
+
+// reportTasks reports how long the page's tasks took during the work. Gaps in which it had nothing to do are left out.
+func reportTasks(b *testing.B, w *window.Window, work func()) {
+	var tasks []float64
+	long := 0
+	_, before := w.Usage()
+	for b.Loop() {
+		window.Eval[any](w, "window.stopTiming = ("+gapsScript+")(), null")
+		work()
+		tasks = append(tasks, window.Eval[[]float64](w, "stopTiming().filter(gap => gap > 6)")...)
+	}
+	_, after := w.Usage()
+	for _, task := range tasks {
+		if task > longTask {
+			long++
+		}
+	}
+	b.ReportMetric(quantile(tasks, 0.5), "median-ms")
+	b.ReportMetric(quantile(tasks, 0.95), "p95-ms")
+	b.ReportMetric(quantile(tasks, 1), "max-ms")
+	b.ReportMetric(float64(long), "long-tasks")
+	b.ReportMetric(float64(len(tasks)), "tasks")
+	b.ReportMetric((after.CPU - before.CPU).Seconds(), "cpu-s")
+}
+
+// filled repeats a line, numbered, up to 100 KB.
+func filled(line string) string {
+	var text strings.Builder
+	for n := 1; text.Len() < 100_000; n++ {
+		fmt.Fprintf(&text, line, n)
+	}
+	return text.String()
+}
+
+const sentence = "Step %[1]d reads the **whole file** with `open`, and says what it found there."
+
+// BenchmarkWindowStream streams 100 KB in five seconds, which is some fifty times the speed of a hosted model.
+func BenchmarkWindowStream(b *testing.B) {
+	for _, shape := range []struct{ name, text string }{
+		{"prose", filled("## Part %[1]d\n\n" + sentence + " " + sentence + "\n\n- " + sentence + "\n- And more.\n\n```go\nreturn read(%[1]d)\n```\n\n")},
+		{"list", filled("%[1]d. " + sentence + "\n")},
+		{"nested-list", "- All of it:\n" + filled("  - "+sentence+"\n")},
+		{"table", "| Step | What it does | Cost |\n|---|---|--:|\n" + filled("| %[1]d | "+sentence+" | 0.25 |\n")},
+		{"code", "```go\n" + filled("func step%[1]d(path string) error {\n\treturn read(path, \"whole\", %[1]d) // All of it.\n}\n\n") + "```\n"},
+		{"paragraph", filled(sentence + " ")},
+	} {
+		b.Run(shape.name, func(b *testing.B) {
+			desk, server := seeded(b)
+			w := desk.Open()
+			w.Click("First")
+			w.WaitText("Done.")
+			w.Click("Message")
+			turn := 0
+			reportTasks(b, w, func() {
+				turn++
+				last := fmt.Sprintf("That was turn %d.", turn)
+				server.Script(modelserver.Reply{Text: shape.text + "\n\n" + last, Pace: 10 * time.Millisecond})
+				w.Type("Go\n")
+				// The page looks by itself, and only at the last block: reading all of its text would be a long task too.
+				window.Eval[any](w, fmt.Sprintf(`await new Promise(done => {
+					const look = setInterval(() => {
+						const answer = [...document.querySelectorAll('[aria-busy=false] > .markdown')].at(-1);
+						if (answer?.lastElementChild.textContent === %q) setTimeout(done, 300), clearInterval(look);
+					}, 250);
+				})`, last))
+			})
+		})
+	}
+}
+
+const tenThousandMessages = `WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 9998)
+	INSERT INTO entries (session, created_at, message)
+	SELECT 1, 0, json_object('role', iif(i % 2, 'user', 'assistant'), 'parts', json_array(json_object('kind', 'text', 'text',
+		iif(i % 2, 'What does step ' || i || ' do?', replace('Step ' || i || ' reads the **whole file**, and says what it found there.||' ||
+			'- It opens the file.|- It reads to the end.||~~~go|return read(' || i || ')|~~~', '|', char(10)))))) FROM n`
+
+// scrollUp scrolls by so many pixels a frame, for so many frames or up to the first message, and waits at the top of
+// what is loaded for the next page.
+const scrollUp = `await (async (pixels, frames) => {
+	const transcript = document.querySelector('.transcript');
+	transcript.dispatchEvent(new WheelEvent('wheel', {deltaY: -1}));
+	const atFirst = () => transcript.scrollTop === 0 && !transcript.querySelector('.transcript-edge:first-child button');
+	for (let frame = 0; frame < frames && !atFirst(); frame++) {
+		transcript.scrollTop -= pixels;
+		await new Promise(requestAnimationFrame);
+	}
+})(%d, %d)`
+
+// BenchmarkWindowScroll scrolls back through 10,000 messages: as fast as a wheel, then by a page of the session at a
+// time until all are loaded, then as a wheel again.
+func BenchmarkWindowScroll(b *testing.B) {
+	desk, _ := seeded(b, tenThousandMessages)
+	w := desk.Open()
+	w.Click("First")
+	w.WaitText("read(9998)")
+	reportTasks(b, w, func() {
+		window.Eval[any](w, fmt.Sprintf(scrollUp, 100, 200))
+		for !window.Eval[bool](w, "document.querySelector('.transcript-row').textContent.includes('First')") {
+			window.Eval[any](w, fmt.Sprintf(scrollUp, 20_000, 30))
+		}
+		window.Eval[any](w, "document.querySelector('.to-latest').click()")
+		w.WaitText("read(9998)")
+		window.Eval[any](w, fmt.Sprintf(scrollUp, 100, 200))
+	})
+}
