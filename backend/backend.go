@@ -169,7 +169,7 @@ func (a *App) wire(getenv func(string) string) error {
 	})
 	a.Goals = &goal.Service{DB: a.DB, Events: a.Events, Notices: a.Notices, Sessions: a.Sessions, Shell: a.tools.Shell(), Redact: a.Phones.Secrets.Redact}
 	a.wireBrowsers(getenv)
-	a.wireWatches(secrets, getenv)
+	a.wireWatches(registry, secrets, getenv)
 	a.wireMCP(registry, secrets, getenv)
 	a.Extensions = extension.New(extension.Options{
 		DataDir: a.DataDir, DB: a.DB, Events: a.Events, Log: a.Log, Clock: a.Clock, Settings: a.Settings, Notices: a.Notices, Keychain: secrets,

@@ -46,7 +46,7 @@ func (p *policy) route(ctx context.Context, history []message.Message) (*message
 	}
 	asked := metaOf(last).Command
 	speaksFirst := asked == helloCommand || conversation.IsFreshStart(last)
-	if (last.Role != message.User && asked == "" && !speaksFirst) || last.Via == message.ViaHeartbeat {
+	if (last.Role != message.User && asked == "" && !speaksFirst) || last.Via == message.ViaHeartbeat || last.Via == message.ViaWatch {
 		return nil, nil
 	}
 	r := p.newRouting(history[:index], last)
@@ -122,7 +122,7 @@ func (r routing) recent() (turns, said string) {
 	var lines []string
 	exposed := false
 	for _, m := range r.earlier {
-		exposed = exposed || m.Report != nil || m.Role == message.Tool
+		exposed = exposed || m.Report != nil || m.Role == message.Tool || m.Via == message.ViaWatch
 		switch text := safetext.Line(m.Text(), turnChars); {
 		case m.Report != nil && m.Report.Stage != message.Progress:
 			lines = append(lines, fmt.Sprintf("(A task %s.)", m.Report.Stage))

@@ -67,6 +67,8 @@ const (
 	ViaParent = "parent"
 	ViaReport = "report"
 	ViaLink   = "link"
+	// ViaWatch is news from GitHub, which is outside text.
+	ViaWatch = "watch"
 )
 
 // Report says whose work a Note tells of. The Note's text comes from that work, so it is outside text.

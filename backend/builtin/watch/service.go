@@ -1,13 +1,134 @@
+// Package watch follows pull requests and repositories on GitHub, and tells sessions what happens there.
 package watch
 
-import "sidepocket/backend/agent"
+import (
+	"context"
+	"sync"
+	"time"
 
-type Service struct{}
+	"sidepocket/backend/builtin/watch/ref"
+	"sidepocket/backend/clock"
+	"sidepocket/backend/event"
+	"sidepocket/backend/notice"
+	"sidepocket/backend/session"
+	"sidepocket/backend/setting"
+	"sidepocket/backend/store"
+)
 
-func (s *Service) Close() {}
+const (
+	pullModule = "watches"
+	repoModule = "repoWatches"
 
-func (s *Service) Start() {}
+	serverSetting = "github.baseUrl"
+)
 
-func (s *Service) PullModule() agent.Module { return agent.Module{Name: "watches"} }
+// Keychain keeps the token.
+type Keychain interface {
+	Get(ctx context.Context, account string) (string, error)
+	Set(ctx context.Context, account, secret string) error
+	Delete(ctx context.Context, account string) error
+}
 
-func (s *Service) RepoModule() agent.Module { return agent.Module{Name: "repoWatches"} }
+// Options is what the service needs.
+type Options struct {
+	DB       *store.DB
+	Events   *event.Bus
+	Notices  *notice.Service
+	Settings *setting.Store
+	Clock    clock.Clock
+	Getenv   func(string) string
+	Keychain Keychain
+	Sessions *session.Service
+	// Assistant returns the owner's chat.
+	Assistant func(ctx context.Context) (session.Session, error)
+	// On reports whether a module is turned on.
+	On func(module string) bool
+}
+
+// Changed is published when a watch or the account changes.
+type Changed struct{}
+
+// EventName implements event.Event.
+func (Changed) EventName() string { return "watches" }
+
+// Service keeps the watches and polls for them.
+type Service struct {
+	Options
+	baseURL *setting.Value[string]
+	// logins says whose token the keychain holds for each server, so that nothing has to open it to know.
+	logins     *setting.Value[map[ref.Server]string]
+	connection connection
+	// alarm tells the poller to look at its list again.
+	alarm   chan struct{}
+	running sync.WaitGroup
+
+	mu sync.Mutex // guards the fields below
+	// turns holds when each watch next reads GitHub. One that is missing does so at once.
+	turns map[int64]turn
+	// stop is nil before Start.
+	stop   func()
+	closed bool
+}
+
+// New defines the setting github.baseUrl. It does no I/O, and polls nothing before Start.
+func New(options Options) *Service {
+	return &Service{
+		Options: options, alarm: make(chan struct{}, 1), turns: map[int64]turn{},
+		logins: setting.Private(options.Settings, "github.logins", map[ref.Server]string(nil)),
+		baseURL: setting.Define(options.Settings, serverSetting, string(ref.PublicServer), func(text string) error {
+			_, err := ref.ParseServer(text)
+			return err
+		}),
+	}
+}
+
+// Start polls from now on, while there is a watch. Only the open app calls it.
+func (s *Service) Start() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.stop != nil || s.closed {
+		return
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	unsubscribe := s.Events.Subscribe(func(e event.Event) {
+		_, deleted := e.(session.Deleted) // Its watches have gone with it.
+		if changed, _ := e.(setting.Changed); deleted || changed.Key == serverSetting || e.EventName() == "extensions" {
+			s.changed()
+		}
+	})
+	s.stop = func() {
+		cancel()
+		unsubscribe()
+	}
+	s.running.Go(func() { s.poll(ctx) })
+}
+
+// Close stops polling. What was found and not yet delivered is kept.
+func (s *Service) Close() {
+	s.mu.Lock()
+	stop := s.stop
+	s.closed = true
+	s.mu.Unlock()
+	if stop != nil {
+		stop()
+	}
+	s.running.Wait()
+	s.connection.drop()
+}
+
+func (s *Service) polling() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.stop != nil
+}
+
+// now has no monotonic reading, which would stand still while the computer sleeps.
+func (s *Service) now() time.Time { return s.Clock.Now().Round(0) }
+
+func (s *Service) changed() {
+	select {
+	case s.alarm <- struct{}{}:
+	default:
+	}
+	s.Events.Publish(Changed{})
+}

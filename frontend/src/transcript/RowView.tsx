@@ -30,6 +30,7 @@ import { Exact } from "../ui/Exact";
 import { formatTime } from "../ui/format";
 import { Picture } from "../ui/Picture";
 import { attempt } from "../ui/toast";
+import { WatchMessage } from "../watches/WatchMessage";
 import { useFold } from "./folds";
 import { ReportView } from "./ReportView";
 import { metaOf, type Row } from "./rows";
@@ -77,6 +78,7 @@ const vias: Record<string, { label: string; icon: LucideIcon }> = {
 function UserMessage({ entry }: { entry: Entry }) {
   const via = vias[entry.message.via ?? ""];
   const written = textOf(entry.message);
+  if (entry.message.via === "watch") return <WatchMessage text={written} />;
   // The words around a linked session's message are for the model.
   const text = (entry.message.via === "link" && linkedMessage.exec(written)?.[1]) || written;
   const sources = entry.message.parts.flatMap((part) => part.source ?? []);

@@ -615,6 +615,35 @@ export namespace telegram {
 
 }
 
+export namespace watch {
+	
+	export interface Account {
+	    baseUrl: string;
+	    site: string;
+	    login: string;
+	}
+	export interface Watch {
+	    id: number;
+	    session: number;
+	    sessionTitle: string;
+	    name: string;
+	    number: number;
+	    title: string;
+	    url: string;
+	    events: string[];
+	    instructions: string;
+	    anyone: boolean;
+	    messages: number;
+	    maxMessages: number;
+	    waiting: number;
+	    lookedAt: number;
+	    ended: string;
+	    paused: string;
+	    problem: string;
+	}
+
+}
+
 export namespace workspace {
 	
 	export interface ToolSize {

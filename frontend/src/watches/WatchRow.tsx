@@ -1,0 +1,96 @@
+import * as Switch from "@radix-ui/react-switch";
+import { MessageSquare, Trash2 } from "lucide-react";
+import { useState } from "react";
+
+import { type watch, Watches } from "../api";
+import { openSession } from "../navigation/navigation";
+import { Button, IconButton } from "../ui/Button";
+import { Callout } from "../ui/Callout";
+import { onFirstClick } from "../ui/clicks";
+import { formatTime } from "../ui/format";
+import { Link } from "../ui/Link";
+import { attempt } from "../ui/toast";
+import { countsOf, eventLabels, stateOf } from "./readings";
+
+export function WatchRow({ watch }: { watch: watch.Watch }) {
+  const { id, name, number, ended, paused, problem, lookedAt } = watch;
+  const [removing, setRemoving] = useState(false);
+  const state = stateOf(watch);
+  const facts = [
+    watch.events.map((event) => eventLabels[event]).join(", "),
+    ...countsOf(watch),
+    ended || paused || (lookedAt ? `Checked ${formatTime(lookedAt)}` : "Not checked yet"),
+  ];
+  const remove = () => attempt(Watches.Remove(id));
+  return (
+    <div className="stack watch-row">
+      <div className="row">
+        <div className="grow">
+          <div className="row item-title">
+            <span className="truncate">
+              <Link address={watch.url}>{name}</Link>
+            </span>
+            <span className="badge" data-tone={state.tone}>
+              {state.label}
+            </span>
+          </div>
+          <p className="watch-subject selectable" dir="auto">
+            {watch.title || watch.instructions}
+          </p>
+          <p className="detail">{facts.filter(Boolean).join(" · ")}</p>
+        </div>
+        {number !== 0 && !ended ? (
+          <Button aria-label={`Stop watching ${name}`} onClick={() => attempt(Watches.Stop(id))}>
+            Stop
+          </Button>
+        ) : (
+          <IconButton
+            icon={Trash2}
+            label={`Remove ${name}`}
+            onClick={onFirstClick(ended ? remove : () => setRemoving(!removing))}
+          />
+        )}
+      </div>
+      {removing ? (
+        <div className="row">
+          <p className="grow">Remove this watch and its instructions?</p>
+          <Button onClick={() => setRemoving(false)}>Keep</Button>
+          <Button variant="danger" onClick={onFirstClick(remove)}>
+            Remove watch
+          </Button>
+        </div>
+      ) : (
+        <div className="row watch-choices">
+          <Button
+            variant="quiet"
+            icon={MessageSquare}
+            title="Open the session"
+            onClick={() => openSession(watch.session)}
+          >
+            <span className="truncate">{watch.sessionTitle}</span>
+          </Button>
+          {number === 0 && (
+            <label className="row detail">
+              Also from people without write access
+              <Switch.Root
+                className="switch"
+                aria-label="Also from people without write access"
+                checked={watch.anyone}
+                onCheckedChange={(wanted) => attempt(Watches.SetAnyone(id, wanted))}
+              >
+                <Switch.Thumb />
+              </Switch.Root>
+            </label>
+          )}
+        </div>
+      )}
+      {watch.anyone && (
+        <Callout
+          level="warning"
+          message="Anyone who can post there can now spend your money, and try to mislead the agent."
+        />
+      )}
+      {problem && !paused && <Callout level="warning" message={problem} />}
+    </div>
+  );
+}
