@@ -55,7 +55,7 @@ func parseDevices(list string) []Device {
 	var devices []Device
 	for line := range strings.Lines(list) {
 		serial, state, ok := strings.Cut(strings.TrimRight(line, "\r\n"), "\t")
-		if !ok {
+		if !ok || serial == "" {
 			continue
 		}
 		if strings.HasPrefix(state, NoPermissions) {

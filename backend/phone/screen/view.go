@@ -106,6 +106,9 @@ func (v *View) Reachable(e Element) image.Rectangle {
 // Target is where to tap an element: its middle, unless another control lies inside or over it there and would take the tap.
 func (v *View) Target(e Element) image.Point {
 	area := v.Reachable(e)
+	if area.Empty() {
+		area = e.Bounds
+	}
 	for _, tenths := range []image.Point{{5, 5}, {3, 5}, {7, 5}, {1, 5}, {9, 5}, {5, 2}, {5, 8}} {
 		at := area.Min.Add(image.Pt(area.Dx()*tenths.X/10, area.Dy()*tenths.Y/10))
 		if !slices.ContainsFunc(v.Elements, func(other Element) bool {
