@@ -160,6 +160,7 @@ func (a *App) wire(getenv func(string) string) error {
 		DB: a.DB, Events: a.Events, Notices: a.Notices, Settings: a.Settings, Clock: a.Clock, Getenv: getenv,
 		Sessions: a.Sessions, Workspace: a.Workspace, HasPIN: a.Phones.HasPIN, Assistant: a.Assistant.Chat,
 	})
+	a.People.Schedules = a.Schedules
 	a.Telegram = telegram.New(telegram.Options{
 		DB: a.DB, Events: a.Events, Notices: a.Notices, Settings: a.Settings, Clock: a.Clock, Keychain: secrets, Media: a.Media,
 		Sessions: a.Sessions, People: a.People, Phones: a.Phones, Assistant: a.Assistant,

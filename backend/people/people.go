@@ -44,6 +44,8 @@ type Service struct {
 	Events   *event.Bus
 	Clock    clock.Clock
 	Sessions *session.Service
+	// Schedules may be nil.
+	Schedules Schedules
 	// DataDir is what no shared folder may hold.
 	DataDir string
 

@@ -55,7 +55,7 @@ func (s *Service) fire(ctx context.Context, r record, now time.Time, failures in
 
 func (s *Service) send(ctx context.Context, r record, now time.Time) (verdict, error) {
 	due := r.due(now)
-	posted, err := s.postedAt(ctx, r)
+	posted, err := s.options.Sessions.PostedAt(ctx, r.key(r.slot))
 	if err != nil {
 		return verdict{}, err
 	}

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -14,6 +15,7 @@ import (
 	"sidepocket/backend/fault"
 	"sidepocket/backend/schedule/when"
 	"sidepocket/backend/session"
+	"sidepocket/backend/store"
 )
 
 const (
@@ -125,6 +127,19 @@ func (s *Service) change(id int64, statement string, args ...any) error {
 
 // Delete removes a schedule. A run that the session has already taken goes on.
 func (s *Service) Delete(id int64) error { return s.change(id, `DELETE FROM schedules`) }
+
+// DeleteFor implements people.Schedules.
+func (s *Service) DeleteFor(ctx context.Context, person string, chosen func(session int64) bool) error {
+	sessions, err := store.All(ctx, s.options.DB, func(row store.Row) (session int64, err error) {
+		err = row.Scan(&session)
+		return session, err
+	}, `SELECT DISTINCT session FROM schedules WHERE sender = ?`, person)
+	for _, session := range slices.DeleteFunc(sessions, func(session int64) bool { return !chosen(session) }) {
+		err = errors.Join(err, s.options.DB.Exec(`DELETE FROM schedules WHERE sender = ? AND session = ?`, person, session))
+		s.changed()
+	}
+	return err
+}
 
 // Pause holds a schedule, or lets it go on. The runs that a repeating one passed meanwhile are not made up for.
 func (s *Service) Pause(ctx context.Context, id int64, paused bool) error {

@@ -91,17 +91,10 @@ func (r record) post(run any) session.Post {
 	return session.Post{Key: r.key(run), Sender: r.sender, Via: message.ViaSchedule, Ceiling: r.ceiling, Text: r.message}
 }
 
-// postedAt is when the inbox took the run that is due, or 0.
-func (s *Service) postedAt(ctx context.Context, r record) (at int64, err error) {
-	err = s.options.DB.QueryRowContext(ctx, `SELECT ifnull(max(created_at), 0) FROM inbox WHERE key = ?`, r.key(r.slot)).Scan(&at)
-	return at, err
-}
-
 // queued reports whether one of the schedule's runs is still waiting: in the inbox, or as a task that /run started
 // and that has not ended, since the Assistant's inbox is free again at once.
 func (s *Service) queued(ctx context.Context, r record) (queued bool, err error) {
-	err = s.options.DB.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM inbox WHERE session = ? AND state IN ('waiting', 'held') AND key GLOB ?)`,
-		r.session, r.key("*")).Scan(&queued)
+	queued, err = s.options.Sessions.Holds(ctx, r.session, r.key("*"))
 	command, task, _ := strings.Cut(r.message, " ")
 	if err != nil || queued || !strings.EqualFold(command, "/run") {
 		return queued, err

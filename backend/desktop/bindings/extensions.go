@@ -89,7 +89,7 @@ func WatchGallery(deps Deps) {
 type dropIns struct{ *extension.Service }
 
 func (d dropIns) Builtin(name string) bool {
-	return slices.ContainsFunc(d.List(), func(info extension.Info) bool { return info.Name == name && info.Builtin })
+	return slices.ContainsFunc(d.Builtins, func(builtin extension.Builtin) bool { return builtin.Name == name })
 }
 
 func (d dropIns) Pause(ctx context.Context, name string) (bool, error) {

@@ -42,6 +42,5 @@ export type Queued = session.Queued;
 export type Receipt = session.Receipt;
 export type Session = session.Session;
 export type Settings = session.Settings;
-export type SlashCommand = agent.SlashCommand;
 export type Turn = changes.Turn;
 export type View = session.View;
