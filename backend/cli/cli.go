@@ -146,7 +146,7 @@ func (p *program) root() *cobra.Command {
 	root.Flags().Lookup(ServeFlag).Hidden = true
 	root.AddCommand(p.runCommand(), p.resumeCommand(), p.sessionsCommand(), p.exportCommand(), p.contextCommand(), p.modelsCommand(),
 		p.signInCommand(), p.signOutCommand(), p.configCommand(), p.limitCommand(), p.devicesCommand(), p.screenCommand(), p.doctorCommand(),
-		p.extensionsCommand())
+		p.extensionsCommand(), p.mcpCommand())
 	root.SetVersionTemplate("sidepocket {{.Version}}\n")
 	addCommonFlags(root)
 	return root

@@ -1,6 +1,7 @@
 package instance
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -57,6 +58,34 @@ func (c *Caller) Read(ctx context.Context, how Input) ([]byte, error) {
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
+}
+
+// Stdin is the caller's standard input as a stream, until ctx ends or it is closed.
+func (c *Caller) Stdin(ctx context.Context) io.ReadCloser {
+	ctx, cancel := context.WithCancel(ctx)
+	return &inputStream{next: func() ([]byte, error) { return c.Read(ctx, Chunk) }, cancel: cancel}
+}
+
+type inputStream struct {
+	next   func() ([]byte, error)
+	cancel func()
+	rest   []byte
+}
+
+func (s *inputStream) Read(into []byte) (count int, err error) {
+	if len(s.rest) == 0 {
+		if s.rest, err = s.next(); len(s.rest) == 0 {
+			return 0, cmp.Or(err, io.EOF)
+		}
+	}
+	count = copy(into, s.rest)
+	s.rest = s.rest[count:]
+	return count, nil
+}
+
+func (s *inputStream) Close() error {
+	s.cancel()
+	return nil
 }
 
 func (c *Caller) listen(cancel context.CancelCauseFunc) {

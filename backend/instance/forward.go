@@ -70,6 +70,10 @@ func read(lines *bufio.Reader, how Input) (data []byte) {
 		fmt.Fprintln(os.Stderr)
 	case Line:
 		data, _ = lines.ReadBytes('\n')
+	case Chunk:
+		data = make([]byte, 32<<10)
+		count, _ := lines.Read(data)
+		data = data[:count]
 	default:
 		data, _ = io.ReadAll(io.LimitReader(lines, maxInput))
 	}

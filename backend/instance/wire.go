@@ -40,6 +40,8 @@ const (
 	// Secret is a line that the terminal does not show.
 	Secret Input = "secret"
 	All    Input = "all"
+	// Chunk is whatever has arrived, for a stream.
+	Chunk Input = "chunk"
 )
 
 // frame is one JSON line on the socket, after the Request. One field is set.

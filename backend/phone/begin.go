@@ -34,6 +34,9 @@ func (s *Service) begin(ctx context.Context, setup agent.Setup) (agent.Policy, e
 		}
 	}
 	options := task.Options{Clock: s.options.Clock, MaxSteps: s.maxSteps.Get(), Grid: s.usesGrid(setup.Model.Ref), Secrets: s.Secrets}
+	if task.Driven(setup.Session) {
+		return s.beginDriven(ctx, setup, options)
+	}
 	if s.replays.Get() {
 		options.Routines = s.Routines
 	}
@@ -98,7 +101,7 @@ func (s *Service) redact(_ context.Context, _ agent.Session, _ message.Call, res
 
 // learn keeps the routine of a task that has succeeded.
 func (s *Service) learn(_ context.Context, session agent.Session, history []message.Message, outcome *agent.Outcome) {
-	if session.Kind != agent.TaskKind || !outcome.OK || s.Routines == nil || !s.replays.Get() {
+	if session.Kind != agent.TaskKind || task.Driven(session) || !outcome.OK || s.Routines == nil || !s.replays.Get() {
 		return
 	}
 	if key, steps, ok := task.Learn(session, history); ok {

@@ -6,6 +6,7 @@ import (
 
 	"sidepocket/backend/phone/adb"
 	"sidepocket/backend/phone/android"
+	"sidepocket/backend/phone/screen"
 )
 
 // Sight is a screen as a model gets it.
@@ -18,17 +19,10 @@ type Sight struct {
 
 // Look reads a phone, which is chosen as for a task.
 func (s *Service) Look(ctx context.Context, serial string) (Sight, error) {
-	serial, err := s.choose(ctx, serial)
+	view, err := s.view(ctx, serial)
 	if err != nil {
 		return Sight{}, err
 	}
-	view, err := s.phone(serial).Observe(ctx)
-	if adb.Lost(err) {
-		return Sight{}, android.Unsteady(err)
-	} else if err != nil {
-		return Sight{}, err
-	}
-	s.Secrets.Mask(serial, view)
 	sight := Sight{List: view.List()}
 	if view.NoTree != "" {
 		sight.List = "There is no element list: " + strings.TrimSuffix(view.NoTree, ".") + ".\n"
@@ -37,4 +31,19 @@ func (s *Service) Look(ctx context.Context, serial string) (Sight, error) {
 		sight.Picture = view.Marked()
 	}
 	return sight, nil
+}
+
+func (s *Service) view(ctx context.Context, serial string) (*screen.View, error) {
+	serial, err := s.choose(ctx, serial)
+	if err != nil {
+		return nil, err
+	}
+	view, err := s.phone(serial).Observe(ctx)
+	if adb.Lost(err) {
+		return nil, android.Unsteady(err)
+	} else if err != nil {
+		return nil, err
+	}
+	s.Secrets.Mask(serial, view)
+	return view, nil
 }

@@ -71,6 +71,8 @@ type Service struct {
 	// withPIN lists the phones whose PIN is in the keychain and has not been refused.
 	withPIN *setting.Value[[]string]
 	watcher watcher
+	// drivers holds a task.Driver by the key of the message that it drives.
+	drivers sync.Map
 
 	mu     sync.Mutex // guards turns, leases and their pause, and changes to withPIN and opened
 	leases map[string]*lease

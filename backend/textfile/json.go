@@ -60,6 +60,11 @@ func ReadJSON(path string, into any) error {
 	if err != nil || strings.TrimSpace(text) == "" {
 		return err
 	}
+	return ParseJSON(path, text, into)
+}
+
+// ParseJSON is ReadJSON for text at hand, which its errors call path.
+func ParseJSON(path, text string, into any) error {
 	if nestsTooDeep(text) {
 		return fault.New(fault.Invalid, "%s nests more than %d levels deep.", path, maxJSONDepth).Fix("Flatten it.")
 	}

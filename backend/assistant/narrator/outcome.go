@@ -34,7 +34,7 @@ var (
 )
 
 func (n *Narrator) beforeEnd(ctx context.Context, session agent.Session, history []message.Message, outcome *agent.Outcome) {
-	if session.Kind != agent.TaskKind {
+	if session.Kind != agent.TaskKind || task.Driven(session) {
 		return
 	}
 	n.silence(session.ID)

@@ -69,7 +69,7 @@ func (w *watch) occasion(steps []task.Beat) string {
 
 // afterReply starts a call beside the loop, and returns at once.
 func (n *Narrator) afterReply(session agent.Session, history []message.Message) {
-	if calls := history[len(history)-1].Calls(); session.Kind != agent.TaskKind || !n.Enabled() || len(calls) == 0 || calls[0].Name == "finish" {
+	if calls := history[len(history)-1].Calls(); session.Kind != agent.TaskKind || task.Driven(session) || !n.Enabled() || len(calls) == 0 || calls[0].Name == "finish" {
 		return
 	}
 	story := task.StoryOf(history)

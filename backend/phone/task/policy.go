@@ -60,6 +60,8 @@ type Options struct {
 	Secrets *secret.Keeper
 	// Routines is nil when none are replayed.
 	Routines *routine.Book
+	// Driver chooses the steps in a model's place. It may be nil, and needs a Lease.
+	Driver Driver
 }
 
 type policy struct {
@@ -75,6 +77,8 @@ type policy struct {
 	routineFor routine.Key
 	// outrun is true when the last gesture was dropped because the screen had changed.
 	outrun bool
+	// owed is true while the driver has not heard what came of its step.
+	owed bool
 
 	// These belong to the step in progress. view is nil until this run has looked at the screen.
 	view    *screen.View
@@ -113,12 +117,18 @@ func (p *policy) Close() {
 
 func (p *policy) Ended(history []message.Message) *agent.Outcome {
 	task := readRecord(history)
+	if p.Driver != nil {
+		p.report(task)
+	}
 	if task.outcome != nil {
+		task.outcome.Quiet = p.Driver != nil && task.outcome.OK
 		return task.outcome
 	}
 	steps := task.attempt()
 	var reason string
 	switch {
+	case p.Driver != nil && (len(steps) == 0 || steps[len(steps)-1].By != byApp):
+		return nil // A driver's own steps are its own to limit.
 	case streak(steps, func(s step) bool { return s.Problem != "" }) >= maxBadReplies:
 		reason = fmt.Sprintf("The model gave %d unusable replies in a row (the last: %s). Try again with a model that is better at calling tools.",
 			maxBadReplies, steps[len(steps)-1].Problem)
@@ -146,6 +156,10 @@ func (p *policy) Request(ctx context.Context, history []message.Message) (agent.
 			p.chosen.By = byApp
 			return agent.Request{Decided: replyWith(call)}, nil
 		}
+	}
+	if p.Driver != nil {
+		call, err := p.obey(ctx)
+		return agent.Request{Decided: replyWith(call)}, err
 	}
 	replay := p.replayOf(ctx, task)
 	if call, index := replay.find(p.view); call != nil {

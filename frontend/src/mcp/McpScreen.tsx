@@ -1,3 +1,85 @@
+import "./mcp.css";
+
+import { useQuery } from "@tanstack/react-query";
+import { Plug, Plus } from "lucide-react";
+import { useState } from "react";
+
+import { Extensions, MCP } from "../api";
+import { refresh } from "../api/cache";
+import { useBackendEvent } from "../api/events";
+import { fresh } from "../api/queries";
+import { Button } from "../ui/Button";
+import { Callout } from "../ui/Callout";
+import { CopyButton } from "../ui/CopyButton";
+import { Section } from "../ui/Section";
+import { Empty, Loaded } from "../ui/States";
+import { attempt } from "../ui/toast";
+import { AddServer } from "./ServerDialogs";
+import { ServerRow } from "./ServerRow";
+
+const overview = fresh(["mcp"], () => MCP.List());
+
 export function McpScreen() {
-  return null;
+  const servers = useQuery(overview);
+  const [adding, setAdding] = useState(false);
+  useBackendEvent("mcp", () => void refresh(overview.queryKey));
+  useBackendEvent("extensions", () => void refresh(overview.queryKey));
+  return (
+    <>
+      <Section
+        title="Servers"
+        description="Agents in your folder sessions get their tools. In Ask mode each tool asks until you allow it."
+        action={
+          <Button icon={Plus} onClick={() => setAdding(true)}>
+            Add a server
+          </Button>
+        }
+      >
+        <Loaded query={servers}>
+          {({ on, servers }) => (
+            <>
+              {!on && (
+                <Callout level="warning" message="MCP servers are turned off in Extensions, so none runs.">
+                  <Button onClick={() => attempt(Extensions.Enable("builtin:mcp", true))}>Turn on</Button>
+                </Callout>
+              )}
+              <div className="card">
+                {servers.length === 0 && (
+                  <div>
+                    <Empty icon={Plug} title="No servers yet">
+                      <p>Paste the mcpServers block from a server’s instructions, or from another app.</p>
+                    </Empty>
+                  </div>
+                )}
+                {servers.map((server) => (
+                  <ServerRow key={server.id} server={server} />
+                ))}
+              </div>
+            </>
+          )}
+        </Loaded>
+      </Section>
+      <OfferThePhone />
+      {adding && <AddServer onClose={() => setAdding(false)} />}
+    </>
+  );
+}
+
+function OfferThePhone() {
+  const block = useQuery(fresh(["mcpBlock"], () => MCP.OwnBlock()));
+  return (
+    <Section
+      title="Offer your phone to another agent"
+      description="Add this to Claude Desktop, Cursor or another MCP client. What it does shows up here as a task."
+      action={block.data && <CopyButton text={block.data} label="Copy the block" />}
+    >
+      <Loaded query={block}>
+        {(text) => (
+          <pre className="output selectable mcp-code" tabIndex={0}>
+            {text}
+          </pre>
+        )}
+      </Loaded>
+    </Section>
+  );
 }

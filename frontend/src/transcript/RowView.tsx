@@ -73,6 +73,7 @@ const vias: Record<string, { label: string; icon: LucideIcon }> = {
   parent: { label: "From the agent that started it", icon: Bot },
   link: { label: "From a linked session", icon: Link },
   agent: { label: "From the Assistant", icon: Sparkles },
+  mcp: { label: "From another agent, over MCP", icon: Bot },
 };
 
 function UserMessage({ entry }: { entry: Entry }) {

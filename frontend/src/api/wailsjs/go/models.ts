@@ -250,6 +250,48 @@ export namespace guard {
 
 }
 
+export namespace mcp {
+	
+	export interface Pair {
+	    name: string;
+	    value: string;
+	}
+	export interface Config {
+	    name: string;
+	    command: string;
+	    args: string[];
+	    dir: string;
+	    env: Pair[];
+	    url: string;
+	    headers: Pair[];
+	    disabled?: boolean;
+	}
+	export interface Tool {
+	    name: string;
+	    description: string;
+	    readOnly: boolean;
+	    skipped: string;
+	}
+	export interface Server {
+	    id: number;
+	    name: string;
+	    remote: boolean;
+	    place: string;
+	    enabled: boolean;
+	    state: string;
+	    problem: string;
+	    log: string;
+	    tools: Tool[];
+	}
+	export interface Overview {
+	    on: boolean;
+	    servers: Server[];
+	}
+	
+	
+
+}
+
 export namespace memory {
 	
 	export interface Lesson {

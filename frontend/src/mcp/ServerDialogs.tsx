@@ -1,0 +1,117 @@
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { ClipboardPaste, Globe, SquareTerminal } from "lucide-react";
+import { type ReactNode, useState } from "react";
+
+import { MCP, type mcp } from "../api";
+import { Button } from "../ui/Button";
+import { Problem } from "../ui/Callout";
+import { Dialog } from "../ui/Dialog";
+import { Form } from "../ui/Form";
+import { Segments } from "../ui/Segments";
+import { Loaded } from "../ui/States";
+import { Lines, ServerFields } from "./ServerFields";
+
+const paste = { value: "paste", label: "Paste", icon: ClipboardPaste };
+const kinds = [
+  { value: "program", label: "Program", icon: SquareTerminal },
+  { value: "remote", label: "URL", icon: Globe },
+];
+const blank: mcp.Config = { name: "", command: "", args: [], dir: "", env: [], url: "", headers: [] };
+const example = `{
+  "mcpServers": {
+    "notes": { "command": "npx", "args": ["-y", "some-server"] }
+  }
+}`;
+
+/** What a form sends: the fields of its kind alone, and no empty line as an argument. */
+function filled(config: mcp.Config, kind: string): mcp.Config {
+  const args = config.args.map((argument) => argument.trim()).filter(Boolean);
+  return kind === "remote" ? { ...config, command: "" } : { ...config, args, url: "" };
+}
+
+export function AddServer({ onClose }: { onClose: () => void }) {
+  const [kind, setKind] = useState(paste.value);
+  const [block, setBlock] = useState("");
+  const [config, setConfig] = useState(blank);
+  const pasting = kind === paste.value;
+  return (
+    <Dialog title="Add a server" className="prompt mcp-dialog" onClose={onClose}>
+      <header className="row">
+        <h2 className="grow">Add a server</h2>
+        <Segments label="How to add it" value={kind} options={[paste, ...kinds]} onChange={setKind} />
+      </header>
+      <Saving
+        key={kind}
+        verb="Add and connect"
+        save={() => (pasting ? MCP.Import(block) : MCP.Add(filled(config, kind)))}
+        onClose={onClose}
+      >
+        {pasting ? (
+          <Lines
+            label="An mcpServers block, as Claude Desktop, Cursor or VS Code has it"
+            rows={9}
+            placeholder={example}
+            value={block}
+            onChange={setBlock}
+          />
+        ) : (
+          <ServerFields config={config} remote={kind === "remote"} kept={blank} onChange={setConfig} />
+        )}
+      </Saving>
+    </Dialog>
+  );
+}
+
+export function EditServer({ id, onClose }: { id: number; onClose: () => void }) {
+  // Not cached, since an argument or a URL may hold a secret.
+  const kept = useQuery({ queryKey: ["mcpConfig", id], queryFn: () => MCP.Config(id), gcTime: 0 });
+  return (
+    <Dialog title="Edit the server" className="prompt mcp-dialog" onClose={onClose}>
+      <Loaded query={kept} label="Reading the keychain…">
+        {(config) => <Editor id={id} kept={config} onClose={onClose} />}
+      </Loaded>
+    </Dialog>
+  );
+}
+
+function Editor({ id, kept, onClose }: { id: number; kept: mcp.Config; onClose: () => void }) {
+  const [kind, setKind] = useState(kept.url ? "remote" : "program");
+  const [config, setConfig] = useState(kept);
+  return (
+    <>
+      <header className="row">
+        <h2 className="grow">Edit the server</h2>
+        <Segments label="Kind of server" value={kind} options={kinds} onChange={setKind} />
+      </header>
+      <Saving verb="Save" save={() => MCP.Edit(id, filled(config, kind))} onClose={onClose}>
+        <ServerFields config={config} remote={kind === "remote"} kept={kept} onChange={setConfig} />
+      </Saving>
+    </>
+  );
+}
+
+interface SavingProps {
+  verb: string;
+  save: () => Promise<void>;
+  onClose: () => void;
+  children: ReactNode;
+}
+
+function Saving({ verb, save, onClose, children }: SavingProps) {
+  const saving = useMutation({ mutationFn: save, onSuccess: onClose, gcTime: 0 });
+  return (
+    <Form className="stack" onSubmit={saving.mutate} onChange={() => saving.isError && saving.reset()}>
+      {children}
+      <Problem error={saving.error} />
+      <footer className="row">
+        <p className="detail grow">
+          This goes to your keychain. A program runs with your rights, so add only what you trust.
+        </p>
+        <Button onClick={onClose}>Cancel</Button>
+        <Button type="submit" variant="primary" busy={saving.isPending}>
+          {verb}
+        </Button>
+      </footer>
+    </Form>
+  );
+}

@@ -1,0 +1,108 @@
+import * as Switch from "@radix-ui/react-switch";
+import { Pencil, RefreshCw, Trash2 } from "lucide-react";
+import { useState } from "react";
+
+import { MCP, type mcp } from "../api";
+import { Button, IconButton } from "../ui/Button";
+import { Callout } from "../ui/Callout";
+import { onFirstClick } from "../ui/clicks";
+import { attempt } from "../ui/toast";
+import { EditServer } from "./ServerDialogs";
+
+const states: Record<string, { label: string; tone?: string }> = {
+  off: { label: "Off" },
+  idle: { label: "Connects when used" },
+  connecting: { label: "Connecting…", tone: "info" },
+  connected: { label: "Connected", tone: "good" },
+  failed: { label: "Failed", tone: "error" },
+};
+
+export function ServerRow({ server }: { server: mcp.Server }) {
+  const { id, name, state, tools, log } = server;
+  const [open, setOpen] = useState<"edit" | "remove" | null>(null);
+  const close = () => setOpen(null);
+  return (
+    <div className="stack mcp-server">
+      <div className="row">
+        <div className="grow">
+          <div className="row item-title">
+            <span className="truncate">{name}</span>
+            <span className="badge" role="status" data-tone={states[state]?.tone}>
+              {states[state]?.label}
+            </span>
+          </div>
+          <p className="detail truncate">
+            {server.remote ? "At" : "Runs"} {server.place}
+          </p>
+        </div>
+        {state !== "off" && (
+          <IconButton icon={RefreshCw} label={`Reconnect ${name}`} onClick={() => attempt(MCP.Reconnect(id))} />
+        )}
+        <IconButton icon={Pencil} label={`Edit ${name}`} onClick={() => setOpen("edit")} />
+        <IconButton
+          icon={Trash2}
+          label={`Remove ${name}`}
+          aria-expanded={open === "remove"}
+          onClick={() => setOpen(open ? null : "remove")}
+        />
+        <Switch.Root
+          className="switch"
+          aria-label={`Use ${name}`}
+          checked={server.enabled}
+          onCheckedChange={(on) => attempt(MCP.Enable(id, on))}
+        >
+          <Switch.Thumb />
+        </Switch.Root>
+      </div>
+      {open === "remove" && (
+        <div className="row">
+          <p className="grow">Remove this server, and its settings from the keychain?</p>
+          <Button onClick={close}>Keep</Button>
+          <Button variant="danger" onClick={onFirstClick(() => attempt(MCP.Remove(id)))}>
+            Remove server
+          </Button>
+        </div>
+      )}
+      {state === "failed" && <Callout level="error" message={server.problem} />}
+      {tools.length > 0 && <Tools tools={tools} />}
+      {state === "connected" && tools.length === 0 && <p className="detail">It offers no tools.</p>}
+      {log && (
+        <details open={state === "failed"}>
+          <summary className="detail">Output</summary>
+          <pre className="output selectable mcp-code" tabIndex={0}>
+            {log}
+          </pre>
+        </details>
+      )}
+      {open === "edit" && <EditServer id={id} onClose={close} />}
+    </div>
+  );
+}
+
+function Tools({ tools }: { tools: mcp.Tool[] }) {
+  const skipped = tools.filter((tool) => tool.skipped).length;
+  return (
+    <details>
+      <summary className="detail">
+        {tools.length === 1 ? "1 tool" : `${tools.length} tools`}
+        {skipped > 0 && `, ${skipped} not offered`}
+      </summary>
+      <ul className="stack mcp-tools">
+        {tools.map((tool, index) => (
+          <li key={index}>
+            <div className="row">
+              <code className="truncate">{tool.name}</code>
+              {tool.readOnly && <span className="badge">Says it only reads</span>}
+              {tool.skipped && (
+                <span className="badge" data-tone="warning">
+                  Not offered
+                </span>
+              )}
+            </div>
+            <p className="detail selectable">{tool.skipped || tool.description}</p>
+          </li>
+        ))}
+      </ul>
+    </details>
+  );
+}
