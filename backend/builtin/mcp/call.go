@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	longestPing = 5 * time.Second
+	longestPing = 2 * time.Second
 	unknownFate = "The call may or may not have taken effect, and was not repeated."
 )
 

@@ -1,7 +1,9 @@
 package mcp
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -75,11 +77,30 @@ func (r *rendering) addBytes(mime string, data []byte) {
 		return
 	}
 	if len(r.pictures) < maxPictures {
-		if picture, err := media.Shrink(data); err == nil {
+		if picture, err := media.Shrink(withoutMetadata(data)); err == nil {
 			r.pictures = append(r.pictures, picture)
 			r.say("[Picture %d is attached.]", len(r.pictures))
 			return
 		}
 	}
 	r.say("[%d bytes of %s are left out.]", len(data), cmp.Or(mime, "data"))
+}
+
+// withoutMetadata keeps only the chunks that draw a PNG. Go refuses a whole picture for one bad checksum in the others,
+// which browsers pass over; the protocol's own sample picture has one.
+func withoutMetadata(data []byte) []byte {
+	const signature, framing = "\x89PNG\r\n\x1a\n", 12
+	rest, isPNG := bytes.CutPrefix(data, []byte(signature))
+	if !isPNG {
+		return data
+	}
+	kept := []byte(signature)
+	for len(rest) >= framing {
+		size := min(int64(binary.BigEndian.Uint32(rest))+framing, int64(len(rest)))
+		if slices.Contains([]string{"IHDR", "PLTE", "tRNS", "IDAT", "IEND"}, string(rest[4:8])) {
+			kept = append(kept, rest[:size]...)
+		}
+		rest = rest[size:]
+	}
+	return kept
 }

@@ -1,0 +1,82 @@
+package window_test
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"sidepocket/backend/testkit"
+	"sidepocket/backend/testkit/modelserver"
+	"sidepocket/backend/testkit/testphone"
+	"sidepocket/backend/testkit/window"
+)
+
+func TestMCPInTheWindow(t *testing.T) {
+	const secret = "open-sesame-4711"
+	desk := window.NewDesktop(t)
+	server, adb := desk.UseModel(modelserver.Anthropic), testphone.StartServer(t)
+	desk.UseAdb(adb.Env())
+	desk.Bus.StartKeychain()
+	phone := adb.Plug(t)
+	phone.Open(testphone.ShopApp)
+	everything := testkit.Must(filepath.Abs("../../../frontend/node_modules/@modelcontextprotocol/server-everything/dist/index.js"))(t)
+
+	p := open(t, desk)
+	p.Resize(900, 600)
+	p.openMenu("MCP servers")
+	p.WaitText("No servers yet")
+	p.inspect("mcp-empty")
+	p.Click("Add a server")
+	p.Click("An mcpServers block")
+	p.Type(fmt.Sprintf(`"everything": {"command": "nod", "args": [%q], "env": {"API_KEY": %q}`, everything, secret))
+	p.Click("Add and connect")
+	p.awaitIn(".mcp-dialog [role=alert]", "The pasted text, line")
+	p.inspect("mcp-paste")
+	p.Click("An mcpServers block")
+	p.Press("ctrl+End")
+	p.Type("}")
+	p.Click("Add and connect")
+	p.awaitIn(".mcp-server", "The program nod, or one that it needs, was not found")
+	p.inspect("mcp-failed")
+
+	p.Click("Edit everything")
+	p.Click("css=[aria-label=Command]")
+	p.inspect("mcp-edit")
+	p.Press("End")
+	p.enter("e")
+	p.awaitIn(".mcp-server .badge", "Connected")
+	p.Click("css=.mcp-server summary")
+	p.awaitIn(".mcp-tools", "get-sum")
+	p.inspect("mcp-connected")
+	p.closeDialog()
+
+	server.Script(modelserver.Call("everything__get-env", object{}), modelserver.Say("It has a key."))
+	p.start("Look at its variables")
+	p.awaitIn(".approval", "everything/get-env")
+	p.inspect("mcp-approval")
+	p.Click("Allow")
+	p.WaitText("It has a key.")
+	testkit.Contains(t, server.Requests()[1].Last().Text, `"API_KEY": "[hidden]"`)
+	testkit.Equal(t, desk.FilesHolding(secret), nil)
+
+	// Another agent's tap that cannot be taken back is asked about here.
+	client := mcp.NewClient(&mcp.Implementation{Name: "Tester"}, nil)
+	other := testkit.Must(client.Connect(t.Context(), &mcp.CommandTransport{Command: desk.Command("mcp", "--mode", "auto")}, nil))(t)
+	defer other.Close()
+	screen := testkit.Must(other.CallTool(t.Context(), &mcp.CallToolParams{Name: "screen"}))(t)
+	id, _ := testphone.ElementID(screen.Content[0].(*mcp.TextContent).Text, "Place order")
+	tapped := make(chan error, 1)
+	go func() {
+		_, err := other.CallTool(t.Context(), &mcp.CallToolParams{Name: "tap_element", Arguments: object{"elementId": id}})
+		tapped <- err
+	}()
+	p.Click("Tester on the phone")
+	p.awaitIn(".approval", "Place order")
+	p.inspect("mcp-driven")
+	testkit.Equal(t, phone.Orders(), 0)
+	p.Click("Allow")
+	testkit.Check(t, <-tapped)
+	testkit.Equal(t, phone.Orders(), 1)
+}
