@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -163,4 +164,19 @@ func TestMCPClientsShareThePhonesQueue(t *testing.T) {
 	<-results
 	testkit.Contains(t, third.call("keyevent", object{"keycode": "HOME"}), "Pressed Home.")
 	testkit.Equal(t, phone.App(), testphone.LauncherApp)
+}
+
+func TestAnMCPClientsTapIsNotRepeatedAfterAKill(t *testing.T) {
+	r, _, phone := withSettingsOpen(t)
+	c := connectMCP(t, r, "")
+	wifi := element(t, c.call("screen", object{}), "Wi-Fi")
+	phone.SetLatency(testphone.Latency{Input: 2 * time.Second})
+	taps := func() int { return strings.Count(fmt.Sprint(phone.Commands()), "input tap") }
+	result := make(chan string)
+	go func() { result <- c.call("tap_element", wifi) }()
+	testkit.Eventually(t, "the tap to begin", func() bool { return taps() == 1 })
+	r.KillOwner()
+	testkit.Contains(t, <-result, "error: ")
+	fails(t, r.Run("resume"), 1, "came from another agent")
+	testkit.Equal(t, taps(), 1)
 }
