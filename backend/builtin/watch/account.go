@@ -2,6 +2,7 @@ package watch
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"os/exec"
@@ -90,7 +91,11 @@ func (s *Service) SaveToken(ctx context.Context, pasted string) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Keychain.Set(ctx, keychainAccount(server), token); err != nil {
+	err = s.Keychain.Set(ctx, keychainAccount(server), token)
+	if failure, ok := errors.AsType[*fault.Error](err); ok && failure.Kind == fault.Keychain { // Its own remedy is for a provider's key.
+		return fault.New(fault.Keychain, "%s", failure.Cause).Fix("Unlock or install one, or run `gh auth login` instead.").Wrap(err)
+	}
+	if err != nil {
 		return err
 	}
 	return s.setLogin(server, login)

@@ -158,6 +158,9 @@ func TestAnEventWaitsWhileItCannotBeCheckedOrSent(t *testing.T) {
 	a.github.Fail("/check-runs", 0)
 	testkit.Equal(t, a.after(time.Minute), "")
 	a.awaitNotice("does not tell this token who has write access")
+	a.github.Fail("/permission", http.StatusNotFound)
+	testkit.Equal(t, a.after(time.Minute), "")
+	a.github.Fail("/permission", 0)
 
 	a.repo.Grant(githubserver.Login, "admin")
 	testkit.Check(t, a.Spend.SetPersonLimit(session.Owner, testkit.Must(spend.ParseLimit("0"))(t)))

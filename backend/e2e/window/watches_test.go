@@ -12,8 +12,9 @@ import (
 
 func TestWatchesAreSetUpShownAndStopped(t *testing.T) {
 	desk, github := window.NewDesktop(t), githubserver.Start(t, time.Now)
+	desk.Bus.StartKeychain()
 	pull := github.Repo("acme/app").Pull(githubserver.Login, "Retry failed uploads", "acme:retry")
-	pull.Check("test", "failure", "--- FAIL: TestUpload <b>twice</b>\n##[error]Process completed with exit code 1.\n")
+	pull.Check("test", "failure", "--- FAIL: TestUpload <b>twice\n##[error]Process completed with exit code 1.\n")
 	desk.UseModel(modelserver.Anthropic).Script(modelserver.Say("Ready."), modelserver.Say("I will look at TestUpload."))
 	desk.Must("config", "set", "github.baseUrl", github.URL)
 	desk.Must("run", "Fix the uploads")
@@ -57,10 +58,11 @@ func TestWatchesAreSetUpShownAndStopped(t *testing.T) {
 	p.closeDialog()
 	p.Click("Fix the uploads")
 	p.WaitText("I will look at TestUpload.")
-	p.awaitIn(".watch-message pre", "--- FAIL: TestUpload <b>twice</b>")
+	p.awaitIn(".watch-message pre", "--- FAIL: TestUpload <b>twice")
 	p.awaitIn(".watch-bar", "Watching acme/app#1")
 	testkit.Equal(t, p.count(".user-message"), 1)
 	p.inspect("watches-session")
+	p.inspectIn("dark", "watches-session")
 	p.Click("Stop watching")
 	p.Wait("!document.querySelector('.watch-bar')")
 	testkit.Equal(t, desk.FilesHolding(githubserver.Token), nil)

@@ -19,7 +19,9 @@ func (s *Server) routes() http.Handler {
 			return missing
 		}))
 	}
-	route("", func(repo *Repo, _ *http.Request) answer { return answer{body: repo.object} })
+	route("", func(repo *Repo, _ *http.Request) answer {
+		return answer{body: merged(Object{"permissions": Object{"pull": true, "push": repo.level(Login) != "read"}}, repo.object)}
+	})
 	route("/collaborators/{user}/permission", (*Repo).permission)
 	route("/issues", func(repo *Repo, r *http.Request) answer {
 		return answer{list: ordered(where(repo.issues, "state", cmp.Or(r.FormValue("state"), "open")), r, "desc")}
@@ -65,16 +67,17 @@ func (s *Server) routes() http.Handler {
 	return mux
 }
 
+func (repo *Repo) level(login string) string {
+	return cmp.Or(map[string]string{"admin": "admin", "maintain": "write", "write": "write"}[repo.roles[login]], "read")
+}
+
 func (repo *Repo) permission(r *http.Request) answer {
-	base := func(login string) string {
-		return cmp.Or(map[string]string{"admin": "admin", "maintain": "write", "write": "write"}[repo.roles[login]], "read")
-	}
 	login := r.PathValue("user")
 	switch {
-	case base(Login) == "read":
+	case repo.level(Login) == "read":
 		return refusal(http.StatusForbidden, "Must have push access to view collaborator permission.")
 	case strings.HasSuffix(login, "[bot]"):
 		return refusal(http.StatusNotFound, login+" is not a user")
 	}
-	return answer{body: Object{"permission": base(login), "role_name": cmp.Or(repo.roles[login], "read"), "user": Object{"login": login}}}
+	return answer{body: Object{"permission": repo.level(login), "role_name": cmp.Or(repo.roles[login], "read"), "user": Object{"login": login}}}
 }

@@ -51,7 +51,7 @@ export function GitHubAccount({ account }: { account: watch.Account }) {
           title="Token"
           detail={
             login
-              ? `The token of ${login} is in the keychain, for ${site} alone.`
+              ? `The token of ${login} is in the keychain.`
               : "None is saved, so the one from `gh auth login` is used if there is one."
           }
         >

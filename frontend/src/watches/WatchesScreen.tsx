@@ -25,7 +25,7 @@ const pulls = {
 
 const repositories = {
   title: "Repositories",
-  description: "Standing instructions for what happens there. At most twelve messages an hour.",
+  description: "Standing instructions, up to twelve messages an hour.",
   add: "Watch a repository",
   icon: FolderGit2,
   none: "No repository is watched",

@@ -111,12 +111,18 @@ func Pages[T any](wanted func(T) bool, list func(github.ListOptions) ([]T, *gith
 // MayWrite reports whether a user can push to a repository. An error means that it is not known.
 func (c *Client) MayWrite(ctx context.Context, repo ref.Repo, login string) (bool, error) {
 	level, _, err := c.Repositories.GetPermissionLevel(ctx, repo.Owner, repo.Name, url.PathEscape(login))
+	untold := fault.New(fault.Refused, "GitHub does not tell this token who has write access to %s, so what people write there is held back.", repo).
+		Fix("Use the token of someone with write access, in Menu → Watches.")
 	switch statusOf(err) {
-	case http.StatusNotFound: // An app, or an account that is gone.
-		return false, nil
 	case http.StatusForbidden:
-		return false, fault.New(fault.Refused, "GitHub does not tell this token who has write access to %s, so what people write there is held back.", repo).
-			Fix("Use the token of someone with write access, in Menu → Watches.")
+		return false, untold
+	case http.StatusNotFound:
+		// It is an app or an account that is gone, unless this is how a private repository refuses the question.
+		found, _, err := c.Repositories.Get(ctx, repo.Owner, repo.Name)
+		if rights := found.GetPermissions(); rights != nil && !rights.GetPush() {
+			return false, untold
+		}
+		return false, c.Explain(err, repo.String())
 	}
 	// This field gives the maintain role as write, and triage as read.
 	return level.GetPermission() == "admin" || level.GetPermission() == "write", c.Explain(err, repo.String())

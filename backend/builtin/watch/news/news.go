@@ -41,7 +41,11 @@ func (i Item) Text(log string) string {
 		details = append(details, "Its log could not be fetched.")
 	}
 	details = slices.DeleteFunc(details, func(detail string) bool { return strings.TrimSpace(detail) == "" })
-	return i.headline + "\n" + safetext.Fence("github", safetext.Printable(strings.Join(details, "\n")))
+	headline, outside := i.headline, safetext.Printable(strings.Join(details, "\n"))
+	if safetext.Defang(outside) != outside { // Suggested markup would otherwise be copied as the fence leaves it.
+		headline += " (Below, ‹ stands for the first character of a closing tag.)"
+	}
+	return headline + "\n" + safetext.Fence("github", outside)
 }
 
 // Findings is the result of one look.
