@@ -48,7 +48,7 @@ func (t Transcript) markdown() []byte {
 		cmp.Or(settings.Phone, settings.Folder), settings.Model, time.UnixMilli(t.Session.CreatedAt).Format("2006-01-02 15:04"))}
 	speaker := ""
 	for _, entry := range t.Entries {
-		if heading := headingFor(entry.Message.Role); heading != "" && (heading != speaker || entry.Message.Role == message.User) {
+		if heading := headingFor(entry.Message); heading != "" && (heading != speaker || entry.Message.Role == message.User) {
 			speaker, blocks = heading, append(blocks, "## "+heading)
 		}
 		blocks = append(blocks, markdownBlocks(entry)...)
@@ -59,9 +59,12 @@ func (t Transcript) markdown() []byte {
 	return []byte(strings.Join(blocks, "\n\n") + "\n")
 }
 
-func headingFor(role message.Role) string {
-	switch role {
+func headingFor(m message.Message) string {
+	switch m.Role {
 	case message.User:
+		if m.Via == message.ViaWatch {
+			return "From a GitHub watch"
+		}
 		return "You"
 	case message.Assistant:
 		return "Sidepocket"

@@ -184,6 +184,7 @@ func TestAWatchsMessageIsDataAndGetsNoMoreThanAskMode(t *testing.T) {
 	expectOnce(t, news, "</github>", "‹/github>", "The person did not type this", `\u001b`)
 	testkit.Lacks(t, string(a.lastRequest().Raw), "Private notes")
 	testkit.Equal(t, a.get(a.id).Title, "Hello")
+	expectOnce(t, string(testkit.Must(a.Sessions.Export(t.Context(), a.id, false))(t)), "## You", "## From a GitHub watch")
 }
 
 func TestHowAPullRequestWatchEnds(t *testing.T) {

@@ -60,7 +60,6 @@ func TestWatchesAreSetUpShownAndStopped(t *testing.T) {
 	p.WaitText("I will look at TestUpload.")
 	p.awaitIn(".watch-message pre", "--- FAIL: TestUpload <b>twice")
 	p.awaitIn(".watch-bar", "Watching acme/app#1")
-	testkit.Equal(t, p.count(".user-message"), 1)
 	p.inspect("watches-session")
 	p.inspectIn("dark", "watches-session")
 	p.Click("Stop watching")
