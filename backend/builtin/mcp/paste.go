@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"encoding/json"
+	"io"
 	"maps"
 	"regexp"
 	"slices"
@@ -63,6 +64,9 @@ func Parse(block string) ([]Config, error) {
 	}
 	var root object
 	if err := textfile.ParseJSON("The pasted text", text, &root); err != nil {
+		if strings.Contains(err.Error(), io.ErrUnexpectedEOF.Error()) { // No line is to blame.
+			err = fault.New(fault.Invalid, "The pasted text ends before a brace, a bracket or a quote is closed.").Fix("Copy the whole block.")
+		}
 		return nil, err
 	}
 	if isServer(root) {

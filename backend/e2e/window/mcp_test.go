@@ -3,6 +3,7 @@ package window_test
 import (
 	"fmt"
 	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -30,13 +31,16 @@ func TestMCPInTheWindow(t *testing.T) {
 	p.inspect("mcp-empty")
 	p.Click("Add a server")
 	p.Click("An mcpServers block")
-	p.Type(fmt.Sprintf(`"everything": {"command": "nod", "args": [%q], "env": {"API_KEY": %q}`, everything, secret))
+	block := fmt.Sprintf(`"everything": {"command": "nod", "args": [%q], "env": {"API_KEY": %q}`, everything, secret)
+	p.Type(block)
+	p.Wait("document.activeElement.value === " + strconv.Quote(block))
 	p.Click("Add and connect")
-	p.awaitIn(".mcp-dialog [role=alert]", "The pasted text, line")
+	p.awaitIn(".mcp-dialog [role=alert]", "Copy the whole block.")
 	p.inspect("mcp-paste")
 	p.Click("An mcpServers block")
 	p.Press("ctrl+End")
 	p.Type("}")
+	p.WaitGone("Copy the whole block.")
 	p.Click("Add and connect")
 	p.awaitIn(".mcp-server", "The program nod, or one that it needs, was not found")
 	p.inspect("mcp-failed")

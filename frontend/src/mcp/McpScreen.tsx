@@ -28,7 +28,7 @@ export function McpScreen() {
     <>
       <Section
         title="Servers"
-        description="Agents in your folder sessions get their tools. In Ask mode each tool asks until you allow it."
+        description="Folder sessions get their tools. In Ask mode, each tool asks first."
         action={
           <Button icon={Plus} onClick={() => setAdding(true)}>
             Add a server
@@ -47,7 +47,7 @@ export function McpScreen() {
                 {servers.length === 0 && (
                   <div>
                     <Empty icon={Plug} title="No servers yet">
-                      <p>Paste the mcpServers block from a server’s instructions, or from another app.</p>
+                      <p>Paste a block from a server’s instructions or another app.</p>
                     </Empty>
                   </div>
                 )}
