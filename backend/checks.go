@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"sidepocket/backend/builtin/browser"
 	"sidepocket/backend/doctor"
 	"sidepocket/backend/keychain"
 )
@@ -20,6 +21,10 @@ func (a *App) checks(secrets *keychain.Keychain, getenv func(string) string) doc
 		{Name: "models", Run: a.checkModels},
 		{Name: "adb", Optional: true, Run: a.checkPhones},
 		doctor.Browser(getenv),
+		{Name: "chromium", Optional: true, Run: func(context.Context) (string, error) {
+			program, err := browser.Find(getenv)
+			return "Agents browse with " + program + ".", err
+		}},
 		{Name: "database", Run: func(ctx context.Context) (string, error) {
 			return filepath.Join(a.DataDir, databaseName) + " is sound.", a.DB.Check(ctx)
 		}},

@@ -98,7 +98,7 @@ function LiveScreen({ serial, wanted, busy }: { serial: string; wanted: boolean;
   const { source, error } = useLiveScreen(serial, wanted);
   const [enqueue] = useState(() =>
     inputQueue(
-      (input) => Phones.Control(serial, input),
+      (input: phone.Input) => Phones.Control(serial, input),
       (failure) => toast("error", failureOf(failure).message),
     ),
   );

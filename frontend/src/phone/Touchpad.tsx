@@ -3,6 +3,7 @@ import { type KeyboardEvent, type PointerEvent, useRef } from "react";
 import type { phone } from "../api";
 import { isComposing } from "../ui/keys";
 import { gestureOf, slop, type Stroke } from "./input";
+import { TypingPad } from "./TypingPad";
 
 const keys = new Map(
   Object.entries({
@@ -25,7 +26,7 @@ function spotOf({ clientX, clientY, currentTarget }: PointerEvent): phone.Spot {
   return { x: clientX - left, y: clientY - top };
 }
 
-/** Lies over the picture. It is a text box, always empty, so that pasting, dead keys and input methods work. */
+/** Lies over the picture, and passes strokes and keys on to the phone. */
 export function Touchpad({ send }: { send: (input: phone.Input) => void }) {
   const stroke = useRef<Stroke | null>(null);
 
@@ -55,28 +56,16 @@ export function Touchpad({ send }: { send: (input: phone.Input) => void }) {
     if (key) send({ kind: "key", text: key });
     else event.currentTarget.blur();
   };
-  const sendTyped = (box: HTMLTextAreaElement) => {
-    if (box.value) send({ kind: "text", text: box.value });
-    box.value = "";
-  };
 
   return (
-    <textarea
-      className="touchpad"
+    <TypingPad
       aria-label="The phone’s screen. What you type here goes to the phone."
-      autoComplete="off"
-      autoCorrect="off"
-      autoCapitalize="off"
-      spellCheck={false}
       onPointerDown={onPointerDown}
       onPointerMove={follow}
       onPointerUp={onPointerUp}
       onPointerCancel={() => (stroke.current = null)}
       onKeyDown={onKeyDown}
-      onInput={({ nativeEvent, currentTarget }) => {
-        if (!nativeEvent.isComposing) sendTyped(currentTarget);
-      }}
-      onCompositionEnd={({ currentTarget }) => sendTyped(currentTarget)}
+      onText={(text) => send({ kind: "text", text })}
     />
   );
 }

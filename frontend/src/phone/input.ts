@@ -25,9 +25,18 @@ export function gestureOf(stroke: Stroke, { width, height }: { width: number; he
   return { kind: held ? "drag" : "swipe", ...place, to: fraction(stroke.to), durationMs: Math.round(ended - moved) };
 }
 
+/** A phone takes a word as quickly as a letter. */
+function joinText(last: Sendable, next: Sendable): boolean {
+  if (last.kind !== "text" || next.kind !== "text") return false;
+  last.text = (last.text ?? "") + (next.text ?? "");
+  return true;
+}
+
+type Sendable = Pick<phone.Input, "kind" | "text">;
+
 /** Sends inputs one at a time and in order. After a failure the rest are dropped: they were meant for another screen. */
-export function inputQueue(send: (input: phone.Input) => Promise<void>, onError: (error: unknown) => void) {
-  const waiting: phone.Input[] = [];
+export function inputQueue<Input extends Sendable = phone.Input>(send: (input: Input) => Promise<void>, onError: (error: unknown) => void, join: (last: Input, next: Input) => boolean = joinText) {
+  const waiting: Input[] = [];
   let sending = false;
   const drain = async () => {
     sending = true;
@@ -39,11 +48,9 @@ export function inputQueue(send: (input: phone.Input) => Promise<void>, onError:
     }
     sending = false;
   };
-  return (input: phone.Input) => {
+  return (input: Input) => {
     const last = waiting.at(-1);
-    // A phone takes a word as quickly as a letter.
-    if (last?.kind === "text" && input.kind === "text") last.text = (last.text ?? "") + (input.text ?? "");
-    else waiting.push({ ...input });
+    if (!last || !join(last, input)) waiting.push({ ...input });
     if (!sending) void drain();
   };
 }

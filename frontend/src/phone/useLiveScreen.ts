@@ -1,4 +1,4 @@
-import { useEffect, useState, useSyncExternalStore } from "react";
+import { useCallback, useEffect, useState, useSyncExternalStore } from "react";
 
 import { Phones } from "../api";
 
@@ -13,14 +13,20 @@ function subscribe(onChange: () => void) {
 /** The screenshot in flight, which a panel that has only just opened must wait for too. */
 const inFlight = new Map<string, Promise<string>>();
 
-function capture(serial: string): Promise<string> {
-  const picture = inFlight.get(serial) ?? Phones.Screenshot(serial).finally(() => inFlight.delete(serial));
-  inFlight.set(serial, picture);
+function capture(key: string, take: () => Promise<string>): Promise<string> {
+  const picture = inFlight.get(key) ?? take().finally(() => inFlight.delete(key));
+  inFlight.set(key, picture);
   return picture;
 }
 
-/** A phone's screen, captured again and again while it is wanted and the window can be seen. */
+/** A phone's screen, live. */
 export function useLiveScreen(serial: string, wanted: boolean) {
+  const take = useCallback(() => Phones.Screenshot(serial), [serial]);
+  return useLivePicture(serial, take, wanted);
+}
+
+/** A picture of what key names, taken again and again while it is wanted and the window can be seen. */
+export function useLivePicture(key: string, take: () => Promise<string>, wanted: boolean) {
   const [live, setLive] = useState<{ source: string; error: unknown }>({ source: "", error: null });
   const visible = useSyncExternalStore(subscribe, () => !document.hidden);
   useEffect(() => {
@@ -33,7 +39,7 @@ export function useLiveScreen(serial: string, wanted: boolean) {
       timer = window.setTimeout(next, error ? rest.afterError : rest.afterPicture);
     };
     const next = () =>
-      void capture(serial).then(
+      void capture(key, take).then(
         (source) => show(source, null),
         (error: unknown) => show("", error),
       );
@@ -42,6 +48,6 @@ export function useLiveScreen(serial: string, wanted: boolean) {
       stopped = true;
       clearTimeout(timer);
     };
-  }, [serial, wanted, visible]);
+  }, [key, take, wanted, visible]);
   return live;
 }

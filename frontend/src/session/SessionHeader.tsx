@@ -1,5 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { FileDiff, Folder, PanelRight, Smartphone } from "lucide-react";
+import type { ReactNode } from "react";
 
 import type { Session } from "../api";
 import { queries } from "../api/queries";
@@ -18,7 +19,14 @@ export function hasChanges(session: Session): boolean {
   return !isTask(session) && session.settings.kind !== "assistant";
 }
 
-export function SessionHeader({ session, phoneOpen }: { session: Session; phoneOpen: boolean }) {
+interface SessionHeaderProps {
+ session: Session;
+ phoneOpen: boolean;
+ /** More buttons. */
+ children?: ReactNode;
+}
+
+export function SessionHeader({ session, phoneOpen, children }: SessionHeaderProps) {
   const shortPath = useShortPath();
   const { folder } = session.settings;
   const task = isTask(session);
@@ -41,6 +49,7 @@ export function SessionHeader({ session, phoneOpen }: { session: Session; phoneO
       <Usage session={session} />
       {hasChanges(session) && <ChangesButton session={session.id} />}
       {phone && <PhoneButton serial={phone} open={phoneOpen} />}
+      {children}
       {!assistant && <SessionMenu session={session} label="Session actions" align="end" />}
     </header>
   );

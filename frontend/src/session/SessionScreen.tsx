@@ -6,6 +6,9 @@ import { useEffect, useRef } from "react";
 import { type Outgoing, type Session, Sessions, type Settings } from "../api";
 import { queries } from "../api/queries";
 import { ApprovalDock } from "../approvals/ApprovalDock";
+import { BrowserButton } from "../browser/BrowserButton";
+import { BrowserPanel } from "../browser/BrowserPanel";
+import { useBrowser } from "../browser/panel";
 import { ChangesPanel } from "../changes/ChangesPanel";
 import { Composer } from "../composer/Composer";
 import { focusComposer } from "../composer/focus";
@@ -51,6 +54,8 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
   const running = isRunning(session);
   const changesOpen = useNavigation((state) => state.changesOpen) && hasChanges(session);
   const phone = usePanelPhone(session);
+  const browser = useBrowser(session);
+  const browserOpen = browser.wanted && !changesOpen && !phone;
   const covered = useNavigation((state) => state.overlay !== null);
   const transcript = useRef<TranscriptHandle>(null);
   const stop = () => attempt(Sessions.Stop(id));
@@ -68,7 +73,9 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
 
   return (
     <main className="session">
-      <SessionHeader session={session} phoneOpen={phone !== ""} />
+      <SessionHeader session={session} phoneOpen={phone !== ""}>
+{browser.state && <BrowserButton session={session} state={browser.state} open={browserOpen} />}
+</SessionHeader>
       <p className="for-screen-readers" role="status">
         {running ? "The agent is at work." : session.state !== "held" && "The agent has finished."}
       </p>
@@ -97,6 +104,7 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
           </div>
         </div>
         {changesOpen && <ChangesPanel session={session} />}
+        {browser.state && browserOpen && <BrowserPanel key={id} session={id} state={browser.state} working={running} covered={covered} />}
         {phone && !changesOpen && (
           <PhonePanel
             key={phone}

@@ -75,6 +75,34 @@ export namespace bindings {
 
 }
 
+export namespace browser {
+	
+	export interface Dialog {
+	    message: string;
+	    prompt: boolean;
+	    default: string;
+	}
+	export interface Input {
+	    kind: string;
+	    text?: string;
+	    x?: number;
+	    y?: number;
+	    right?: number;
+	    down?: number;
+	    clicks?: number;
+	}
+	export interface State {
+	    enabled: boolean;
+	    running: boolean;
+	    address: string;
+	    loading: boolean;
+	    held: boolean;
+	    dialog?: Dialog;
+	    remark: string;
+	}
+
+}
+
 export namespace changes {
 	
 	export interface File {

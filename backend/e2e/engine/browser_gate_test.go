@@ -1,0 +1,84 @@
+package engine_test
+
+import (
+	"strings"
+	"testing"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/builtin/browser"
+	"sidepocket/backend/guard"
+	"sidepocket/backend/session"
+	"sidepocket/backend/testkit"
+	"sidepocket/backend/testkit/testsite"
+)
+
+// decide answers the step that has begun, whose reason must name something, and gives its result.
+func (b *browsing) decide(allow bool, named string) string {
+	b.t.Helper()
+	approval := b.approval()
+	testkit.Contains(b.t, approval.Reason, named)
+	testkit.Check(b.t, b.Gate.Answer(approval.ID, guard.Answer{Allow: allow}))
+	b.wait(b.id)
+	return b.result()
+}
+
+func TestANewSiteAsksHoweverItIsReached(t *testing.T) {
+	other := testsite.Start(t, map[string]string{"/": `<h1>Elsewhere</h1><script>console.log("private")</script>`})
+	site := testsite.Start(t, map[string]string{"/": strings.ReplaceAll(`<title>Home</title>
+		<a href=OTHER>Link</a> <a href=/to?OTHER>Redirect</a> <a href=OTHER target=_blank>Tab</a>
+		<button onclick="location = 'OTHER'">Script</button> <form method=post action=OTHER><button>Form</button></form>`, "OTHER", other.URL)})
+	b := newBrowsing(t, agent.Ask)
+	for _, address := range []string{"file://" + b.dir, "chrome://version", "javascript:alert(1)", "data:text/html,hi", "view-source:" + site.URL} {
+		testkit.Contains(t, b.goTo(address), "is not an http or https address")
+	}
+	b.begin("navigate", args{"url": site.URL})
+	testkit.Contains(t, b.decide(false, site.Host), "denied")
+	testkit.Equal(t, b.Browsers.State(b.id).Running, false)
+	b.begin("navigate", args{"url": site.URL})
+	b.decide(true, site.Host)
+
+	for _, name := range []string{"Link", "Redirect", "Script", "Form", "Tab"} {
+		testkit.Contains(t, b.click(name), "Stopped on the way to "+other.URL, "Address: "+site.URL)
+	}
+	testkit.Contains(t, b.do("evaluate", args{"script": "document.querySelectorAll('a').length + document.title;"}), "Result: 3Home")
+	send := "fetch('" + other.URL + "')"
+	for _, script := range []string{
+		send, "({get a() { " + send + " }})", "(async () => { await 0; " + send + " })() && 1", "Promise.resolve().then(() => " + send + ") && 1",
+		"Promise.resolve({then() { " + send + " }}) && 1", "import('" + other.URL + "') && 1", "1)) + " + send + " + ((1",
+	} {
+		b.begin("evaluate", args{"script": script})
+		testkit.Contains(t, b.decide(false, "can send data to any site"), "denied")
+	}
+	testkit.Equal(t, len(other.Visits()), 0)
+
+	// The agent waits while the person has the browser. Where they went is still new to it.
+	testkit.Check(t, b.Browsers.Control(t.Context(), b.id, browser.Input{Kind: "reload"}))
+	testkit.Equal(t, b.Browsers.State(b.id).Held, true)
+	hold := make(chan struct{})
+	reply := call("browser", args{"action": "snapshot"})
+	reply.Text, reply.Hold = "Looking now.", hold
+	b.server.Script(reply)
+	b.send(b.id, post("look"))
+	testkit.Equal(t, b.Browsers.State(b.id).Held, false)
+	b.Browsers.Hold(b.id, true)
+	close(hold)
+	b.awaitLive(b.id, "you have taken over")
+	testkit.Check(t, b.Browsers.Control(t.Context(), b.id, browser.Input{Kind: "open", Text: other.Host}))
+	testkit.Eventually(t, "the person's page", func() bool { return b.Browsers.State(b.id).Address == other.URL+"/" })
+	b.Browsers.Hold(b.id, false)
+	testkit.Contains(t, b.result(), "has not been allowed")
+	testkit.Lacks(t, b.last, "Elsewhere")
+	b.begin("snapshot", nil)
+	testkit.Contains(t, b.decide(true, other.Host), "Elsewhere")
+
+	// The leave outlasts the app, but a message with lower rights does not get it.
+	b.restart()
+	testkit.Contains(t, b.goTo(site.URL), "Title: Home")
+	b.beginAs(session.Post{Sender: session.Owner, Ceiling: agent.Ask, Text: "from a watch"}, "snapshot", nil)
+	b.decide(false, site.Host)
+
+	testkit.Check(t, b.Sessions.Configure(t.Context(), b.id, session.Settings{Mode: agent.Plan}))
+	testkit.Contains(t, b.click("Link"), "Plan mode changes nothing")
+	testkit.Contains(t, b.do("evaluate", args{"script": "document.title = 'Changed'"}), "Plan mode changes nothing")
+	testkit.Contains(t, b.do("evaluate", args{"script": "document.title"}), "Result: Home")
+}

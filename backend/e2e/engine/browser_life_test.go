@@ -1,0 +1,90 @@
+package engine_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"testing"
+	"time"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/builtin/browser"
+	"sidepocket/backend/doctor"
+	"sidepocket/backend/fault"
+	"sidepocket/backend/testkit"
+	"sidepocket/backend/testkit/modelserver"
+	"sidepocket/backend/testkit/testsite"
+)
+
+func TestAMissingBrowserGivesItsRemedy(t *testing.T) {
+	b := newApp(t, modelserver.Anthropic).browsing(agent.Ask)
+	t.Setenv("PATH", t.TempDir())
+	remedy := "Install Chromium, Chrome, Brave or Edge"
+	testkit.Contains(t, b.goTo("localhost:1"), "No browser for agents was found", remedy)
+	testkit.Fault(t, b.Browsers.Control(t.Context(), b.id, browser.Input{Kind: "open", Text: "localhost:1"}), fault.NotFound, remedy)
+	check := slices.DeleteFunc(slices.Clone(b.Doctor), func(check doctor.Check) bool { return check.Name != "chromium" })
+	testkit.Contains(t, check.Examine(t.Context())[0].Detail, remedy)
+
+	b.setenv("PI_POCKET_BROWSER=~/browser")
+	testkit.Contains(t, b.do("snapshot", nil), "PI_POCKET_BROWSER names ~/browser, which is not a program")
+	program := testkit.WriteFile(t, b.home, "browser", "#!/bin/sh\necho \"key=$ANTHROPIC_API_KEY, home=$HOME\"\n")
+	testkit.Check(t, os.Chmod(program, 0o755))
+	t.Setenv("ANTHROPIC_API_KEY", "secret")
+	testkit.Contains(t, b.do("snapshot", nil), "did not start", "key=, home="+b.home, "Check that it runs")
+	testkit.Contains(t, check.Examine(t.Context())[0].Detail, "Agents browse with "+program)
+}
+
+func TestABrowserIsRestartedAndEndsWhenItShould(t *testing.T) {
+	site := testsite.Start(t, map[string]string{"/": testsite.Form})
+	b := newBrowsing(t, agent.Auto)
+	awaitNone := func() {
+		t.Helper()
+		testkit.Eventually(t, "the browser and its helpers to end", func() bool {
+			_, all := b.processes()
+			return len(all) == 0
+		})
+	}
+	b.goTo(site.URL)
+	name := b.ref("Name")
+	main, _ := b.processes()
+	testkit.Check(t, exec.Command("kill", "-KILL", main[0]).Run())
+	testkit.Eventually(t, "the crash to be noticed", func() bool { return !b.Browsers.State(b.id).Running })
+	testkit.Contains(t, b.do("snapshot", nil), "The browser crashed. It was started again")
+	testkit.Equal(t, site.Visits(), []string{"GET /"})
+	testkit.Contains(t, b.do("reload", nil), "Title: Book a table")
+	testkit.Contains(t, b.do("click", args{"ref": name}), "not on the page any more")
+	b.do("evaluate", args{"script": "document.cookie = 'kept=yes; max-age=9999'"})
+
+	testkit.Check(t, b.clock.Sleep(t.Context(), 11*time.Minute))
+	awaitNone()
+	testkit.Contains(t, b.do("reload", nil), "after ten minutes without use")
+	testkit.Contains(t, b.do("evaluate", args{"script": "document.cookie"}), "kept=yes")
+
+	// Other sessions have other profiles, and the fifth browser takes the place of the one that has rested longest.
+	var last *browsing
+	for range 4 {
+		testkit.Check(t, b.clock.Sleep(t.Context(), time.Second))
+		last = b.browsing(agent.Auto)
+		last.goTo(site.URL)
+	}
+	testkit.Lacks(t, last.do("evaluate", args{"script": "document.cookie"}), "kept=yes")
+	testkit.Contains(t, b.Browsers.State(b.id).Remark, "to make room")
+
+	profile := filepath.Join(b.DataDir, "browsers", strconv.FormatInt(last.id, 10))
+	testkit.Must(os.Stat(profile))(t)
+	testkit.Check(t, b.Sessions.Delete(t.Context(), last.id))
+	testkit.Eventually(t, "the profile to go", func() bool {
+		_, err := os.Stat(profile)
+		return os.IsNotExist(err)
+	})
+	testkit.Check(t, b.Sessions.StopAll())
+	awaitNone()
+
+	b.do("reload", nil)
+	b.restart()
+	awaitNone()
+	_, err := os.Stat(filepath.Join(b.home, ".config", "chromium"))
+	testkit.Equal(t, os.IsNotExist(err), true)
+}
