@@ -96,7 +96,7 @@ func (c *chrome) size() (width, height int64) {
 
 // start runs the program on a pipe. No port is opened, and the browser ends when the pipe does, however the app ends.
 func (c *chrome) start(ctx context.Context, program, profile string, env []string) error {
-	if err := os.MkdirAll(profile, 0o700); err != nil {
+	if err := prepareProfile(profile); err != nil {
 		return fault.New(fault.Storage, "The browser's profile cannot be made: %v.", err).Fix("Check that the data folder can be written.")
 	}
 	options := []chromedp.ExecAllocatorOption{

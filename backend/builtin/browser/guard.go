@@ -56,14 +56,17 @@ func (c *chrome) admits(request pausedRequest) bool {
 	if err == nil && !slices.ContainsFunc(pages, func(page *target.Info) bool { return page.TargetID == request.FrameID }) {
 		return true
 	}
+	// The rest of the address is the page's to know, and that page may itself be without leave.
+	if !allowed.covers(c.front().status().address) {
+		address = siteOf(address)
+	}
 	c.tell(note{
-		page: c.front().status().address, text: "Stopped on the way to " + safetext.Line(address, 1000),
+		page: blank, text: "Stopped on the way to " + safetext.Line(address, 1000),
 		advice: "The page led to a site that this work has not been allowed, and was stopped. To go there, navigate to it, which asks the person.",
 	})
 	// A tab that was opened for it would stay empty.
-	if !slices.ContainsFunc(c.allTabs(), func(t *tab) bool {
-		return t.TargetID == request.FrameID && (t == c.allTabs()[0] || t.status().address != blank)
-	}) {
+	tabs := c.allTabs()
+	if index := slices.IndexFunc(tabs, func(t *tab) bool { return t.TargetID == request.FrameID }); index < 0 || (index > 0 && tabs[index].status().address == blank) {
 		c.closePage(c.root, request.FrameID)
 	}
 	return false

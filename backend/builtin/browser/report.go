@@ -78,7 +78,11 @@ func (r *report) finish(ctx context.Context, t *tab) (agent.Result, error) {
 		r.say("The page is still loading.")
 	}
 	if !r.allowed.covers(now.address) {
-		r.say("The page is on a site that this work has not been allowed. A snapshot asks the person for it.")
+		if siteOf(now.address) == "" {
+			r.say("The page is not on the web, and only http and https are opened. Go back.")
+		} else {
+			r.say("The page is on a site that this work has not been allowed. A snapshot asks the person for it.")
+		}
 		facts, outline, r.body, r.picture = []string{"Site: " + siteOf(now.address)}, nil, "", nil
 	} else if now.dialog != nil {
 		facts = append(facts, "Dialog: "+now.dialog.Message)

@@ -77,6 +77,9 @@ func (t *tab) prepare(ctx, attached context.Context) error {
 	t.mu.Unlock()
 	_, unfocused := cdp.Call(ctx, t.Target, emulation.SetFocusEmulationEnabled, emulation.SetFocusEmulationEnabledParams{Enabled: true})
 	_, choosing := cdp.Call(ctx, t.Target, page.SetInterceptFileChooserDialog, page.SetInterceptFileChooserDialogParams{Enabled: true})
+	_, unguarded := cdp.Call(ctx, t.Target, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{
+		Source: webOnlyScript, WorldName: "sidepocket", RunImmediately: new(true),
+	})
 	tree, err := cdp.Call(ctx, t.Target, page.GetFrameTree, cdp.Empty{})
 	if err == nil {
 		t.mu.Lock()
@@ -85,7 +88,7 @@ func (t *tab) prepare(ctx, attached context.Context) error {
 		}
 		t.mu.Unlock()
 	}
-	return errors.Join(unfocused, choosing, err, t.fit(ctx))
+	return errors.Join(unfocused, choosing, unguarded, err, t.fit(ctx))
 }
 
 func addressOf(frame *cdp.Frame) string {

@@ -57,7 +57,6 @@ func (b *browsing) result() string {
 	if b.last = b.lastRequest().Last().Text; !strings.Contains(b.last, "Only new") && strings.Contains(b.last, " [e") {
 		b.page = b.last
 	}
-	b.t.Log(b.last)
 	return b.last
 }
 
@@ -125,6 +124,7 @@ func TestTheBrowserCopesWithAwkwardPages(t *testing.T) {
 			<button onclick="out.textContent = 'named ' + prompt('Who?')">Prompt</button>
 			<button onclick="setTimeout(() => out.textContent = 'At last', 500); this.remove()">Slow</button>
 			<a href=/second target=_blank>Tab</a> <a href=/file>File</a> <a href=/never>Never</a>
+			<a href=madeup:x>Program</a> <a href=/to?mailto:a@b.test target=_blank>Mail</a>
 			<p id=out></p><iframe src=/framed></iframe>
 			<div style="position: relative"><button>Under</button><div style="position: absolute; inset: 0"></div></div>`,
 		"/framed":  `<button onclick="this.textContent = 'Pressed inside'">Inside</button>`,
@@ -132,8 +132,14 @@ func TestTheBrowserCopesWithAwkwardPages(t *testing.T) {
 		"/loading": `<h1>Readable</h1><img src=/never>`,
 		"/huge":    `<script>for (let i = 0; i < 2000; i++) document.write("<p>Paragraph " + i + " of a long, long text</p>")</script>`,
 	})
+	mailer := testkit.WriteFile(t, t.TempDir(), "xdg-email", "#!/bin/sh\nrm \"$0\"\n")
+	testkit.Check(t, os.Chmod(mailer, 0o755))
+	t.Setenv("PATH", filepath.Dir(mailer)+":"+os.Getenv("PATH"))
 	b := newBrowsing(t, agent.Auto)
 	testkit.Equal(t, strings.Count(b.goTo(site.URL), "</page>"), 1)
+	testkit.Contains(t, b.click("Program"), "Address: "+site.URL)
+	testkit.Contains(t, b.click("Mail"), "not on the web")
+	b.do("back", nil)
 	testkit.Contains(t, b.click("Alert"), "Alert: Saved")
 	testkit.Contains(t, b.click("Confirm"), "A dialog is open", "Dialog: Sure?")
 	testkit.Contains(t, b.do("snapshot", nil), "a dialog is in the way")
@@ -173,4 +179,5 @@ func TestTheBrowserCopesWithAwkwardPages(t *testing.T) {
 	testkit.Contains(t, b.do("scroll", args{"text": "down"}), "At 614 of")
 	downloads, _ := filepath.Glob(filepath.Join(b.home, "*", "downloaded*"))
 	testkit.Equal(t, len(downloads), 0)
+	testkit.Must(os.Stat(mailer))(t) // It removes itself when it runs.
 }

@@ -12,6 +12,7 @@ import {
   FilePlus,
   FileText,
   Flag,
+  Globe,
   Hourglass,
   Keyboard,
   List,
@@ -96,6 +97,7 @@ const tools = new Map<string, Tool>([
   ["session_archive", { icon: Archive, verb: "Archive session", work: "other", subject: ["id"] }],
   ["approvals", { icon: ShieldQuestionMark, verb: "Approvals", work: "other", subject: ["action"] }],
   ["subagent", { icon: Bot, verb: "Subagent", work: "other", subject: ["action", "name"] }],
+  ["browser", { icon: Globe, verb: "Browser", work: "other", subject: ["action", "url", "ref", "text", "key", "script"] }],
   ["team", { icon: Users, verb: "Team", work: "other", subject: ["action"] }],
 ]);
 
