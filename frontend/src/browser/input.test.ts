@@ -8,7 +8,11 @@ test("editing keys go to the page, while letters and the window's shortcuts do n
   const of = (key: string, held: Partial<KeyboardEvent> = {}) =>
     chordOf({ key, ctrlKey: false, metaKey: false, shiftKey: false, altKey: false, ...held });
   const ctrlKey = true;
-  expect([of("Enter"), of("Tab", { shiftKey: true }), of("a", { ctrlKey })]).toEqual(["Enter", "Shift+Tab", "Control+a"]);
+  expect([of("Enter"), of("Tab", { shiftKey: true }), of("a", { ctrlKey })]).toEqual([
+    "Enter",
+    "Shift+Tab",
+    "Control+a",
+  ]);
   // AltGr is Control and Alt on Windows.
   expect([of("a"), of("v", { ctrlKey }), of("k", { ctrlKey }), of("a", { ctrlKey, altKey: true })].join("")).toBe("");
 });

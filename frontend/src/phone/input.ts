@@ -35,7 +35,11 @@ function joinText(last: Sendable, next: Sendable): boolean {
 type Sendable = Pick<phone.Input, "kind" | "text">;
 
 /** Sends inputs one at a time and in order. After a failure the rest are dropped: they were meant for another screen. */
-export function inputQueue<Input extends Sendable = phone.Input>(send: (input: Input) => Promise<void>, onError: (error: unknown) => void, join: (last: Input, next: Input) => boolean = joinText) {
+export function inputQueue<Input extends Sendable = phone.Input>(
+  send: (input: Input) => Promise<void>,
+  onError: (error: unknown) => void,
+  join: (last: Input, next: Input) => boolean = joinText,
+) {
   const waiting: Input[] = [];
   let sending = false;
   const drain = async () => {

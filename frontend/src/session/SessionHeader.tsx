@@ -20,10 +20,10 @@ export function hasChanges(session: Session): boolean {
 }
 
 interface SessionHeaderProps {
- session: Session;
- phoneOpen: boolean;
- /** More buttons. */
- children?: ReactNode;
+  session: Session;
+  phoneOpen: boolean;
+  /** More buttons. */
+  children?: ReactNode;
 }
 
 export function SessionHeader({ session, phoneOpen, children }: SessionHeaderProps) {

@@ -74,8 +74,8 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
   return (
     <main className="session">
       <SessionHeader session={session} phoneOpen={phone !== ""}>
-{browser.state && <BrowserButton session={session} state={browser.state} open={browserOpen} />}
-</SessionHeader>
+        {browser.state && <BrowserButton session={session} state={browser.state} open={browserOpen} />}
+      </SessionHeader>
       <p className="for-screen-readers" role="status">
         {running ? "The agent is at work." : session.state !== "held" && "The agent has finished."}
       </p>
@@ -104,7 +104,9 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
           </div>
         </div>
         {changesOpen && <ChangesPanel session={session} />}
-        {browser.state && browserOpen && <BrowserPanel key={id} session={id} state={browser.state} working={running} covered={covered} />}
+        {browser.state && browserOpen && (
+          <BrowserPanel key={id} session={id} state={browser.state} working={running} covered={covered} />
+        )}
         {phone && !changesOpen && (
           <PhonePanel
             key={phone}

@@ -97,7 +97,10 @@ const tools = new Map<string, Tool>([
   ["session_archive", { icon: Archive, verb: "Archive session", work: "other", subject: ["id"] }],
   ["approvals", { icon: ShieldQuestionMark, verb: "Approvals", work: "other", subject: ["action"] }],
   ["subagent", { icon: Bot, verb: "Subagent", work: "other", subject: ["action", "name"] }],
-  ["browser", { icon: Globe, verb: "Browser", work: "other", subject: ["action", "url", "ref", "text", "key", "script"] }],
+  [
+    "browser",
+    { icon: Globe, verb: "Browser", work: "other", subject: ["action", "url", "ref", "text", "key", "script"] },
+  ],
   ["team", { icon: Users, verb: "Team", work: "other", subject: ["action"] }],
 ]);
 
