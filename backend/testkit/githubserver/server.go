@@ -19,8 +19,9 @@ import (
 )
 
 const (
-	// Token is the only one that is accepted, and Login is its user.
+	// Token is the only one that is accepted.
 	Token = "ghp_Scripted0123456789abcdefghijklmnopqr"
+	// Login is its user.
 	Login = "kim"
 
 	hourlyLimit = 5000
