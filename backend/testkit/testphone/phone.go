@@ -243,5 +243,10 @@ func read[T any](p *Phone, get func() T) (value T) {
 	return value
 }
 
-// Forget empties Inputs and Commands, for a test that measures its own memory.
-func (p *Phone) Forget() { p.locked(func() { p.inputs, p.commands = nil, nil }) }
+// Forget empties Inputs, Commands and the pictures drawn so far, for a test that measures its own memory.
+func (p *Phone) Forget() {
+	p.locked(func() {
+		p.inputs, p.commands = nil, nil
+		clear(p.painter.drawn)
+	})
+}
