@@ -43,7 +43,7 @@ func (s *Service) commands(session agent.Session) []agent.SlashCommand {
 			case len(command) > maxCommandBytes:
 				return agent.CommandResult{}, fault.New(fault.Invalid, "The check is longer than %d KB.", maxCommandBytes>>10).Fix("Save it as a script, and name that.")
 			}
-			post := message.New(message.User, "Keep working until this command succeeds. It is run after each of your answers, and you will hear if it fails.\n\n"+command)
+			post := message.New(message.User, "Keep working until this succeeds. It is run after each of your answers:\n"+command)
 			post.Meta, _ = json.Marshal(setting{Until: command, Key: rand.Text()}) // Two strings.
 			return agent.CommandResult{Post: &post}, nil
 		},

@@ -26,6 +26,7 @@ import (
 	"sidepocket/backend/testkit/botserver"
 	"sidepocket/backend/testkit/githubserver"
 	"sidepocket/backend/testkit/testphone"
+	"sidepocket/backend/workspace"
 )
 
 // TestKeepADataFolder uses every feature, and keeps the folder that results. It runs only for a release.
@@ -139,6 +140,7 @@ func (a *botApp) leaveConnections() {
 func (a *botApp) leaveAssistantWork() {
 	t, ctx := a.t, a.t.Context()
 	a.introduce()
+	testkit.Check(t, a.Workspace.Space().UpdateProfile(workspace.Profile{Timezone: "Europe/Lisbon"}))
 	a.task("Turn on Wi-Fi", opens(testphone.SettingsApp), taps("Wi-Fi"), finishes("Wi-Fi is on."))
 	testkit.Must(a.Memory.Search(ctx, a.Workspace.Space(), "Wi-Fi", 5))(t)
 	a.set("telegram.baseUrl", a.bot.URL)

@@ -58,7 +58,7 @@ func TestWatchesAreSetUpShownAndStopped(t *testing.T) {
 	p.closeDialog()
 	p.Click("Fix the uploads")
 	p.WaitText("I will look at TestUpload.")
-	p.awaitIn(".watch-message pre", "--- FAIL: TestUpload <b>twice")
+	p.awaitIn(".news pre", "--- FAIL: TestUpload <b>twice")
 	p.awaitIn(".watch-bar", "Watching acme/app#1")
 	p.inspect("watches-session")
 	p.inspectIn("dark", "watches-session")

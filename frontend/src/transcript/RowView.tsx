@@ -5,6 +5,7 @@ import {
   CalendarClock,
   ChevronRight,
   GitFork,
+  GitPullRequest,
   HeartPulse,
   Link,
   type LucideIcon,
@@ -30,7 +31,6 @@ import { Exact } from "../ui/Exact";
 import { formatTime } from "../ui/format";
 import { Picture } from "../ui/Picture";
 import { attempt } from "../ui/toast";
-import { WatchMessage } from "../watches/WatchMessage";
 import { useFold } from "./folds";
 import { ReportView } from "./ReportView";
 import { metaOf, type Row } from "./rows";
@@ -65,10 +65,11 @@ export const RowView = memo(function RowView({ row, found, live, stalled }: RowP
 
 const linkedMessage = /<linked-session-message>\n(.*)\n<\/linked-session-message>$/s;
 
-const vias: Record<string, { label: string; icon: LucideIcon }> = {
+const vias: Record<string, { label: string; icon: LucideIcon; news?: true }> = {
   schedule: { label: "Scheduled", icon: CalendarClock },
   heartbeat: { label: "Heartbeat", icon: HeartPulse },
-  until: { label: "Done when", icon: Target },
+  until: { label: "Done when", icon: Target, news: true },
+  watch: { label: "From a GitHub watch", icon: GitPullRequest, news: true },
   hook: { label: "From an extension", icon: Puzzle },
   parent: { label: "From the agent that started it", icon: Bot },
   link: { label: "From a linked session", icon: Link },
@@ -79,7 +80,7 @@ const vias: Record<string, { label: string; icon: LucideIcon }> = {
 function UserMessage({ entry }: { entry: Entry }) {
   const via = vias[entry.message.via ?? ""];
   const written = textOf(entry.message);
-  if (entry.message.via === "watch") return <WatchMessage text={written} />;
+  if (via?.news) return <News label={via.label} icon={via.icon} text={written} />;
   // The words around a linked session's message are for the model.
   const text = (entry.message.via === "link" && linkedMessage.exec(written)?.[1]) || written;
   const sources = entry.message.parts.flatMap((part) => part.source ?? []);

@@ -16,7 +16,7 @@ export function WatchBar({ session }: { session: number }) {
   const repos = watches.filter((each) => !each.number);
   if (watches.length === 0) return null;
   return (
-    <section className="watch-bar" aria-label="Watches">
+    <section className="dock-line watch-bar" aria-label="Watches">
       {pull && (
         <div className="row">
           <GitPullRequest />
