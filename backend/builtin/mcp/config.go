@@ -89,7 +89,7 @@ func (c Config) checkedRemote() (Config, error) {
 	}
 	c.Args, c.Dir, c.Env, c.Headers = nil, "", nil, tidy(c.Headers)
 	for i, header := range c.Headers {
-		c.Headers[i].Value = strings.TrimSpace(header.Value)
+		c.Headers[i].Value = strings.TrimSpace(strings.ReplaceAll(header.Value, "\u00a0", " ")) // As copied from a web page.
 		if !httpguts.ValidHeaderFieldName(header.Name) || !httpguts.ValidHeaderFieldValue(c.Headers[i].Value) {
 			return c, c.invalid("cannot be sent its header number %d", i+1).Fix("Use a name such as Authorization, with no colon, and a value of one line.")
 		}

@@ -26,18 +26,19 @@ func TestEveryWayToWriteABlock(t *testing.T) {
 	} {
 		testkit.Equal(t, testkit.Must(Parse(block))(t), want)
 	}
-	testkit.Equal(t, testkit.Must(Parse(`"a/b": {"serverUrl": "https://example.com/mcp", "headers": {"X-Key": "k\n"}, "disabled": true}, "servers": {"command": "/my tools/run"}`))(t),
-		[]Config{{Name: "a-b", URL: "https://example.com/mcp", Headers: []Pair{{"X-Key", "k"}}, Disabled: true}, {Name: "servers", Command: "/my tools/run"}})
+	testkit.Equal(t, testkit.Must(Parse(`"a/b": {"serverUrl": "https://example.com/mcp", "headers": {"X-Key": "k\u00a0k\n"}, "disabled": true}, "servers": {"command": "/my tools/run"}`))(t),
+		[]Config{{Name: "a-b", URL: "https://example.com/mcp", Headers: []Pair{{"X-Key", "k k"}}, Disabled: true}, {Name: "servers", Command: "/my tools/run"}})
 }
 
 func TestABadBlockIsExplainedWithoutItsSecrets(t *testing.T) {
 	for block, want := range map[string]string{
-		" ":                   "holds no MCP server",
-		`{"mcpServers": {}}`:  "holds no MCP server",
-		`{"command": "npx"}`:  "has no name",
-		"{\n\"a\": sesame}":   "line 2",
-		`{"a": {“command”}}`:  "invalid character '“'",
-		`{"servers":{"a":1}}`: "not written as expected",
+		" ":                        "holds no MCP server",
+		`{"mcpServers": {}}`:       "holds no MCP server",
+		`{"command": "npx"}`:       "has no name",
+		`"a": {"command": "sesame`: "Copy the whole block",
+		"{\n\"a\": sesame}":        "line 2",
+		`{"a": {“command”}}`:       "invalid character '“'",
+		`{"servers":{"a":1}}`:      "not written as expected",
 		`"a": {"command": "x", "args": "sesame"}`:                         "args as a list",
 		`"a": {"command": "x", "url": "http://sesame"}`:                   "either a command or a URL",
 		`"a": {"url": "ftp://sesame"}`:                                    "starting with https://",
