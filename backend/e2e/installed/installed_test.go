@@ -52,7 +52,9 @@ func TestItOpensFromItsLauncherAndWorks(t *testing.T) {
 		return db.QueryRowContext(t.Context(), `SELECT 1 FROM drafts WHERE text = 'Write a note'`).Scan(&typed) == nil
 	})
 	run("xdotool", "key", "Return")
-	testkit.Eventually(t, "the answer", func() bool { return len(server.Requests()) == 3 && !strings.Contains(run(sidepocket, "sessions"), "working") })
+	testkit.Eventually(t, "the answer", func() bool {
+		return len(server.Requests()) == 3 && !strings.Contains(run(sidepocket, "sessions"), "working")
+	})
 	testkit.Equal(t, string(testkit.Must(os.ReadFile(filepath.Join(desk.Folder, "note.txt")))(t)), "Milk")
 
 	server.Script(modelserver.Call("launch_app", map[string]any{"packageName": testphone.SettingsApp}), modelserver.Call("finish", map[string]any{"message": "It is open."}))

@@ -34,6 +34,7 @@ import { attempt } from "../ui/toast";
 import { useFold } from "./folds";
 import { ReportView } from "./ReportView";
 import { metaOf, type Row } from "./rows";
+import { News } from "./News";
 import { Timeline } from "./Timeline";
 
 interface RowProps {
