@@ -72,7 +72,7 @@ func TestTheWindowShowsThePageAndThePersonTakesOver(t *testing.T) {
 	p.WaitText("Filled in.")
 	p.Wait(greenPage)
 	p.Wait("document.querySelector('[aria-label=Address]').value === " + strconv.Quote(site.URL+"/"))
-	p.inspectIn("light", "browser")
+	p.inspect("browser")
 
 	p.Click("css=.browser-panel .touchpad")
 	p.awaitIn(".browser-panel .badge", "Paused")
@@ -80,7 +80,9 @@ func TestTheWindowShowsThePageAndThePersonTakesOver(t *testing.T) {
 	p.enter("Grace")
 	p.awaitIn(".browser-dialog", "Send this note?")
 	p.Resize(900, 600)
-	p.inspectIn("dark", "browser-taken-over")
+	window.Eval[any](p.Window, "document.documentElement.dataset.theme = 'dark'")
+	p.Wait("document.getAnimations().every(a => a instanceof CSSAnimation)") // Colours have stopped changing.
+	p.inspect("browser-taken-over")
 	p.Click("OK")
 	testkit.Eventually(t, "the person's note", func() bool { return slices.Contains(site.Visits(), "POST /booked name=Grace") })
 	p.Wait("!" + greenPage)
