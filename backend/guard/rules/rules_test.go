@@ -155,3 +155,16 @@ func BenchmarkJudge(b *testing.B) {
 		rules.Judge(places, agent.Ask, effect)
 	}
 }
+
+func TestSitesAndMCPTools(t *testing.T) {
+	for want, effects := range map[string][]agent.Effect{
+		"allow allow allow": {{Kind: agent.Browse, Looks: true}},
+		"block allow allow": {{Kind: agent.Browse}},
+		"ask+ ask+ allow":   {{Kind: agent.Browse, Looks: true, Target: "example.com"}, {Kind: agent.Remote, Looks: true, Target: "notes/list"}},
+		"block ask+ allow":  {{Kind: agent.Browse, Target: "example.com"}, {Kind: agent.Remote, Target: "notes/add"}},
+	} {
+		for _, effect := range effects {
+			testkit.Equal(t, verdicts(rules.Places{}, effect), want)
+		}
+	}
+}
