@@ -17,6 +17,9 @@ export default defineConfig({
   build: {
     // The content security policy allows no font in a data: URL.
     assetsInlineLimit: 0,
+    // Features share classes, so a style must be there before the code that brings it.
+    cssCodeSplit: false,
+    modulePreload: { polyfill: false },
     // The bundle is read from the binary, never from a network.
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,

@@ -29,6 +29,8 @@ func (s *Shell) restorePosition() {
 		runtime.WindowMaximise(s.window())
 		return
 	}
+	// Wails centres it too, but that can be lost while the window is hidden.
+	runtime.WindowCenter(s.window())
 	screens, _ := runtime.ScreenGetAll(s.window()) // With none, it stays centred.
 	for _, screen := range screens {
 		if screen.IsCurrent && last.X >= 0 && last.Y >= 0 && last.X+MinWidth/2 < screen.Size.Width && last.Y+MinHeight/2 < screen.Size.Height {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"net/url"
 	"os"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -20,8 +21,11 @@ import (
 	"sidepocket/backend/setting"
 )
 
-// showAnyway shows a window whose page never reported that it was ready.
-const showAnyway = 5 * time.Second
+const (
+	// showAnyway shows a window whose page never reported that it was ready.
+	showAnyway   = 5 * time.Second
+	startSettles = 2 * time.Second
+)
 
 // Shell implements bindings.Shell, and Wails' life cycle hooks.
 type Shell struct {
@@ -45,6 +49,11 @@ type Shell struct {
 // NewShell starts the tray, which must happen on the main thread before Wails runs.
 func NewShell(app *backend.App, icons tray.Icons) *Shell {
 	s := &Shell{app: app, started: make(chan struct{}), bounds: setting.Private(app.Settings, "window.bounds", defaultBounds)}
+	// The first screen needs these, and a processor is free while the webview starts.
+	go func() {
+		_, _ = app.Sessions.List(context.Background()) // The page's own reading shows a failure.
+		app.Models.ReadCatalog()
+	}()
 	s.tray = tray.Start(icons, s.trayActions())
 	return s
 }
@@ -112,6 +121,8 @@ func (s *Shell) reveal(listening bool) bindings.Destination {
 	if first {
 		s.restorePosition()
 		runtime.WindowShow(s.window())
+		// An idle program would keep what its start has left behind for minutes.
+		time.AfterFunc(startSettles, debug.FreeOSMemory)
 	}
 	return pending
 }

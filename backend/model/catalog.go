@@ -22,6 +22,9 @@ var retired = []string{"claude-opus-4-20250514", "claude-sonnet-4-20250514", "ge
 // listing is a hosted provider's models, its default first.
 type listing []spec
 
+// ReadCatalog reads the built-in catalog now, rather than on its first use.
+func (s *Service) ReadCatalog() { s.catalog() }
+
 func loadCatalog() map[string]listing {
 	ids := map[catwalk.InferenceProvider]string{"anthropic": anthropicID, "openai": openAIID, "gemini": googleID, "openrouter": openRouterID}
 	catalog := map[string]listing{}

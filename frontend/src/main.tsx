@@ -12,15 +12,23 @@ import { queries } from "./api/queries";
 import { App } from "./app/App";
 import { Crash } from "./app/Crash";
 import { refuseDropNavigation } from "./app/drops";
+import { loadLaterScreens } from "./app/screens";
 import { goTo } from "./navigation/navigation";
+
+const afterFirstFrames = 300;
 
 async function start(container: HTMLElement) {
   refuseDropNavigation();
   followBackend();
   listen("navigate", goTo);
   // These come straight from the database. With them, the first frame has its theme and its sidebar.
-  await Promise.allSettled([cache.query(queries.settings), cache.query(queries.sessions), cache.query(queries.about)]);
-  // The window is hidden until Ready, and a hidden page gets no animation frames to wait for.
+  const first = [cache.query(queries.sessions), cache.query(queries.settings), cache.query(queries.about)];
+  // These may wait for a keychain or a server. Mostly they are in time, and save drawing the composer three times.
+  void Promise.allSettled([cache.query(queries.defaultChoice), cache.query(queries.models)]);
+  // Without its font the page would search the system for another, and be laid out twice.
+  await Promise.allSettled([...first, document.fonts.load('1em "Inter Variable"')]);
+  // The window is hidden until Ready. The system brings it up while the page draws.
+  const ready = Window.Ready();
   flushSync(() => {
     createRoot(container).render(
       <StrictMode>
@@ -32,7 +40,8 @@ async function start(container: HTMLElement) {
       </StrictMode>,
     );
   });
-  goTo(await Window.Ready());
+  goTo(await ready);
+  setTimeout(() => void loadLaterScreens(), afterFirstFrames);
 }
 
 void start(document.getElementById("root") ?? document.body);

@@ -15,8 +15,8 @@ import (
 
 const (
 	launches = 9
-	// restAfter lets an app finish what it does after starting, and restFor is how long it is then watched.
-	restAfter, restFor = 4 * time.Second, 5 * time.Second
+	// restAfter lets an app finish what it does after starting (Wails has a timer for five seconds), and restFor is how long it is then watched.
+	restAfter, restFor = 6 * time.Second, 4 * time.Second
 )
 
 // seeded is a desktop with one session, titled "First", and whatever the statements add to its database.
@@ -79,7 +79,7 @@ func BenchmarkWindowStart(b *testing.B) {
 	for _, c := range both {
 		address := desk.ListenForInspector()
 		w := desk.Start(c.command())
-		time.Sleep(restAfter) // The empty app shows its window before it has its page, and the inspector would lose it.
+		time.Sleep(3 * time.Second) // The empty app shows its window before it has its page, and the inspector would lose it.
 		w.Attach(address)
 		w.Wait(c.usable)
 		time.Sleep(time.Second)
@@ -132,7 +132,7 @@ func reportRest(b *testing.B, name string, w *window.Window) (mebibytes float64)
 	own, all := w.Usage()
 	mebibytes = float64(all.PSS) / 1024
 	b.ReportMetric(mebibytes, name+"-pss-MiB")
-	b.ReportMetric(float64(own.PSS)/1024, name+"-own-pss-MiB")
+	b.ReportMetric(float64(all.Anonymous)/1024, name+"-anonymous-MiB")
 	b.ReportMetric(float64(own.Wakeups-ownBefore.Wakeups)/restFor.Seconds(), name+"-own-wakeups/s")
 	b.ReportMetric(milliseconds(all.CPU-allBefore.CPU)/restFor.Seconds(), name+"-idle-cpu-ms/s")
 	return mebibytes
@@ -145,12 +145,17 @@ func BenchmarkWindowIdle(b *testing.B) {
 	w.Reload(activityScript)
 	w.Click("First")
 	w.WaitText("Done.")
-	time.Sleep(2 * time.Second)
+	window.Eval[any](w, "document.activeElement.blur()") // A blinking caret wakes WebKit's threads.
+	time.Sleep(restAfter)
 	before := activityOf(w)
+	ownBefore, allBefore := w.Usage()
 	for b.Loop() {
 		time.Sleep(restFor)
 	}
+	own, all := w.Usage()
 	after := activityOf(w)
+	b.ReportMetric(float64(own.Wakeups-ownBefore.Wakeups)/b.Elapsed().Seconds(), "own-wakeups/s")
+	b.ReportMetric(milliseconds(all.CPU-allBefore.CPU)/b.Elapsed().Seconds(), "idle-cpu-ms/s")
 	b.ReportMetric(float64(after.Timers-before.Timers), "timers")
 	b.ReportMetric(float64(after.Frames-before.Frames), "frames")
 	b.ReportMetric(float64(after.Calls-before.Calls), "backend-calls")

@@ -16,28 +16,30 @@ var gapsScript string
 
 const longTask = 100 // milliseconds
 
-// reportTasks reports how long the page's tasks took during the work. Gaps in which it had nothing to do are left out.
+// reportTasks reports how long the page's tasks took during the work. On a busy machine, go by the processor time.
 func reportTasks(b *testing.B, w *window.Window, work func()) {
-	var tasks []float64
+	var tasks, cpus []float64
 	long := 0
-	_, before := w.Usage()
 	for b.Loop() {
+		stop := w.RecordPageCPU()
 		window.Eval[any](w, "window.stopTiming = ("+gapsScript+")(), null")
 		work()
-		tasks = append(tasks, window.Eval[[]float64](w, "stopTiming().filter(gap => gap > 6)")...)
-	}
-	_, after := w.Usage()
-	for _, task := range tasks {
-		if task > longTask {
-			long++
+		gaps := window.Eval[[]struct{ From, To int64 }](w, "stopTiming()")
+		cpuAt := stop()
+		for _, gap := range gaps {
+			tasks = append(tasks, float64(gap.To-gap.From))
+			cpus = append(cpus, milliseconds(cpuAt(time.UnixMilli(gap.To))-cpuAt(time.UnixMilli(gap.From))))
+			if gap.To-gap.From > longTask {
+				long++
+			}
 		}
 	}
-	b.ReportMetric(quantile(tasks, 0.5), "median-ms")
-	b.ReportMetric(quantile(tasks, 0.95), "p95-ms")
-	b.ReportMetric(quantile(tasks, 1), "max-ms")
+	for name, share := range map[string]float64{"median": 0.5, "p95": 0.95, "max": 1} {
+		b.ReportMetric(quantile(tasks, share), name+"-ms")
+		b.ReportMetric(quantile(cpus, share), name+"-cpu-ms")
+	}
 	b.ReportMetric(float64(long), "long-tasks")
 	b.ReportMetric(float64(len(tasks)), "tasks")
-	b.ReportMetric((after.CPU - before.CPU).Seconds(), "cpu-s")
 }
 
 // filled repeats a line, numbered, up to 100 KB.
@@ -72,7 +74,8 @@ func BenchmarkWindowStream(b *testing.B) {
 				turn++
 				last := fmt.Sprintf("That was turn %d.", turn)
 				server.Script(modelserver.Reply{Text: shape.text + "\n\n" + last, Pace: 10 * time.Millisecond})
-				w.Type("Go\n")
+				w.Type("Go")
+				w.Press("Return")
 				// The page looks by itself, and only at the last block: reading all of its text would be a long task too.
 				window.Eval[any](w, fmt.Sprintf(`await new Promise(done => {
 					const look = setInterval(() => {

@@ -1,35 +1,80 @@
 package window
 
 import (
+	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
+
+	"sidepocket/backend/testkit"
 )
 
 // Usage is what processes hold, and what they have used since they started.
 type Usage struct {
 	// PSS is their memory in KiB, with each shared page divided among its users.
 	PSS int
-	CPU time.Duration
+	// Anonymous is the part of PSS that no file holds, which the system cannot simply drop.
+	Anonymous int
+	CPU       time.Duration
 	// Wakeups counts the times that a thread was given a processor.
 	Wakeups int
 }
 
 // Usage reads the app's own process, and that together with WebKit's.
 func (w *Window) Usage() (own, all Usage) {
-	leader := w.cmd.Process.Pid
+	for _, pid := range w.processes() {
+		all.add(pid)
+	}
+	own.add(w.cmd.Process.Pid)
+	return own, all
+}
+
+func (w *Window) processes() (pids []int) {
 	processes, _ := os.ReadDir("/proc")
 	for _, process := range processes {
 		pid, _ := strconv.Atoi(process.Name())
-		if group, err := syscall.Getpgid(pid); err == nil && group == leader {
-			all.add(pid)
+		if group, err := syscall.Getpgid(pid); err == nil && group == w.cmd.Process.Pid {
+			pids = append(pids, pid)
 		}
 	}
-	own.add(leader)
-	return own, all
+	return pids
+}
+
+// RecordPageCPU samples the processor time of the page's thread until stop, which returns that time at any moment so far.
+func (w *Window) RecordPageCPU() (stop func() func(time.Time) time.Duration) {
+	var path string
+	for _, pid := range w.processes() {
+		if name, _ := os.ReadFile(fmt.Sprintf("/proc/%d/comm", pid)); strings.HasPrefix(string(name), "WebKitWeb") {
+			path = fmt.Sprintf("/proc/%d/schedstat", pid)
+		}
+	}
+	testkit.Must(os.Stat(path))(w.t)
+	var (
+		moments  []time.Time
+		used     []time.Duration
+		sampling sync.WaitGroup
+	)
+	ctx, cancel := context.WithCancel(w.t.Context())
+	sampling.Go(func() {
+		for ; ctx.Err() == nil; time.Sleep(2 * time.Millisecond) {
+			times, _ := os.ReadFile(path)
+			moments, used = append(moments, time.Now()), append(used, time.Duration(number(string(times), 0)))
+		}
+	})
+	return func() func(time.Time) time.Duration {
+		cancel()
+		sampling.Wait()
+		return func(moment time.Time) time.Duration {
+			index, _ := slices.BinarySearchFunc(moments, moment, time.Time.Compare)
+			return used[min(index, len(used)-1)]
+		}
+	}
 }
 
 // add counts a process. One that has just ended counts for nothing.
@@ -38,6 +83,8 @@ func (u *Usage) add(pid int) {
 	memory, _ := os.ReadFile(filepath.Join(dir, "smaps_rollup"))
 	_, pss, _ := strings.Cut(string(memory), "\nPss:")
 	u.PSS += number(pss, 0)
+	_, anonymous, _ := strings.Cut(string(memory), "\nPss_Anon:")
+	u.Anonymous += number(anonymous, 0)
 	threads, _ := filepath.Glob(filepath.Join(dir, "task", "*", "schedstat"))
 	for _, thread := range threads {
 		times, _ := os.ReadFile(thread)

@@ -1,14 +1,17 @@
 import { lazy, Suspense } from "react";
 
 import { CopyButton } from "../ui/CopyButton";
+import { lineEnd, piecesOf } from "./lines";
 
 const Highlighted = lazy(() => import("./Highlighted"));
 
-/** A block is highlighted whole each time it grows, so a very long one stays plain. */
+/** A stored block is highlighted in one go, so the rest of a very long one stays plain. */
 const longestHighlighted = 20_000;
 
 export function CodeBlock({ code, language }: { code: string; language: string }) {
-  const highlight = language !== "" && code.length <= longestHighlighted;
+  const start = language ? code.slice(0, lineEnd(code, longestHighlighted)) : "";
+  // One endless line is data rather than code.
+  const coloured = start.length < 2 * longestHighlighted ? start : "";
   return (
     <figure className="code-block">
       <figcaption>
@@ -16,8 +19,21 @@ export function CodeBlock({ code, language }: { code: string; language: string }
         <CopyButton text={code} label="Copy code" />
       </figcaption>
       <pre>
-        <Suspense fallback={code}>{highlight ? <Highlighted code={code} language={language} /> : code}</Suspense>
+        {coloured && (
+          <Suspense fallback={plain(coloured)}>
+            <Highlighted key={language} code={coloured} language={language} />
+          </Suspense>
+        )}
+        {plain(code.slice(coloured.length))}
       </pre>
     </figure>
   );
+}
+
+function plain(code: string) {
+  return piecesOf(code).map((piece, index) => (
+    <span key={index} className="lines">
+      {piece}
+    </span>
+  ));
 }

@@ -1,10 +1,8 @@
-import { fireEvent, render, screen } from "@testing-library/react";
+import { act, fireEvent, render, screen, waitFor } from "@testing-library/react";
 import fc from "fast-check";
-import { Lexer } from "marked";
 import { expect, test, vi } from "vitest";
 
 import { fakeBackend } from "../testing/backend";
-import { blockSplitter } from "./blocks";
 import { Markdown } from "./Markdown";
 
 const draw = (text: string) => render(<Markdown text={text} />).container;
@@ -74,36 +72,29 @@ test("nesting without end is still readable", () => {
   expect(draw(`${"> ".repeat(1000)}deep`).textContent).toContain("deep");
 });
 
-test("a streamed text splits as it would all at once", () => {
-  fc.assert(
-    fc.property(textsOf(...structure), (text) => {
-      const split = blockSplitter();
-      for (let end = 0; end < text.length; end++) split(text.slice(0, end));
-      const outline = (blocks: ReturnType<typeof split>) => blocks.map(({ type, raw }) => [type, raw]);
-      expect(outline(split(text))).toEqual(outline(blockSplitter()(text)));
-    }),
-    { numRuns: 500 },
-  );
-});
-
-test("a long text that is read in strides splits as it would whole", () => {
-  fc.assert(
-    fc.property(textsOf(...structure), (piece) => {
-      const text = `${piece}\n\nword\n\n`.repeat(80);
-      const raws = (blocks: { raw: string }[]) => blocks.map(({ raw }) => raw);
-      expect(raws(blockSplitter()(text))).toEqual(raws(Lexer.lex(text, { gfm: true, breaks: true })));
-    }),
-  );
-});
-
 test("a link may be defined far below its use", () => {
   const page = draw(`[far][1]\n\n${"Words between.\n\n".repeat(400)}[1]: https://host.test/`);
   expect(page.querySelector("a")?.title).toBe("https://host.test/");
 });
 
-test("more text leaves all but the last blocks untouched", () => {
-  const split = blockSplitter();
-  const long = "A paragraph of a long answer.\n\n".repeat(3500);
-  const before = new Set(split(long));
-  expect(split(`${long}More`).filter((block) => !before.has(block)).length).toBeLessThan(6);
+test("a burst is drawn a piece a frame, and ends as the stored answer looks", () => {
+  vi.useFakeTimers();
+  const text = `[far][1]\n\n${"1. A **long** list\n".repeat(600)}\n[1]: https://host.test/`;
+  const { container, rerender } = render(<Markdown text={text} streaming />);
+  rerender(<Markdown text={text} />);
+  expect(container.querySelectorAll("li").length).toBeLessThan(200);
+  while (vi.getTimerCount() > 0) act(() => void vi.advanceTimersToNextFrame());
+  vi.useRealTimers();
+  expect(container.querySelectorAll("ol > li").length).toBe(600);
+  expect(container.innerHTML).toBe(draw(text).innerHTML);
+});
+
+test("long code loses no character, and a comment is never cut in two", async () => {
+  const code = `/*\n${"if return\n".repeat(30)}*/\nvar a = 1\n\n`.repeat(90).trim();
+  const page = draw(`\`\`\`go\n${code}\n\`\`\``);
+  await waitFor(() => expect(page.querySelectorAll(".hljs-comment").length).toBeGreaterThan(50));
+  expect(page.querySelector("pre")?.textContent).toBe(code);
+  expect(new Set([...page.querySelectorAll(".hljs-keyword")].map((word) => word.textContent))).toEqual(
+    new Set(["var"]),
+  );
 });

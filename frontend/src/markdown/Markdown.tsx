@@ -2,31 +2,45 @@ import "./markdown.css";
 
 import { decodeHTMLStrict } from "entities/decode";
 import type { MarkedToken, Token, Tokens } from "marked";
-import { memo, type ReactNode, useDeferredValue, useMemo } from "react";
+import { memo, type ReactNode, useMemo, useState } from "react";
 
 import { Link } from "../ui/Link";
-import { blockSplitter, splitWhole } from "./blocks";
+import { blockSplitter } from "./blocks";
 import { CodeBlock } from "./CodeBlock";
+import { inRuns } from "./runs";
+import { usePaced } from "./usePaced";
 
 /**
  * Draws untrusted Markdown. Tokens become React elements from the fixed set below and no HTML is ever parsed, so
  * there is nothing to sanitise: raw HTML is text, and a picture is a link that loads nothing.
  */
 export const Markdown = memo(function Markdown({ text, streaming = false }: { text: string; streaming?: boolean }) {
-  const shown = useDeferredValue(text);
-  const split = useMemo(() => (streaming ? blockSplitter() : splitWhole), [streaming]);
-  const blocks = useMemo(() => split(shown), [split, shown]);
-  return <div className="markdown selectable">{draw(blocks)}</div>;
+  const shown = usePaced(text, streaming);
+  const finished = !streaming && shown.length === text.length;
+  const [split] = useState(blockSplitter);
+  const blocks = useMemo(() => split(shown, finished), [split, shown, finished]);
+  return <div className="markdown selectable">{inRuns(blocks, draw)}</div>;
 });
 
 function draw(tokens: Token[]): ReactNode {
   return tokens.map((token, index) => <Piece key={index} token={token as MarkedToken} />);
 }
 
+/** A paragraph is laid out whole whenever it grows, so one of many pages is several blocks, cut at a line's end if it has one. */
+function drawText(tokens: Token[]): ReactNode {
+  const ends = (run: Token[]) =>
+    run.length >= 200 && (run.at(-1)?.type === "br" || (run.length >= 300 && /\s$/.test(run.at(-1)?.raw ?? "")));
+  return tokens.length > 300 ? inRuns(tokens, drawLines, ends) : draw(tokens);
+}
+
+function drawLines(tokens: Token[]): ReactNode {
+  return <span className="lines">{draw(tokens)}</span>;
+}
+
 const Piece = memo(function Piece({ token }: { token: MarkedToken }): ReactNode {
   switch (token.type) {
     case "paragraph":
-      return <p dir="auto">{draw(token.tokens)}</p>;
+      return <p dir="auto">{drawText(token.tokens)}</p>;
     case "heading":
       // The screen's own title is level 1.
       return (
@@ -35,9 +49,13 @@ const Piece = memo(function Piece({ token }: { token: MarkedToken }): ReactNode 
         </p>
       );
     case "blockquote":
-      return <blockquote>{draw(token.tokens)}</blockquote>;
+      return <blockquote>{inRuns(token.tokens, draw)}</blockquote>;
     case "list":
-      return token.ordered ? <ol start={Number(token.start)}>{draw(token.items)}</ol> : <ul>{draw(token.items)}</ul>;
+      return token.ordered ? (
+        <ol start={Number(token.start)}>{inRuns(token.items, draw)}</ol>
+      ) : (
+        <ul>{inRuns(token.items, draw)}</ul>
+      );
     case "list_item":
       return <li>{draw(token.tokens)}</li>;
     case "checkbox":
@@ -74,24 +92,36 @@ const Piece = memo(function Piece({ token }: { token: MarkedToken }): ReactNode 
   }
 });
 
+function drawCells(Cell: "th" | "td", row: Tokens.TableCell[]): ReactNode {
+  return row.map((cell, index) => (
+    <Cell key={index} data-align={cell.align}>
+      {draw(cell.tokens)}
+    </Cell>
+  ));
+}
+
+function drawRows(rows: Tokens.TableCell[][]): ReactNode {
+  return (
+    <tbody>
+      {rows.map((row, index) => (
+        <Row key={index} cells={row} />
+      ))}
+    </tbody>
+  );
+}
+
+const Row = memo(function Row({ cells }: { cells: Tokens.TableCell[] }) {
+  return <tr>{drawCells("td", cells)}</tr>;
+});
+
 function Table({ table }: { table: Tokens.Table }) {
-  const cells = (Cell: "th" | "td", row: Tokens.TableCell[]) =>
-    row.map((cell, index) => (
-      <Cell key={index} data-align={cell.align}>
-        {draw(cell.tokens)}
-      </Cell>
-    ));
   return (
     <div className="table-frame">
       <table>
         <thead>
-          <tr>{cells("th", table.header)}</tr>
+          <tr>{drawCells("th", table.header)}</tr>
         </thead>
-        <tbody>
-          {table.rows.map((row, index) => (
-            <tr key={index}>{cells("td", row)}</tr>
-          ))}
-        </tbody>
+        {inRuns(table.rows, drawRows)}
       </table>
     </div>
   );

@@ -1,58 +1,101 @@
-import { Lexer, type Links, type MarkedToken } from "marked";
+import type { MarkedToken } from "marked";
 
-/** The last blocks can still change their meaning: "1" becomes a list item, and joins the list before the gap. */
-const openBlocks = 3;
-/** WebKit needs seconds to lex 100 KB in one piece, so a long text is read this much at a time. */
-const stride = 2000;
+import { readContainer } from "./containers";
+import { cutBlock, joinBlocks, rawLength } from "./cuts";
+import { lexWhole } from "./lex";
 
-function lex(text: string, links: Links): MarkedToken[] {
-  const lexer = new Lexer({ gfm: true, breaks: true });
-  Object.assign(lexer.tokens.links, links);
-  try {
-    // No extension is in use, so every token is one of marked's own.
-    return lexer.lex(text) as MarkedToken[];
-  } catch {
-    // Thousands of nested quotes overflow the stack.
-    return [{ type: "text", raw: text, text }];
-  }
-}
+/** WebKit needs seconds to lex 100 KB in one piece, so a text is read about this much at a time. */
+const stride = 1000;
+/** A block up to this long is lexed whole. A longer one is read in parts, which are then joined. */
+const longBlock = 6000;
+/** A line this long has shown what kind of block it starts. */
+const longLine = 500;
+const deepest = 8;
+
+type Lex = (text: string) => MarkedToken[];
 
 /**
- * Makes a function that splits Markdown into blocks. When a text continues the previous one, only its last blocks are
- * parsed again and the others keep their identity, so an update costs what those blocks do, however long the answer is.
+ * Makes a function that splits Markdown into blocks. The result depends on the text alone, but what was lexed for the
+ * previous text is used again and keeps its identity. So an update costs what its end does, however long the answer is.
+ * In a finished text, a link's definition may come long after its use.
  */
-export function blockSplitter(links: Links = {}): (text: string) => MarkedToken[] {
-  let settled: MarkedToken[] = [];
-  let settledText = "";
-
-  /** Lexes up to length more characters, and settles the blocks that no later text can change. Returns the others. */
-  const advance = (text: string, length: number): MarkedToken[] => {
-    const fresh = lex(text.slice(settledText.length, settledText.length + length), links);
-    let count = 0;
-    for (const block of fresh.slice(0, -openBlocks)) {
-      // The lexer rewrites some input, such as CRLF. From there on, raw says nothing about positions.
-      if (!text.startsWith(block.raw, settledText.length)) break;
-      settled.push(block);
-      settledText = text.slice(0, settledText.length + block.raw.length);
-      count++;
-    }
-    return fresh.slice(count);
-  };
-
-  return (text) => {
-    if (!text.startsWith(settledText)) [settled, settledText] = [[], ""];
-    for (let length = stride; settledText.length + length < text.length;) {
-      const before = settled.length;
-      advance(text, length);
-      length = settled.length > before ? stride : 2 * length;
-    }
-    const open = advance(text, text.length);
-    return [...settled, ...open];
+export function blockSplitter(): (text: string, finished?: boolean) => MarkedToken[] {
+  let known = new Map<string, MarkedToken[]>();
+  return (written, finished = false) => {
+    const text = written.replace(/\r\n?/g, "\n");
+    const definitions = (finished && text.length > stride && text.match(/^\[[^\]\n]+\]: \S.*/gm)?.join("\n")) || "";
+    const previous = known;
+    known = new Map();
+    const lex: Lex = (part) => {
+      const needed = part.includes("]") ? definitions : "";
+      const key = `${needed}\r${part}`;
+      const tokens = previous.get(key) ?? lexWhole(part, needed);
+      known.set(key, tokens);
+      return tokens;
+    };
+    return split(text, lex, 0);
   };
 }
 
-/** Splits a finished text, in which a link's definition may come long after its use. */
-export function splitWhole(text: string): MarkedToken[] {
-  const definitions = text.length > stride ? text.split("\n").filter((line) => /^\[[^\]]+\]: \S/.test(line)) : [];
-  return blockSplitter(new Lexer().lex(definitions.join("\n")).links)(text);
+function split(text: string, lex: Lex, depth: number): MarkedToken[] {
+  const blocks: MarkedToken[] = [];
+  // carried was read but is not settled. continues says that it is the rest of the last block.
+  let [at, carried, continues] = [0, "", false];
+  const settle = (tokens: MarkedToken[]) => {
+    const [last, next] = [blocks.at(-1), tokens[0]];
+    const joined = continues && last && next && joinBlocks(last, next);
+    if (joined) blocks[blocks.length - 1] = joined;
+    blocks.push(...tokens.slice(joined ? 1 : 0));
+    continues = false;
+  };
+
+  for (;;) {
+    // What cannot be cut is read in doubling windows, so that it is lexed only a few times.
+    const end = windowEnd(text, at + (carried.length > 2 * longBlock ? carried.length : stride));
+    if (end === text.length) break;
+    const window = carried + text.slice(at, end);
+    const tokens = lex(window);
+    [at, carried] = [end, window];
+
+    // Only the last block can still grow or change its kind.
+    const closed = tokens.slice(
+      0,
+      Math.max(
+        0,
+        tokens.findLastIndex(({ type }) => type !== "space"),
+      ),
+    );
+    const length = rawLength(window, closed);
+    if (length > 0) {
+      settle(closed);
+      carried = window.slice(length);
+      continue;
+    }
+    const [block] = tokens;
+    if (!block || closed.length > 0 || (window.length < longBlock && !(continues && isCuttable(block)))) continue;
+    const cut = cutBlock(block, window);
+    const rest = cut || depth > deepest ? "" : window + text.slice(at);
+    const container = rest && readContainer(block, rest, (inner) => split(inner, lex, depth + 1));
+    if (cut) {
+      settle([cut.head]);
+      [carried, continues] = [cut.rest, true];
+    } else if (container) {
+      settle([container]);
+      [text, at, carried, continues] = [rest, container.raw.length, "", container.type === "list"];
+    }
+  }
+  settle(lex(carried + text.slice(at)));
+  return blocks;
+}
+
+/** A list with one item so far is left to grow: the item may well be of an ordinary size. */
+function isCuttable(block: MarkedToken): boolean {
+  return block.type !== "list" || block.items.length > 1;
+}
+
+/** Ends a window at a line's end, since half a line can read as something else than the whole. */
+function windowEnd(text: string, limit: number): number {
+  if (limit >= text.length) return text.length;
+  const line = text.slice(limit - longLine, limit).lastIndexOf("\n");
+  return line < 0 ? limit : limit - longLine + line + 1;
 }

@@ -1,5 +1,5 @@
 import { CornerDownRight, Link2, MessageSquare, Smartphone } from "lucide-react";
-import { memo } from "react";
+import { memo, useDeferredValue } from "react";
 
 import type { Session } from "../api";
 import { openSession, useInView } from "../navigation/navigation";
@@ -9,6 +9,8 @@ import { SessionMark } from "./SessionMark";
 
 export const SessionItem = memo(function SessionItem({ session, child }: { session: Session; child: boolean }) {
   const current = useInView(session.id);
+  // The menu shows only under the pointer, and takes longer to draw than all the rest of the line.
+  const withMenu = useDeferredValue(true, false);
   const Icon =
     session.bond === "linked" ? Link2 : child ? CornerDownRight : isTask(session) ? Smartphone : MessageSquare;
   return (
@@ -24,7 +26,7 @@ export const SessionItem = memo(function SessionItem({ session, child }: { sessi
         <span className="grow truncate">{session.title}</span>
         <SessionMark session={session} />
       </button>
-      <SessionMenu session={session} label={`Actions for ${session.title}`} align="start" />
+      {withMenu && <SessionMenu session={session} label={`Actions for ${session.title}`} align="start" />}
     </div>
   );
 });

@@ -20,6 +20,8 @@ import { sidebarItems } from "./groups";
 import { SessionItem } from "./SessionItem";
 import { useToday } from "./useToday";
 
+const lineHeight = 31;
+
 export function Sidebar() {
   const sessions = useQuery(queries.sessions);
   const starting = useInView(0);
@@ -79,7 +81,8 @@ function SessionList({ sessions, archived }: { sessions: Session[]; archived: bo
     );
   }
   return (
-    <VList data={items}>
+    // Given a size, the list need not take frames to estimate one.
+    <VList data={items} itemSize={lineHeight} bufferSize={2 * lineHeight}>
       {(item) =>
         "heading" in item ? (
           <h2 key={item.heading}>{archived ? `Archived · ${item.heading}` : item.heading}</h2>

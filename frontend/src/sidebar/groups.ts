@@ -23,9 +23,10 @@ export function sidebarItems(sessions: Session[], now: number): SidebarItem[] {
     ...(children.get(session.id) ?? []).sort(subagentsInOrder).flatMap((each) => family(each, true)),
   ];
 
+  const ageOf = ageNamer(now);
   let heading = "";
   return (children.get(0) ?? []).flatMap((session) => {
-    const age = ageOf(session.updatedAt, now);
+    const age = ageOf(session.updatedAt);
     if (age === heading) return family(session, false);
     heading = age;
     return [{ heading }, ...family(session, false)];
@@ -38,11 +39,9 @@ function subagentsInOrder(a: Session, b: Session): number {
   return place(a) - place(b);
 }
 
-function ageOf(at: number, now: number): string {
-  const midnight = (time: number) => new Date(time).setHours(0, 0, 0, 0);
-  // Rounded, because a day that changes the clocks is not 24 hours long.
-  const days = Math.round((midnight(now) - midnight(at)) / 86_400_000);
-  if (days <= 0) return "Today";
-  if (days === 1) return "Yesterday";
-  return days < 7 ? "This week" : "Earlier";
+/** Makes a function that names a time's age. It only compares, since a local date is slow to work out. */
+function ageNamer(now: number): (at: number) => string {
+  const daysAgo = (days: number) => new Date(now).setHours(-24 * days, 0, 0, 0);
+  const [today, yesterday, week] = [daysAgo(0), daysAgo(1), daysAgo(6)];
+  return (at) => (at >= today ? "Today" : at >= yesterday ? "Yesterday" : at >= week ? "This week" : "Earlier");
 }

@@ -1,11 +1,8 @@
 import type { Session, spend } from "../api";
 import { formatCost } from "../ui/format";
 
-const exact = new Intl.NumberFormat("en", { style: "currency", currency: "USD", maximumFractionDigits: 9 });
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-
 export function formatTokens(count: number): string {
-  return compact.format(count);
+  return count.toLocaleString("en", { notation: "compact", maximumSignificantDigits: 3 });
 }
 
 /** The ledger counts in billionths of a dollar. */
@@ -15,7 +12,7 @@ export function toDollars(billionths: number): number {
 
 /** A limit as it was set, with more digits only where cents would hide some. */
 export function formatLimit(dollars: number): string {
-  return exact.format(dollars);
+  return dollars.toLocaleString("en", { style: "currency", currency: "USD", maximumFractionDigits: 9 });
 }
 
 export function formatSum({ cost, unpriced }: spend.Sum): string {

@@ -62,12 +62,13 @@ export function Transcript({ session, opened, ref }: { session: Session; opened:
           <FoldsContext value={folds}>
             <Virtualizer
               ref={list}
+              data={rows}
               scrollRef={scroller}
               startMargin={edgeHeight}
               shift={prepended}
               onScrollEnd={loadNearby}
             >
-              {rows.map((row, index) => {
+              {(row, index) => {
                 const last = index === rows.length - 1 && !page.hasNewer;
                 return (
                   <RowView
@@ -78,7 +79,7 @@ export function Transcript({ session, opened, ref }: { session: Session; opened:
                     stalled={last && !running}
                   />
                 );
-              })}
+              }}
             </Virtualizer>
           </FoldsContext>
           {rows.length === 0 && !running && <Empty icon={MessageSquare} title="No messages yet" />}

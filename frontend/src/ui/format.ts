@@ -1,7 +1,9 @@
-const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 0 });
+// Made on first use: it would slow the start.
+let compact: Intl.NumberFormat | undefined;
 
 /** 128000 as "128K". */
 export function formatCount(count: number): string {
+  compact ??= new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 0 });
   return compact.format(count);
 }
 

@@ -1,0 +1,118 @@
+import fc from "fast-check";
+import { Lexer, type MarkedToken, type Token } from "marked";
+import { afterEach, expect, test, vi } from "vitest";
+
+import { blockSplitter } from "./blocks";
+
+afterEach(() => vi.restoreAllMocks());
+
+const lexWhole = (text: string) => Lexer.lex(text, { gfm: true, breaks: true });
+
+/** All that is drawn, except whether a list is loose: a long one decides that for each of its parts. */
+function outline(tokens: Token[], inItem = false): string {
+  const one = (token: MarkedToken): string => {
+    switch (token.type) {
+      case "space":
+        return "";
+      case "list":
+        return `<list ${token.start}>${token.items.map((item) => `\n<li>${outline(item.tokens, true)}`).join("")}</list>`;
+      case "table":
+        return [token.header, ...token.rows]
+          .map((row) => `\n<tr>${row.map((cell) => `<${cell.align}>${outline(cell.tokens)}`).join("")}`)
+          .join("");
+      case "checkbox":
+        return `[${token.checked}]`;
+      case "code":
+        return `<code ${token.lang}>${token.text}</code>`;
+      default: {
+        const inner = "tokens" in token && token.tokens ? outline(token.tokens) : "text" in token ? token.text : "";
+        const bare = token.type === "text" || (inItem && token.type === "paragraph");
+        return bare ? inner : `<${token.type}>${inner}</${token.type}>`;
+      }
+    }
+  };
+  return (tokens as MarkedToken[]).map(one).join("");
+}
+
+const scraps = "\n,\n\n,- ,1. ,> ,# ,```,    ,| a ,|---|,===,**,`,word ,\r\n".split(",");
+const jumble = fc.array(fc.constantFrom(...scraps), { maxLength: 40, size: "max" }).map((chosen) => chosen.join(""));
+
+const words = (n: number) => `Step ${n} reads the **whole file** with \`open\`, see [it](https://host.test/${n}).`;
+const lines = (count: number, line: (n: number) => string) => Array.from({ length: count }, (_, n) => line(n)).join("");
+const inside = (prefix: string, text: string) => text.replace(/^(?=.)/gm, prefix);
+
+const shapes: Record<string, (count: number) => string> = {
+  prose: (count) => lines(count, (n) => `${words(n)}\n\n`),
+  list: (count) => lines(count, (n) => `${n + 1}. ${words(n)}\n`),
+  looseList: (count) => lines(count, (n) => `* [x] ${words(n)}\n\n`),
+  table: (count) => `| a | b |\n|---|--:|\n${lines(count, (n) => `| ${n} | ${words(n)} |\n`)}`,
+  code: (count) => `\`\`\`md\n${lines(count, (n) => `- ${words(n)}\n\n`)}\`\`\`\n`,
+  oneLine: (count) => `${lines(count, (n) => `${words(n)} `)}End.\n`,
+  manyLines: (count) => lines(count, (n) => `${words(n)}\n`),
+  unspaced: (count) => `${lines(count * 4, (n) => `第${n}步读取**整个文件**并说明内容。`)}\n`,
+};
+const places: Record<string, (text: string) => string> = {
+  alone: (text) => text,
+  quoted: (text) => text.replace(/^(?=[^])/gm, "> "),
+  inAnItem: (text) => `- Before\n- All of it:\n\n${inside("  ", text)}- After\n`,
+};
+
+const longText = fc
+  .array(
+    fc.tuple(
+      fc.constantFrom(...Object.values(shapes)),
+      fc.constantFrom(...Object.values(places)),
+      fc.integer({ min: 1, max: 250 }),
+      fc.constantFrom("\n# Next\n", "\nBetween.\n\n", "\r\n---\r\n"),
+    ),
+    { minLength: 1, maxLength: 3 },
+  )
+  .map((parts) => parts.map(([shape, place, count, after]) => place(shape(count)) + after).join(""));
+
+test("a streamed text splits as it would all at once", () => {
+  const texts = fc.oneof(
+    longText,
+    jumble.map((piece) => piece.repeat(60)),
+  );
+  fc.assert(
+    fc.property(texts, fc.integer({ min: 300, max: 3000 }), (text, step) => {
+      const split = blockSplitter();
+      for (let end = 0; end < text.length; end += step) split(text.slice(0, end));
+      expect(outline(split(text, true))).toBe(outline(blockSplitter()(text, true)));
+    }),
+    { numRuns: 30 },
+  );
+});
+
+test("many short blocks read as the lexer reads them whole", () => {
+  fc.assert(
+    fc.property(jumble, (piece) => {
+      const text = `${piece}\n\nword\n\n`.repeat(80);
+      expect(outline(blockSplitter()(text))).toBe(outline(lexWhole(text)));
+    }),
+  );
+});
+
+test("long blocks read as the lexer reads them whole", () => {
+  fc.assert(
+    fc.property(longText, (text) => {
+      expect(outline(blockSplitter()(text))).toBe(outline(lexWhole(text)));
+    }),
+    { numRuns: 60 },
+  );
+});
+
+const everyLongBlock = Object.entries(shapes).flatMap(([shape, make]) =>
+  Object.entries(places).map(([place, put]) => ({ shape, place, text: put(make(600)) })),
+);
+
+test.each(everyLongBlock)("more of a long $shape $place is lexed without the rest", ({ text }) => {
+  const split = blockSplitter();
+  const lex = vi.spyOn(Lexer.prototype, "lex");
+  const lengths = () => lex.mock.calls.map(([part]) => part.length);
+  split(text.slice(0, -100));
+  expect(Math.max(...lengths())).toBeLessThan(12_500);
+  lex.mockClear();
+  split(text, true);
+  expect(lengths().reduce((sum, length) => sum + length, 0)).toBeLessThan(8000);
+});
