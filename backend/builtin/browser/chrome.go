@@ -19,7 +19,6 @@ import (
 )
 
 // switches keep the browser from calling home, from the keyring and from filling the disk.
-// Without prerendering and the back-forward cache, every page is reached by a request that guard sees.
 const switches = `headless no-first-run no-default-browser-check enable-automation mute-audio deny-permission-prompts
 	disable-background-networking disable-component-update disable-sync disable-default-apps disable-extensions
 	disable-component-extensions-with-background-pages disable-domain-reliability disable-client-side-phishing-detection
@@ -27,7 +26,11 @@ const switches = `headless no-first-run no-default-browser-check enable-automati
 	password-store=basic use-mock-keychain disk-cache-size=16777216 disable-gpu-shader-disk-cache
 	disable-background-timer-throttling disable-backgrounding-occluded-windows disable-renderer-backgrounding
 	disable-hang-monitor disable-smooth-scrolling force-color-profile=srgb
-	disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,Prerender2,BackForwardCache,HttpsUpgrades`
+	disable-features=Translate,MediaRouter,OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,HttpsUpgrades,` +
+	// Without these, every page is reached by a request that guard sees.
+	"Prerender2,BackForwardCache," +
+	// A toolbar that nobody sees would take most of the time to start.
+	"WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI"
 
 // chrome is one running browser.
 type chrome struct {
@@ -47,6 +50,8 @@ type chrome struct {
 	// console and news wait for the model to read them.
 	console, news journal
 
+	// closing holds the ids of the tabs that have been told to close. The browser lists them a little longer.
+	closing sync.Map
 	// arranging is a lock that Stop can leave. It is held while tabs are attached or dropped.
 	arranging chan struct{}
 

@@ -53,7 +53,7 @@ func (c *chrome) admits(request pausedRequest) bool {
 	}
 	// A frame is part of the page that embeds it, as its pictures and scripts are.
 	pages, err := c.pages(c.root)
-	if err == nil && !slices.ContainsFunc(pages, func(page *target.Info) bool { return page.TargetID == request.FrameID }) {
+	if err == nil && !lists(pages, request.FrameID) {
 		return true
 	}
 	// The rest of the address is the page's to know, and that page may itself be without leave.

@@ -58,7 +58,7 @@ func (t *tab) back(ctx context.Context) error {
 	case history.CurrentIndex > 0 && history.Entries[history.CurrentIndex-1].URL != blank:
 		_, err = cdp.Call(ctx, t, page.NavigateToHistoryEntry, page.NavigateToHistoryEntryParams{EntryID: history.Entries[history.CurrentIndex-1].ID})
 	case len(t.chrome.allTabs()) > 1:
-		t.closed.Store(true)
+		t.chrome.closePage(ctx, t.TargetID)
 	default:
 		err = fault.New(fault.Invalid, "There is no earlier page.").Fix("Open an address instead.")
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"sync"
-	"sync/atomic"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/emulation"
@@ -48,7 +47,6 @@ type tab struct {
 	// attached closes when Target is set.
 	attached chan struct{}
 	release  func()
-	closed   atomic.Bool
 
 	mu    sync.Mutex // guards what follows
 	frame cdp.FrameID

@@ -38,6 +38,18 @@ func (c *chrome) pages(ctx context.Context) ([]*target.Info, error) {
 	return slices.DeleteFunc(all.TargetInfos, func(info *target.Info) bool { return info.Type != "page" }), err
 }
 
+func (c *chrome) openPages(ctx context.Context) ([]*target.Info, error) {
+	pages, err := c.pages(ctx)
+	return slices.DeleteFunc(pages, func(info *target.Info) bool {
+		_, closing := c.closing.Load(info.TargetID)
+		return closing
+	}), err
+}
+
+func lists(pages []*target.Info, id target.ID) bool {
+	return slices.ContainsFunc(pages, func(info *target.Info) bool { return info.TargetID == id })
+}
+
 // arrange follows the tabs that pages have opened and closed, and returns the one in front: the newest.
 func (c *chrome) arrange(ctx context.Context) (*tab, error) {
 	select {
@@ -46,13 +58,13 @@ func (c *chrome) arrange(ctx context.Context) (*tab, error) {
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
 	}
-	pages, err := c.pages(ctx)
+	pages, err := c.openPages(ctx)
 	if err != nil {
 		return nil, err
 	}
 	before := c.front()
 	tabs := slices.DeleteFunc(c.allTabs(), func(t *tab) bool {
-		closed := t.closed.Load() || !slices.ContainsFunc(pages, func(info *target.Info) bool { return info.TargetID == t.TargetID })
+		closed := !lists(pages, t.TargetID)
 		if closed {
 			t.release()
 		}
@@ -102,16 +114,28 @@ func (c *chrome) attach(ctx context.Context, id target.ID) *tab {
 	if err == nil {
 		err = t.prepare(ctx, attached)
 	}
-	if keep() && err == nil {
+	kept := keep()
+	// An empty tab may be about to get its page, or to close because that was stopped or was a download.
+	ctx, cancel = context.WithTimeout(c.life, restPatience)
+	defer cancel()
+	open := true
+	_ = poll(ctx, func() bool {
+		pages, unknown := c.openPages(ctx)
+		open = unknown != nil || lists(pages, id)
+		return !open || !kept || err != nil || t.status().address != blank
+	})
+	if open && kept && err == nil {
 		return t
 	}
-	t.release()
-	c.closePage(c.root, id)
-	c.tell(note{page: blank, advice: "A new tab did not answer, and was closed."})
+	if t.release(); open {
+		c.closePage(c.root, id)
+		c.tell(note{page: blank, advice: "A new tab did not answer, and was closed."})
+	}
 	return nil
 }
 
 func (c *chrome) closePage(ctx context.Context, id target.ID) {
+	c.closing.Store(id, true)
 	_, _ = cdp.Call(ctx, c.browser, target.CloseTarget, target.CloseTargetParams{TargetID: id}) // It may have closed itself.
 }
 
@@ -120,6 +144,10 @@ func (c *chrome) settle(ctx context.Context) (*tab, error) {
 	if err := pause(ctx, reactionTime); err != nil {
 		return nil, err
 	}
+	// A busy page may not have reacted yet. Its answer comes after its events, or not at all while it is leaving.
+	limited, cancel := context.WithTimeout(ctx, restPatience)
+	_, _ = c.front().value(limited, "0")
+	cancel()
 	began := time.Now()
 	readable := began
 	for {

@@ -72,7 +72,10 @@ func TestANewSiteAsksHoweverItIsReached(t *testing.T) {
 	testkit.Contains(t, b.decide(true, other.Host), "Elsewhere")
 
 	// The leave outlasts the app, but a message with lower rights does not get it.
+	running, _ := b.processes()
 	b.restart()
+	left, _ := b.processes()
+	testkit.Equal(t, []int{len(running), len(left)}, []int{1, 0})
 	testkit.Contains(t, b.goTo(site.URL), "Title: Home")
 	b.beginAs(session.Post{Sender: session.Owner, Ceiling: agent.Ask, Text: "from a watch"}, "snapshot", nil)
 	b.decide(false, site.Host)

@@ -81,10 +81,6 @@ func TestABrowserIsRestartedAndEndsWhenItShould(t *testing.T) {
 	})
 	testkit.Check(t, b.Sessions.StopAll())
 	awaitNone()
-
-	b.do("reload", nil)
-	b.restart()
-	awaitNone()
 	_, err := os.Stat(filepath.Join(b.home, ".config", "chromium"))
 	testkit.Equal(t, os.IsNotExist(err), true)
 }

@@ -112,8 +112,10 @@ func TestTheAgentFillsAFormInARealBrowser(t *testing.T) {
 	book := b.ref("Book")
 	testkit.Contains(t, b.click("Book"), "heading “Booked for Adä 李”")
 	testkit.Contains(t, b.do("click", args{"ref": book}), book+" is not on the page any more")
+	b.goTo(site.URL + "/next")
+	b.do("back", nil)
 	b.do("reload", nil)
-	testkit.Equal(t, site.Visits(), []string{"GET /", "POST /booked day=2030-01-31&name=Ad%C3%A4+%E6%9D%8E&quiet=on&room=g", "GET /booked"})
+	testkit.Equal(t, site.Visits(), []string{"GET /", "POST /booked day=2030-01-31&name=Ad%C3%A4+%E6%9D%8E&quiet=on&room=g", "GET /next", "GET /booked"})
 }
 
 func TestTheBrowserCopesWithAwkwardPages(t *testing.T) {
@@ -139,7 +141,7 @@ func TestTheBrowserCopesWithAwkwardPages(t *testing.T) {
 	testkit.Equal(t, strings.Count(b.goTo(site.URL), "</page>"), 1)
 	testkit.Contains(t, b.click("Program"), "Address: "+site.URL)
 	testkit.Contains(t, b.click("Mail"), "not on the web")
-	b.do("back", nil)
+	testkit.Contains(t, b.do("back", nil), "The tab closed")
 	testkit.Contains(t, b.click("Alert"), "Alert: Saved")
 	testkit.Contains(t, b.click("Confirm"), "A dialog is open", "Dialog: Sure?")
 	testkit.Contains(t, b.do("snapshot", nil), "a dialog is in the way")
