@@ -22,21 +22,21 @@ func (s *Shell) Size() (width, height int) {
 	return max(last.Width, MinWidth), max(last.Height, MinHeight)
 }
 
-// restorePosition leaves the window centred when its last place is not on the screen it is on now.
-func (s *Shell) restorePosition() {
+// restorePosition reports false when the window's last place is not on the screen it is on now.
+func (s *Shell) restorePosition() bool {
 	last := s.bounds.Get()
 	if last.Maximised {
 		runtime.WindowMaximise(s.window())
-		return
+		return true
 	}
-	// Wails centres it too, but that can be lost while the window is hidden.
-	runtime.WindowCenter(s.window())
-	screens, _ := runtime.ScreenGetAll(s.window()) // With none, it stays centred.
+	screens, _ := runtime.ScreenGetAll(s.window()) // With none, it is centred.
 	for _, screen := range screens {
 		if screen.IsCurrent && last.X >= 0 && last.Y >= 0 && last.X+MinWidth/2 < screen.Size.Width && last.Y+MinHeight/2 < screen.Size.Height {
 			runtime.WindowSetPosition(s.window(), last.X, last.Y)
+			return true
 		}
 	}
+	return false
 }
 
 func (s *Shell) saveBounds() {

@@ -119,8 +119,12 @@ func (s *Shell) reveal(listening bool) bindings.Destination {
 	}
 	s.mu.Unlock()
 	if first {
-		s.restorePosition()
+		placed := s.restorePosition()
 		runtime.WindowShow(s.window())
+		if !placed {
+			// Wails has centred it, but a window manager can lose that while the window is hidden.
+			runtime.WindowCenter(s.window())
+		}
 		// An idle program would keep what its start has left behind for minutes.
 		time.AfterFunc(startSettles, debug.FreeOSMemory)
 	}

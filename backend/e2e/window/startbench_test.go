@@ -79,7 +79,6 @@ func BenchmarkWindowStart(b *testing.B) {
 	for _, c := range both {
 		address := desk.ListenForInspector()
 		w := desk.Start(c.command())
-		time.Sleep(3 * time.Second) // The empty app shows its window before it has its page, and the inspector would lose it.
 		w.Attach(address)
 		w.Wait(c.usable)
 		time.Sleep(time.Second)

@@ -25,9 +25,10 @@ import (
 
 const screenWidth, screenHeight = 1440, 900
 
-// managerConfig has no title bars, so a window's place is its content's; Alt+F4 stands in for the close button.
+// managerConfig has no title bars or borders, so a window's place is its content's; Alt+F4 stands in for the close button.
 const managerConfig = `<openbox_config xmlns="http://openbox.org/3.4/rc">
 <keyboard><keybind key="A-F4"><action name="Close"/></keybind></keyboard>
+<theme><keepBorder>no</keepBorder></theme>
 <applications><application class="*"><decor>no</decor></application></applications>
 </openbox_config>`
 

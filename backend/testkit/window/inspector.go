@@ -25,6 +25,9 @@ type inspector struct {
 }
 
 type notification struct {
+	// ID and Error are set in the refusal of a request.
+	ID     int
+	Error  *struct{ Message string }
 	Method string
 	Params struct {
 		TargetInfo  struct{ TargetID, Type string }
@@ -95,7 +98,11 @@ func (i *inspector) call(method string, params map[string]any) (evaluation, erro
 			Result evaluation
 			Error  *struct{ Message string }
 		}
-		if n, err = i.next(); json.Unmarshal([]byte(n.Params.Message), &reply) != nil || reply.ID != i.lastID {
+		n, err = i.next()
+		if n.Method == "Target.didCommitProvisionalTarget" || (n.ID == i.lastID && n.Error != nil) {
+			return evaluation{}, errors.New("the page has moved to another process")
+		}
+		if json.Unmarshal([]byte(n.Params.Message), &reply) != nil || reply.ID != i.lastID {
 			continue
 		}
 		if reply.Error != nil {

@@ -81,11 +81,13 @@ func (d *Desktop) Start(cmd *exec.Cmd) *Window {
 // Attach returns when the window shows and its page can be read, through the inspector at address.
 func (w *Window) Attach(address string) {
 	w.t.Helper()
-	testkit.Eventually(w.t, "the window to show", w.Visible)
 	testkit.Eventually(w.t, "the inspector", func() bool {
 		w.inspector, _ = connect(address) // It fails until the page is there.
 		return w.inspector != nil
 	})
+	// Wails starts with a blank page, in a window that shows for a moment.
+	w.awaitPage("location.protocol === 'wails:'")
+	testkit.Eventually(w.t, "the window to show", w.Visible)
 }
 
 func (w *Window) describeFailure(logPath string) {
@@ -158,9 +160,15 @@ func (w *Window) Reload(script string) {
 	testkit.Must(w.inspector.call("Page.setBootstrapScript", map[string]any{"source": script + "\n;window.reloaded = true"}))(w.t)
 	Eval[any](w, "window.reloaded = false")
 	testkit.Must(w.inspector.call("Page.reload", map[string]any{}))(w.t)
-	testkit.Eventually(w.t, "the page to load again", func() bool {
+	w.awaitPage("window.reloaded")
+}
+
+// awaitPage returns when a page has loaded in which the expression is true.
+func (w *Window) awaitPage(expression string) {
+	w.t.Helper()
+	testkit.Eventually(w.t, "the page to load", func() bool {
 		// Not evaluate, whose promise would go with the old page.
-		loaded, _ := w.inspector.call("Runtime.evaluate", map[string]any{"expression": "window.reloaded && document.readyState === 'complete'"})
+		loaded, _ := w.inspector.call("Runtime.evaluate", map[string]any{"expression": expression + " && document.readyState === 'complete'"})
 		return string(loaded.Result.Value) == "true"
 	})
 }
