@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -62,7 +63,9 @@ func TestKeepADataFolder(t *testing.T) {
 	if testkit.Check(t, db.Close()); t.Failed() {
 		return
 	}
-	testkit.Check(t, os.RemoveAll(filepath.Join(a.DataDir, "logs")))
+	for _, unread := range []string{"logs", "browsers"} { // The profiles are the browser's own format.
+		testkit.Check(t, os.RemoveAll(filepath.Join(a.DataDir, unread)))
+	}
 	testkit.WriteFile(t, a.home, "kept.json", string(testkit.Must(json.MarshalIndent(notes, "", " "))(t)))
 	testkit.Check(t, os.MkdirAll(keptFolders, 0o755))
 	file := testkit.Must(os.OpenFile(filepath.Join(keptFolders, backend.Version+".zip"), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644))(t)
@@ -118,6 +121,14 @@ func (a *botApp) leaveConnections() {
 	servers := &mcpApp{app: a.app, keys: a.keys}
 	address := servers.serveHTTP(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil).ServeHTTP)
 	servers.add(mcp.Config{Name: "notes", URL: address, Headers: []mcp.Pair{{Name: "Authorization", Value: "Bearer made-up"}}})
+
+	site := servers.serveHTTP(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<h1>Hello</h1>") })
+	browsing := a.project("Look it up")
+	a.script(worker, does("browser", args{"action": "navigate", "url": site}), does("browser", args{"action": "screenshot"}), does("notes__list", args{}))
+	a.send(browsing, post("Open it"))
+	a.answer(guard.Answer{Allow: true, Scope: guard.ScopeFolder})
+	a.answer(guard.Answer{Allow: true, Scope: guard.ScopeSession})
+	a.rest()
 
 	github := githubserver.Start(t, a.clock.Now)
 	a.set("github.baseUrl", github.URL)

@@ -1,0 +1,125 @@
+package backend
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"sidepocket/backend/agent"
+	"sidepocket/backend/assistant"
+	"sidepocket/backend/changes"
+	"sidepocket/backend/conversation"
+	"sidepocket/backend/folder"
+	"sidepocket/backend/guard"
+	"sidepocket/backend/guard/rules"
+	"sidepocket/backend/keychain"
+	"sidepocket/backend/media"
+	"sidepocket/backend/memory"
+	"sidepocket/backend/model"
+	"sidepocket/backend/notice"
+	"sidepocket/backend/people"
+	"sidepocket/backend/phone"
+	"sidepocket/backend/schedule"
+	"sidepocket/backend/session"
+	"sidepocket/backend/setting"
+	"sidepocket/backend/skill"
+	"sidepocket/backend/spend"
+	"sidepocket/backend/team"
+	"sidepocket/backend/telegram"
+	"sidepocket/backend/tools"
+	"sidepocket/backend/workspace"
+)
+
+// wiring is what the services share, and no front sees.
+type wiring struct {
+	getenv func(string) string
+	// home is the person's folder, pi is Pi's, and guests holds the guests' workspaces.
+	home, pi, guests string
+	registry         *agent.Registry
+	secrets          *keychain.Keychain
+	skills           *skill.Library
+}
+
+func (a *App) wire(getenv func(string) string) error {
+	w := &wiring{
+		getenv: getenv, home: folder.Resolve("", "~"), pi: piDir(getenv), guests: filepath.Join(a.DataDir, rules.GuestWorkspaces),
+		registry: &agent.Registry{}, secrets: keychain.New(),
+	}
+	a.wireServices(w)
+	a.wireFeatures(w)
+	builtins := a.wireBuiltins(w)
+	a.wireExtensions(w, builtins)
+	a.Doctor = a.checks(w.secrets, getenv)
+
+	var err error
+	for _, module := range append(a.Assistant.Modules(),
+		a.Sessions.Module(), conversation.Module(a.Media), a.tools.Module(), a.Changes.Module(), a.Phones.Module(),
+		a.Workspace.Module(), a.Memory.Module(), a.Schedules.Module(), a.Team.Module(), w.skills.Module(),
+	) {
+		err = errors.Join(err, w.registry.Register(module))
+	}
+	for _, each := range builtins {
+		err = errors.Join(err, w.registry.RegisterModest(each.module))
+	}
+	return err
+}
+
+func (a *App) wireServices(w *wiring) {
+	a.Theme = setting.Define(a.Settings, "theme", "system", setting.OneOf("system", "light", "dark"))
+	screenshotMB := setting.Define(a.Settings, "screenshotsMB", media.DefaultScreenshotMB, media.CheckScreenshotMB)
+	a.Media.Retention = &media.Retention{Bytes: func() int64 { return int64(screenshotMB.Get()) << 20 }}
+	a.Notices = &notice.Service{DB: a.DB, Events: a.Events, Clock: a.Clock, Log: a.Log}
+	a.Models = model.New(model.Options{
+		Settings: a.Settings, Events: a.Events, Notices: a.Notices, Keychain: w.secrets, Clock: a.Clock, PiDir: w.pi, Getenv: w.getenv,
+	})
+	w.skills = &skill.Library{Home: w.home, PiDir: w.pi, Workspace: filepath.Join(a.DataDir, "workspace"), ExtraPaths: a.Models.PiSkillPaths, Notices: a.Notices}
+	a.Gate = &guard.Gate{DB: a.DB, Events: a.Events, Notices: a.Notices, Clock: a.Clock, Places: func(dir string) rules.Places {
+		places := rules.Places{Folder: dir, Home: w.home, Data: a.DataDir, Pi: w.pi, Instructions: append(conversation.InstructionFiles(dir), a.Extensions.Sources()...)}
+		if filepath.Dir(dir) != w.guests {
+			places.Skills = w.skills.Readable(dir)
+		}
+		return places
+	}}
+	a.Spend = &spend.Service{DB: a.DB, Events: a.Events, Notices: a.Notices}
+	a.People = &people.Service{DB: a.DB, Events: a.Events, Clock: a.Clock, DataDir: a.DataDir}
+	a.Sessions = session.New(session.Options{
+		DB: a.DB, Events: a.Events, Notices: a.Notices, Clock: a.Clock, Media: a.Media, Registry: w.registry, Gate: a.Gate, Models: phone.WithDriver{Models: a.Models},
+		Spend: a.Spend, Access: a.People,
+	})
+	a.People.Sessions = a.Sessions
+}
+
+func (a *App) wireFeatures(w *wiring) {
+	a.Team = team.New(team.Options{DB: a.DB, Settings: a.Settings, Sessions: a.Sessions, Models: a.Models, People: a.People})
+	a.Changes = changes.New(changes.Options{
+		DB: a.DB, Events: a.Events, Notices: a.Notices, Clock: a.Clock, Dir: filepath.Join(a.DataDir, "snapshots"), DataDir: a.DataDir,
+	})
+	a.Workspace = workspace.New(workspace.Options{
+		Dir: w.skills.Workspace, Guests: w.guests, Settings: a.Settings, Events: a.Events, Notices: a.Notices,
+		Estimate: func(ctx context.Context) workspace.Prompt {
+			setup, _ := w.registry.Setup(ctx, agent.Session{Kind: agent.TaskKind, Folder: w.skills.Workspace}) // An estimate can do without a section.
+			return a.Phones.Prompt(setup)
+		},
+	})
+	a.Memory = memory.New(memory.Options{DB: a.DB, Events: a.Events, Notices: a.Notices, Clock: a.Clock, Workspace: a.Workspace})
+	a.Phones = phone.New(phone.Options{
+		Settings: a.Settings, Events: a.Events, Notices: a.Notices, Clock: a.Clock, Getenv: w.getenv, DataDir: a.DataDir, Keychain: w.secrets,
+		DB: a.DB, Workspace: a.Workspace, Skills: w.skills,
+	})
+	a.Assistant = assistant.New(assistant.Options{
+		Settings: a.Settings, Notices: a.Notices, Clock: a.Clock, Getenv: w.getenv,
+		Sessions: a.Sessions, Models: a.Models, People: a.People, Phones: a.Phones, Workspace: a.Workspace, Skills: w.skills,
+	})
+	a.Schedules = schedule.New(schedule.Options{
+		DB: a.DB, Events: a.Events, Notices: a.Notices, Settings: a.Settings, Clock: a.Clock, Getenv: w.getenv,
+		Sessions: a.Sessions, Workspace: a.Workspace, HasPIN: a.Phones.HasPIN, Assistant: a.Assistant.Chat,
+	})
+	a.People.Schedules = a.Schedules
+	a.Telegram = telegram.New(telegram.Options{
+		DB: a.DB, Events: a.Events, Notices: a.Notices, Settings: a.Settings, Clock: a.Clock, Keychain: w.secrets, Media: a.Media,
+		Sessions: a.Sessions, People: a.People, Phones: a.Phones, Assistant: a.Assistant,
+	})
+	a.tools = tools.New(tools.Secrets{
+		Variables: a.Models.SecretVariables, IsKeyFile: rules.Places{Home: w.home, Data: a.DataDir, Pi: w.pi}.IsKey, Redact: a.Phones.Secrets.Redact,
+	})
+}
