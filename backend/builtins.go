@@ -29,7 +29,7 @@ func (a *App) wireBuiltins(w *wiring) []builtin {
 	})
 	a.MCP = mcp.New(mcp.Options{
 		DB: a.DB, Events: a.Events, Notices: a.Notices, Settings: a.Settings, Registry: w.registry, Keychain: w.secrets,
-		Environment: a.tools.Shell().Environment, Version: Version,
+		Environment: a.tools.Shell().Environment, Version: Version, Revoke: a.Gate.RevokeServer,
 	})
 	return []builtin{
 		{a.Goals.Module(), "Done when", "Adds /until, which keeps a session working until a command succeeds."},

@@ -43,6 +43,11 @@ func (g *Gate) Grants(ctx context.Context) ([]Grant, error) {
 // Revoke removes a grant.
 func (g *Gate) Revoke(id int64) error { return g.DB.Exec(`DELETE FROM grants WHERE id = ?`, id) }
 
+// RevokeServer removes the grants for an MCP server's tools.
+func (g *Gate) RevokeServer(name string) error {
+	return g.DB.Exec(`DELETE FROM grants WHERE kind = ? AND instr(command, ?) = 1`, agent.Remote, name+"/")
+}
+
 // grantKey is what a grant for the approval is stored under.
 func (a Approval) grantKey() (kind agent.EffectKind, command, folder string) {
 	switch {

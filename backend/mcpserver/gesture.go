@@ -46,10 +46,12 @@ type step struct {
 // hold is a run that has the phone for the client. It implements task.Driver.
 type hold struct {
 	*work
-	clock   clock.Clock
-	orders  chan task.Order
-	steps   chan step
-	release chan struct{}
+	clock  clock.Clock
+	orders chan task.Order
+	steps  chan step
+	// release closes at letGo.
+	release <-chan struct{}
+	letGo   func()
 	// current belongs to the run until that has ended.
 	current *step
 }
@@ -154,7 +156,9 @@ func (p *phone) abandon(ctx context.Context) error {
 
 // grab begins a run that queues for the phone. All of a client's runs on a phone share one session.
 func (p *phone) grab(ctx context.Context, client string) error {
-	h := &hold{work: p.newWork(), clock: p.app.Clock, orders: make(chan task.Order), steps: make(chan step, 1), release: make(chan struct{})}
+	h := &hold{work: p.newWork(), clock: p.app.Clock, orders: make(chan task.Order), steps: make(chan step, 1)}
+	release := make(chan struct{})
+	h.release, h.letGo = release, sync.OnceFunc(func() { close(release) })
 	forget := p.app.Phones.Drive(h.key, h)
 	post := p.message(h.work, client+" is using the phone.")
 	post.Title, post.Change = client+" on the phone", session.Settings{Model: task.DriverModel}
@@ -179,7 +183,7 @@ func (p *phone) grab(ctx context.Context, client string) error {
 // letGo ends the client's hold on the phone, if it has one.
 func (p *phone) letGo() {
 	if h := p.hold; h != nil {
-		close(h.release)
+		h.letGo()
 		clock.Await(h.ended, leaveLimit)
 		h.stop()
 		p.hold = nil

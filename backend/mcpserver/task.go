@@ -28,7 +28,18 @@ func (s *server) runTask(ctx context.Context, request *mcp.CallToolRequest, args
 		return nil, nil, err
 	}
 	defer release()
-	p.letGo() // Or the task would queue behind the client that waits for it.
+	// Or the task would queue behind the client that waits for it.
+	if h := p.hold; h != nil {
+		h.letGo()
+		select {
+		case <-h.ended: // Not before a person who has taken over gives the phone back.
+		case <-ctx.Done():
+			return nil, nil, context.Cause(ctx)
+		}
+		if p.hold = nil; h.outcome.Stopped {
+			return answer(true, "Not done. "+h.ending()), nil, nil
+		}
+	}
 
 	defaults, w := s.app.Models.Default(ctx), s.newWork()
 	settings := session.Settings{Kind: agent.TaskKind, Phone: p.serial, Model: cmp.Or(s.Model, defaults.Model), Thinking: defaults.Thinking, Mode: s.Mode}

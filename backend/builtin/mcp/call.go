@@ -39,6 +39,8 @@ func (s *Service) call(ctx context.Context, o offer, arguments json.RawMessage, 
 		return l.session.CallTool(ctx, &sdk.CallToolParams{Name: o.Name, Arguments: arguments})
 	})
 	switch refusal := refusalIn(err); {
+	case err == nil && (result.NeedsInput() || result.InputRequests != nil):
+		return agent.Errorf("The server wants the call sent again, or wants input that Sidepocket does not give. %s", unknownFate)
 	case err == nil:
 		return render(result, l.secrets, budget)
 	case ctx.Err() != nil:

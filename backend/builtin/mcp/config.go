@@ -3,6 +3,7 @@ package mcp
 import (
 	"encoding/json"
 	"net/url"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"sidepocket/backend/fault"
+	"sidepocket/backend/folder"
 	"sidepocket/backend/safetext"
 )
 
@@ -22,6 +24,9 @@ const (
 
 // editorVariable is what Cursor and VS Code fill in. A plain ${NAME} is left alone: some servers expand that themselves.
 var editorVariable = regexp.MustCompile(`\$\{(input:[\w.-]*|env:\w*|workspaceFolder\w*|userHome)\}`)
+
+// assignment starts a shell's command line, as in KEY=value npx server.
+var assignment = regexp.MustCompile(`^\w+=`)
 
 // Config is how a server is started, with Command, or reached, with URL.
 type Config struct {
@@ -66,6 +71,8 @@ func (c Config) checked() (_ Config, err error) {
 		return c, c.invalid("needs either a command or a URL").Fix("Give exactly one of them.")
 	case c.URL != "":
 		return c.checkedRemote()
+	case assignment.MatchString(c.Command):
+		return c, c.invalid("has a command that starts with a variable").Fix("Give the variable apart from the command, under env.")
 	}
 	// Cursor takes a whole command line. A path with spaces in it stays whole.
 	if words := strings.Fields(c.Command); len(c.Args) == 0 && !strings.ContainsAny(words[0], `/\`) && len(words) > 1 {
@@ -107,14 +114,21 @@ func tidy(pairs []Pair) (kept []Pair) {
 	return kept
 }
 
+// sameServer ignores variables and headers, so that a new key costs no grant.
+func (c Config) sameServer(other Config) bool {
+	return c.Name == other.Name && c.Command == other.Command && slices.Equal(c.Args, other.Args) && c.Dir == other.Dir && c.URL == other.URL
+}
+
 // place is the part of a checked Config that is safe to store and show.
 func (c Config) place() string {
 	if address, err := url.Parse(c.URL); c.URL != "" && err == nil {
 		return address.Host
 	}
-	// Up to a space, in case arguments were typed after the program.
-	program, _, _ := strings.Cut(c.Command, " -")
-	program, _, _ = strings.Cut(path.Base(strings.ReplaceAll(program, `\`, "/")), " ")
+	program := c.Command
+	if _, err := os.Stat(folder.ExpandHome(program)); err != nil {
+		program, _, _ = strings.Cut(program, " ") // Arguments may have been typed after it.
+	}
+	program = path.Base(strings.ReplaceAll(program, `\`, "/"))
 	return safetext.Line(secretsOf(c).hideAll(program), 60)
 }
 

@@ -176,6 +176,8 @@ func (s *Service) carry(ctx context.Context, config Config, log *tail) (carrier,
 func (s *Service) greet(ctx context.Context, l *link, version string) (*sdk.ClientSession, error) {
 	client := sdk.NewClient(&sdk.Implementation{Name: "sidepocket", Version: s.Version}, &sdk.ClientOptions{
 		Capabilities: &sdk.ClientCapabilities{},
+		// Or the SDK would send a call again, up to ten times, at the server's word.
+		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true},
 		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) {
 			select {
 			case l.stale <- struct{}{}:

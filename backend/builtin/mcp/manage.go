@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strings"
 
@@ -34,6 +35,10 @@ func (s *Service) Add(ctx context.Context, configs ...Config) (err error) {
 		}
 	}()
 	for _, config := range configs {
+		// A question may have been answered after an earlier server of this name had gone.
+		if err := s.Revoke(config.Name); err != nil {
+			return err
+		}
 		srv := &server{name: config.Name, account: "mcp:" + rand.Text(), place: config.place(), remote: config.URL != "", enabled: !config.Disabled}
 		if err := s.keep(ctx, srv.account, config); err != nil {
 			return err
@@ -148,7 +153,12 @@ func (s *Service) Edit(ctx context.Context, id int64, config Config) error {
 	if err != nil {
 		return err
 	}
-	config = checked[0]
+	// First, so that no crash leaves the grants to another program.
+	if config = checked[0]; !config.sameServer(old) {
+		if err := errors.Join(s.Revoke(before.name), s.Revoke(config.Name)); err != nil {
+			return err
+		}
+	}
 	if err := s.keep(ctx, before.account, config); err != nil {
 		return err
 	}
@@ -183,12 +193,15 @@ func (s *Service) Reconnect(id int64) error {
 	})
 }
 
-// Remove ends a server and forgets it, in the keychain too.
+// Remove ends a server and forgets it, with its grants, and in the keychain too.
 func (s *Service) Remove(ctx context.Context, id int64) error {
 	s.editing.Lock()
 	defer s.editing.Unlock()
 	before, err := s.snapshot(id)
 	if err != nil {
+		return err
+	}
+	if err := s.Revoke(before.name); err != nil {
 		return err
 	}
 	if err := s.Keychain.Delete(ctx, before.account); err != nil {

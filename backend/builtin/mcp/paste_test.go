@@ -47,6 +47,7 @@ func TestABadBlockIsExplainedWithoutItsSecrets(t *testing.T) {
 		`"a": {"command": "x", "env": {"KEY=sesame": ""}}`:                "variable number 1",
 		`"a": {"command": "x", "env": {"KEY": "${input:key}"}}`:           "${input:key}",
 		`"a": {"command": "x", "envFile": ".env"}`:                        "envFile",
+		`"a": {"command": "KEY=sesame npx x"}`:                            "starts with a variable",
 		`"a": {"command": "x 'sesame seed'"}`:                             "quotes",
 		`"a": {"command": "` + strings.Repeat("x", maxConfigBytes) + `"}`: "32 KB",
 		strings.Repeat("[", 1000):                                         "levels deep",
@@ -84,4 +85,18 @@ func TestWhatIsHidden(t *testing.T) {
 	}
 	const harmless = "https://example.org readers /home/kim/notes 1"
 	testkit.Equal(t, []string{s.hideLikely(harmless), s.hideAll(harmless)}, []string{harmless, "[hidden] [hidden] /home/kim/notes 1"})
+}
+
+func TestArgumentsTypedAfterAPathAreNeitherStoredNorShown(t *testing.T) {
+	spaced := testkit.WriteFile(t, t.TempDir(), "my tools/run", "")
+	for command, want := range map[string]string{
+		"/bin/serve https://example.com/sesame": "serve",
+		"/bin/serve postgres://kim:sesame@db":   "serve",
+		"/bin/serve --token sesame":             "serve",
+		spaced:                                  "run",
+	} {
+		testkit.Equal(t, Config{Command: command}.place(), want)
+	}
+	const command = "/bin/serve --token sesame"
+	testkit.Equal(t, secretsOf(Config{Command: command}).hideAll(command+": not found"), "/bin/serve --token [hidden]: not found")
 }

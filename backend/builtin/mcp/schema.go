@@ -21,6 +21,9 @@ const (
 	maxReferences  = 100
 	// maxSteps bounds the search for a reference that leads back to itself.
 	maxSteps = 10_000
+	// Gemini and Ollama take no references, so they get them written out, this many levels deep.
+	referenceLevels = 3
+	maxWrittenOut   = 5000
 )
 
 // argumentName is what Anthropic accepts. One other name would fail every request.
@@ -48,6 +51,9 @@ func portable(schema any, secrets secrets) (json.RawMessage, error) {
 	w := &walk{root: root}
 	if err := w.mend(root, 0); err != nil {
 		return nil, err
+	}
+	if room := maxWrittenOut; !w.fits(root, referenceLevels, &room) {
+		return nil, errors.New("it is too large with its references written out, as Gemini needs them")
 	}
 	encoded, _ = json.Marshal(root) // As above.
 	_, err := agent.Tool{ToolSpec: agent.ToolSpec{Name: "of_the_server", Schema: encoded}}.Checked()
@@ -99,7 +105,7 @@ func (w *walk) mend(value any, depth int) error {
 		if err := w.mendOne(schema); err != nil {
 			return err
 		}
-		children = slices.Collect(maps.Values(schema))
+		children = subschemas(schema)
 	}
 	for _, child := range children {
 		if err := w.mend(child, depth+1); err != nil {
@@ -110,21 +116,7 @@ func (w *walk) mend(value any, depth int) error {
 }
 
 func (w *walk) mendOne(schema node) error {
-	// Go has no lookahead, which JavaScript's patterns for mail addresses use.
-	if pattern, ok := schema["pattern"].(string); ok {
-		if _, err := regexp.Compile(pattern); err != nil {
-			delete(schema, "pattern")
-		}
-	}
-	if schema["type"] == "array" && schema["items"] == nil { // OpenAI insists.
-		schema["items"] = node{}
-	}
-	// Without these, every reference is a path from the root, which grounded can follow.
-	for _, keyword := range []string{"$id", "$dynamicRef"} {
-		if _, ok := schema[keyword].(string); ok {
-			delete(schema, keyword)
-		}
-	}
+	mendKeywords(schema)
 	if _, ok := schema["$ref"].(string); !ok {
 		return nil
 	}
@@ -163,6 +155,23 @@ func (w *walk) grounded(value any) bool {
 		}
 	}
 	return !slices.ContainsFunc(next, func(each any) bool { return !w.grounded(each) })
+}
+
+// fits takes one from room for each schema that the value comes to with its references written out.
+func (w *walk) fits(value any, levels int, room *int) bool {
+	schema, _ := value.(node)
+	if reference, ok := schema["$ref"].(string); ok && levels > 0 {
+		return w.fits(w.resolve(reference), levels-1, room)
+	}
+	properties, _ := schema["properties"].(node)
+	anyOf, _ := schema["anyOf"].([]any)
+	oneOf, _ := schema["oneOf"].([]any)
+	inner := slices.AppendSeq(slices.Concat(anyOf, oneOf), maps.Values(properties))
+	if schema["items"] != nil {
+		inner = append(inner, schema["items"])
+	}
+	*room--
+	return *room >= 0 && !slices.ContainsFunc(inner, func(each any) bool { return !w.fits(each, levels, room) })
 }
 
 func (w *walk) resolve(reference string) (target any) {

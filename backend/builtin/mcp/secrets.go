@@ -41,11 +41,13 @@ func secretsOf(config Config) secrets {
 	for _, pair := range slices.Concat(config.Env, config.Headers) {
 		h.named(pair.Name, pair.Value)
 	}
-	for i, argument := range config.Args {
+	_, typedAfter, _ := strings.Cut(config.Command, " ")
+	arguments := append(strings.Fields(typedAfter), config.Args...)
+	for i, argument := range arguments {
 		if parts := labelled.FindStringSubmatch(argument); parts != nil && secretName.MatchString(parts[1]) {
 			h.named(parts[1], parts[2])
-		} else if i > 0 && strings.HasPrefix(config.Args[i-1], "-") && !strings.HasPrefix(argument, "-") && secretName.MatchString(config.Args[i-1]) {
-			h.named(config.Args[i-1], argument)
+		} else if i > 0 && strings.HasPrefix(arguments[i-1], "-") && !strings.HasPrefix(argument, "-") && secretName.MatchString(arguments[i-1]) {
+			h.named(arguments[i-1], argument)
 		}
 		h.within(argument)
 	}

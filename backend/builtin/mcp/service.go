@@ -40,6 +40,8 @@ type Options struct {
 	Settings *setting.Store
 	Registry *agent.Registry
 	Keychain Keychain
+	// Revoke removes the grants for the tools of the server with that name.
+	Revoke func(server string) error
 	// Environment is what a server's program inherits.
 	Environment func(context.Context) []string
 	// Version is the app's, which servers are told.

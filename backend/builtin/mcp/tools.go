@@ -19,7 +19,9 @@ import (
 const (
 	// maxOffered leaves room for the app's own tools, under the 128 that OpenAI takes.
 	maxOffered = 100
-	noRoom     = "Agents are offered the first 100 MCP tools. Turn off another server to make room."
+	// maxOfferedBytes is about 50,000 tokens. Every request carries them, and no summary makes them shorter.
+	maxOfferedBytes = 200 << 10
+	noRoom          = "Agents are offered at most 100 MCP tools, and 200 KB of their descriptions and schemas. Turn off another server to make room."
 
 	maxListed, maxPages = 200, 50
 	maxDescription      = 1000
@@ -86,10 +88,11 @@ type offer struct {
 
 // offers needs mu.
 func (s *Service) offers() (offers []offer) {
-	taken := map[string]bool{}
+	taken, room := map[string]bool{}, maxOfferedBytes
 	for _, srv := range s.servers {
 		for _, tool := range srv.tools {
-			if srv.enabled && tool.Skipped == "" && len(offers) < maxOffered {
+			if size := len(tool.Description) + len(tool.Schema); srv.enabled && tool.Skipped == "" && len(offers) < maxOffered && size <= room {
+				room -= size
 				offers = append(offers, offer{listed: tool, server: srv.id, alias: alias(srv.name, tool.Name, taken), target: srv.name + "/" + tool.Name})
 			}
 		}

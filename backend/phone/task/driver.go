@@ -81,7 +81,9 @@ func (p *policy) obey(ctx context.Context) (*message.Call, error) {
 			return nil, err
 		}
 		if order == nil {
-			return newCall(finishTool, finishArgs{Message: "The agent has let go of the phone."}), nil
+			// A pause ends with its run, and the driver's next run would take the phone from the person.
+			_, err := p.Attendant.AwaitTurn(ctx)
+			return newCall(finishTool, finishArgs{Message: "The agent has let go of the phone."}), err
 		}
 		// The driver may have looked later than this run did.
 		if order.Seen != "" && order.Seen != printOf(p.view) {

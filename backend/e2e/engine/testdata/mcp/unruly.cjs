@@ -13,6 +13,16 @@ const calls = {
   wedge() {
     for (;;) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
   },
+  // It stops reading at the start of the next message, and then says that its tools have changed.
+  deafen() {
+    process.stdin.prependOnceListener("data", () => {
+      send({ method: "notifications/tools/list_changed" });
+      note("call unread");
+      calls.wedge();
+    });
+    return text("Deaf.");
+  },
+  insist: () => ({ resultType: "input_required", requestState: "again" }),
   die() {
     console.error("fatal: rejected " + process.env.API_KEY);
     process.exit(3);
