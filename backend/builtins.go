@@ -9,6 +9,7 @@ import (
 	"sidepocket/backend/builtin/mcp"
 	"sidepocket/backend/builtin/watch"
 	"sidepocket/backend/extension"
+	"sidepocket/backend/guard/rules"
 )
 
 // builtin is a module with its row in Menu → Extensions.
@@ -21,7 +22,7 @@ func (a *App) wireBuiltins(w *wiring) []builtin {
 	a.Goals = &goal.Service{DB: a.DB, Events: a.Events, Notices: a.Notices, Sessions: a.Sessions, Shell: a.tools.Shell(), Redact: a.Phones.Secrets.Redact}
 	a.Browsers = browser.New(browser.Options{
 		DB: a.DB, Events: a.Events, Log: a.Log, Clock: a.Clock, Sessions: a.Sessions, Getenv: w.getenv,
-		Dir: filepath.Join(a.DataDir, "browsers"), Hidden: a.Models.SecretVariables,
+		Dir: filepath.Join(a.DataDir, rules.BrowserProfiles), Hidden: a.Models.SecretVariables,
 	})
 	a.Watches = watch.New(watch.Options{
 		DB: a.DB, Events: a.Events, Notices: a.Notices, Settings: a.Settings, Clock: a.Clock, Getenv: w.getenv,

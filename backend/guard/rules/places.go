@@ -26,6 +26,9 @@ const (
 // GuestWorkspaces is the folder of the data folder in which each guest has a workspace.
 const GuestWorkspaces = "people"
 
+// BrowserProfiles is the folder of the data folder in which each session's browser keeps its cookies.
+const BrowserProfiles = "browsers"
+
 // among reports whether name is one of a list's names.
 func among(list, name string) bool {
 	return name != "" && !strings.Contains(name, " ") && strings.Contains(" "+list+" ", " "+name+" ")
@@ -136,7 +139,7 @@ func (p Places) IsKey(file string) bool {
 	folded := fold(file)
 	name := path.Base(folded)
 	switch {
-	case among(keyNames, name), among(keyEndings, path.Ext(name)), underAny(p.Home, homeKeys, file):
+	case among(keyNames, name), among(keyEndings, path.Ext(name)), underAny(p.Home, homeKeys, file), underAny(p.Data, BrowserProfiles, file):
 		return true
 	case name == "environ" && strings.HasPrefix(folded, "/proc/"):
 		return true

@@ -168,3 +168,19 @@ func TestSitesAndMCPTools(t *testing.T) {
 		}
 	}
 }
+
+func TestBrowserProfilesHoldKeys(t *testing.T) {
+	places := newPlaces(t)
+	// From the home folder, the data folder is not outside.
+	places.Folder = filepath.Dir(places.Data)
+	for file, key := range map[string]bool{
+		places.Data + "/browsers/7/Default/Cookies": true,
+		places.Data + "/workspace/browsers/list.md": false,
+		places.Folder + "/browsers/list.md":         false,
+	} {
+		verdict := rules.Judge(places, agent.Ask, agent.Effect{Kind: agent.Read, Path: file})
+		if (verdict.Decision == rules.Ask) != key || strings.Contains(verdict.Reason, "keys or passwords") != key {
+			t.Errorf("%s: got %+v", file, verdict)
+		}
+	}
+}
