@@ -124,6 +124,7 @@ func (c *chrome) start(ctx context.Context, program, profile string, env []strin
 	c.kill = func() {
 		end()
 		await()
+		unlockProfile(profile)
 	}
 	context.AfterFunc(c.root, func() { c.retire(errCrashed) })
 
@@ -138,7 +139,16 @@ func (c *chrome) start(ctx context.Context, program, profile string, env []strin
 	if errors.Is(ctx.Err(), context.Canceled) {
 		return context.Cause(ctx)
 	}
-	return fault.New(fault.Failed, "The browser %s did not start: %s", program, safetext.Line(safetext.Middle(errors.Join(err, ctx.Err()).Error(), 600), 700)).
+	return startFailure(program, errors.Join(err, ctx.Err()).Error())
+}
+
+// startFailure explains what a browser printed instead of starting. Its own advice on a missing sandbox is to go without.
+func startFailure(program, output string) error {
+	if strings.Contains(output, "No usable sandbox") || strings.Contains(output, "SUID sandbox helper") {
+		return fault.New(fault.Failed, "The browser %s did not start, because this system does not let it set up its sandbox.", program).
+			Fix("On Debian, install chromium-sandbox. Elsewhere, install Chrome, Brave or Edge from its maker's package, and put its path in PI_POCKET_BROWSER.")
+	}
+	return fault.New(fault.Failed, "The browser %s did not start: %s", program, safetext.Line(safetext.Middle(output, 600), 700)).
 		Fix("Check that it runs, or put the path of another Chromium, Chrome, Brave or Edge in PI_POCKET_BROWSER.")
 }
 

@@ -33,8 +33,10 @@ func (t *tab) open(ctx context.Context, address string) error {
 
 // reload never sends a form again.
 func (t *tab) reload(ctx context.Context) error {
-	if address := t.chrome.lastAddress(); address != t.status().address || t.status().posted {
-		address, _, _ = strings.Cut(address, "#") // Or the browser would only scroll.
+	if address, now := t.chrome.lastAddress(), t.status(); address != now.address || !now.fetched {
+		if address == now.address {
+			address, _, _ = strings.Cut(address, "#") // Or the browser would only scroll.
+		}
 		if webSite(address) == "" {
 			return fault.New(fault.Invalid, "That page cannot be opened again.").Fix("Open an address instead.")
 		}

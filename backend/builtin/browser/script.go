@@ -16,6 +16,9 @@ const (
 	// show is a function that gives any value as text, cut to a size that is worth sending.
 	show = `((v) => (typeof v == "string" ? v : v instanceof Element ? v.outerHTML : v instanceof Error ? "" + v
 		: "" + (JSON.stringify(v instanceof NodeList ? [...v].map((n) => n.outerHTML ?? n.textContent) : v) ?? v)).slice(0, 200000))`
+	// holdsPassword looks for a password box with something in it, in shadow trees and the site's own frames too.
+	holdsPassword = `(function holds(root) { return !!root && [...root.querySelectorAll("*")].some((e) =>
+		(e.type == "password" && !!e.value) || holds(e.shadowRoot) || holds(e.contentDocument)) })(document)`
 )
 
 // value gives the result of one of the app's own expressions, which is a string, a number or a boolean.
@@ -28,7 +31,12 @@ func (t *tab) value(ctx context.Context, expression string) (string, error) {
 }
 
 // peek gives the value of a script that is one expression and only reads: V8 ends it before any side effect.
+// On a page that holds a password, no script counts as that.
 func (t *tab) peek(ctx context.Context, script string) (value string, onlyReads bool) {
+	// The person may have typed it, and a snapshot hides it.
+	if holds, _ := t.value(ctx, holdsPassword); holds != "false" {
+		return "", false
+	}
 	// The browser would run a result's getters unchecked, so only text may come out. A script that
 	// compiles by itself has no stray bracket with which to leave the wrapper that sees to that.
 	script = "0," + strings.TrimRight(script, "; \t\r\n")

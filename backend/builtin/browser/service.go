@@ -7,9 +7,7 @@ import (
 	"errors"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -87,6 +85,7 @@ type seat struct {
 func New(options Options) *Service {
 	s := &Service{Options: options, starting: make(chan struct{}, 1), seats: map[int64]*seat{}}
 	s.closing, s.close = context.WithCancel(context.Background())
+	s.tidyProfiles()
 	// The event, unlike the hook, also comes while the module is turned off.
 	s.unsubscribe = s.Events.Subscribe(func(e event.Event) {
 		if deleted, ok := e.(session.Deleted); ok {
@@ -119,8 +118,6 @@ func (s *Service) retireAll() (all []*chrome) {
 	return all
 }
 
-func (s *Service) profile(id int64) string { return filepath.Join(s.Dir, strconv.FormatInt(id, 10)) }
-
 // forget ends a deleted session's browser and removes its profile.
 func (s *Service) forget(id int64) {
 	s.starting <- struct{}{}
@@ -132,12 +129,7 @@ func (s *Service) forget(id int64) {
 	s.mu.Lock()
 	delete(s.seats, id)
 	s.mu.Unlock()
-	// The browser's helpers may write for a moment after it has ended.
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
-	defer cancel()
-	if poll(ctx, func() bool { return os.RemoveAll(s.profile(id)) == nil }) != nil {
-		s.Log.Warn("a deleted session's browser profile could not be removed", "path", s.profile(id))
-	}
+	s.removeProfile(id)
 }
 
 // latest is the session's last browser, which may have ended, or nil.

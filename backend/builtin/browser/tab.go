@@ -31,9 +31,10 @@ type Dialog struct {
 // status is what a tab's events have told.
 type status struct {
 	address string
-	// code is the HTTP status of the document, and posted is true when it answered a form.
-	code   int64
-	posted bool
+	// code is the HTTP status of the document.
+	code int64
+	// fetched is true when a GET is known to have brought it. A new tab's first request is not seen, and may be a form's.
+	fetched bool
 	// leaving is true while the next document has not arrived. parsed is true when all of this one has.
 	loading, leaving, parsed bool
 	dialog                   *Dialog
@@ -192,7 +193,7 @@ func (t *tab) follow(event any) {
 	switch e := event.(type) {
 	case *network.EventRequestWillBeSent:
 		if e.FrameID == t.frame && e.Type == network.ResourceTypeDocument {
-			t.now.leaving, t.next = true, status{posted: e.Request.Method != http.MethodGet}
+			t.now.leaving, t.next = true, status{fetched: e.Request.Method == http.MethodGet}
 		}
 	case *network.EventResponseReceived:
 		if e.FrameID == t.frame && e.Type == network.ResourceTypeDocument {
@@ -200,7 +201,7 @@ func (t *tab) follow(event any) {
 		}
 	case *page.EventFrameNavigated:
 		if e.Frame.ParentID == "" {
-			t.now = status{address: addressOf(e.Frame), code: t.next.code, posted: t.next.posted, loading: t.now.loading, refs: newRefs(t.chrome.lastRef)}
+			t.now = status{address: addressOf(e.Frame), code: t.next.code, fetched: t.next.fetched, loading: t.now.loading, refs: newRefs(t.chrome.lastRef)}
 			t.next, t.seen = status{}, nil
 		}
 	case *page.EventNavigatedWithinDocument:

@@ -153,7 +153,7 @@ func (s *Service) prepare(ctx context.Context, call agent.Invocation, args argum
 		if !effect.Looks {
 			effect.Question = &agent.Question{
 				Kind: agent.Confirmation, Subject: args.Script,
-				Text: "Run this script on " + cmp.Or(siteOf(address), "an empty page") + "? It may change the page, and can send data to any site.",
+				Text: "Run this script on " + cmp.Or(siteOf(address), "an empty page") + "? It may change the page or read a password in it, and can send data to any site.",
 			}
 		}
 	}

@@ -85,3 +85,26 @@ func TestANewSiteAsksHoweverItIsReached(t *testing.T) {
 	testkit.Contains(t, b.do("evaluate", args{"script": "document.title = 'Changed'"}), "Plan mode changes nothing")
 	testkit.Contains(t, b.do("evaluate", args{"script": "document.title"}), "Result: Home")
 }
+
+func TestLookingSendsNoFormAndReadsNoPassword(t *testing.T) {
+	site := testsite.Start(t, map[string]string{
+		"/":       `<form method=post action=/booked target=_blank><button>Pay</button></form>`,
+		"/login":  `<label id=both>Password <input type=password value=hunter2></label><button aria-labelledby=both></button>`,
+		"/framed": `<iframe src=/login></iframe>`,
+		"/empty":  `<title>Sign in</title><input type=password>`,
+	})
+	b := newBrowsing(t, agent.Auto)
+	b.goTo(site.URL)
+	testkit.Contains(t, b.click("Pay"), "Booked for")
+	testkit.Check(t, b.Sessions.Configure(t.Context(), b.id, session.Settings{Mode: agent.Plan}))
+	b.do("reload", nil)
+	testkit.Equal(t, site.Visits(), []string{"GET /", "POST /booked", "GET /booked"})
+
+	for _, path := range []string{"/login", "/framed"} {
+		testkit.Contains(t, b.goTo(site.URL+path), "textbox “Password”", "value=“•••••••”")
+		testkit.Lacks(t, b.last, "hunter2")
+		testkit.Contains(t, b.do("evaluate", args{"script": "(frames[0] ?? window).document.querySelector('input').value"}), "Plan mode changes nothing")
+	}
+	b.goTo(site.URL + "/empty")
+	testkit.Contains(t, b.do("evaluate", args{"script": "document.title"}), "Result: Sign in")
+}

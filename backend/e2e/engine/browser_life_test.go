@@ -5,7 +5,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"testing"
 	"time"
 
@@ -34,6 +33,12 @@ func TestAMissingBrowserGivesItsRemedy(t *testing.T) {
 	t.Setenv("ANTHROPIC_API_KEY", "secret")
 	testkit.Contains(t, b.do("snapshot", nil), "did not start", "key=, home="+b.home, "Check that it runs")
 	testkit.Contains(t, check.Examine(t.Context())[0].Detail, "Agents browse with "+program)
+
+	// Debian's Chromium says this where user namespaces are off.
+	testkit.WriteFile(t, b.home, "browser", "#!/bin/sh\necho 'ERROR:zygote_host_impl_linux.cc] No usable sandbox! You can try using --no-sandbox.' >&2\n")
+	testkit.Check(t, os.Chmod(program, 0o755))
+	testkit.Contains(t, b.do("snapshot", nil), "set up its sandbox", "install chromium-sandbox")
+	testkit.Lacks(t, b.last, "--no-sandbox")
 }
 
 func TestABrowserIsRestartedAndEndsWhenItShould(t *testing.T) {
@@ -46,14 +51,21 @@ func TestABrowserIsRestartedAndEndsWhenItShould(t *testing.T) {
 			return len(all) == 0
 		})
 	}
-	b.goTo(site.URL)
+	// The lock of a browser that was killed before the computer's name changed.
+	lock := filepath.Join(b.profile(), "SingletonLock")
+	testkit.Check(t, os.MkdirAll(b.profile(), 0o700))
+	testkit.Check(t, os.Symlink("another-name-4242", lock))
+	b.goTo(site.URL + "/#route")
 	name := b.ref("Name")
+	temporary := filepath.Dir(testkit.Must(os.Readlink(filepath.Join(b.profile(), "SingletonSocket")))(t))
 	main, _ := b.processes()
 	testkit.Check(t, exec.Command("kill", "-KILL", main[0]).Run())
 	testkit.Eventually(t, "the crash to be noticed", func() bool { return !b.Browsers.State(b.id).Running })
 	testkit.Contains(t, b.do("snapshot", nil), "The browser crashed. It was started again")
 	testkit.Equal(t, site.Visits(), []string{"GET /"})
-	testkit.Contains(t, b.do("reload", nil), "Title: Book a table")
+	_, err := os.Stat(temporary)
+	testkit.Equal(t, os.IsNotExist(err), true)
+	testkit.Contains(t, b.do("reload", nil), "/#route\nTitle: Book a table")
 	testkit.Contains(t, b.do("click", args{"ref": name}), "not on the page any more")
 	b.do("evaluate", args{"script": "document.cookie = 'kept=yes; max-age=9999'"})
 
@@ -72,7 +84,7 @@ func TestABrowserIsRestartedAndEndsWhenItShould(t *testing.T) {
 	testkit.Lacks(t, last.do("evaluate", args{"script": "document.cookie"}), "kept=yes")
 	testkit.Contains(t, b.Browsers.State(b.id).Remark, "to make room")
 
-	profile := filepath.Join(b.DataDir, "browsers", strconv.FormatInt(last.id, 10))
+	profile := last.profile()
 	testkit.Must(os.Stat(profile))(t)
 	testkit.Check(t, b.Sessions.Delete(t.Context(), last.id))
 	testkit.Eventually(t, "the profile to go", func() bool {
@@ -81,6 +93,33 @@ func TestABrowserIsRestartedAndEndsWhenItShould(t *testing.T) {
 	})
 	testkit.Check(t, b.Sessions.StopAll())
 	awaitNone()
-	_, err := os.Stat(filepath.Join(b.home, ".config", "chromium"))
+	_, err = os.Stat(filepath.Join(b.home, ".config", "chromium"))
 	testkit.Equal(t, os.IsNotExist(err), true)
+}
+
+func TestAProfileDoesNotOutlastItsSession(t *testing.T) {
+	b := newApp(t, modelserver.Anthropic).browsing(agent.Auto)
+	profiles := filepath.Dir(b.profile())
+	testkit.WriteFile(t, b.profile(), "Cookies", "")
+	// This is what a kill leaves between deleting a session and deleting its profile.
+	testkit.WriteFile(t, filepath.Join(profiles, "999"), "Cookies", "")
+	b.restart()
+	testkit.Equal(t, testkit.Must(filepath.Glob(filepath.Join(profiles, "*")))(t), []string{b.profile()})
+}
+
+func TestAHungPageBlocksNeitherStopNorThePanelNorQuitting(t *testing.T) {
+	site := testsite.Start(t, map[string]string{
+		"/": `<button onclick="const r = new XMLHttpRequest(); r.open('GET', '/hanging', false); r.send(); for (;;);">Hang</button>`,
+	})
+	b := newBrowsing(t, agent.Auto)
+	b.goTo(site.URL)
+	b.begin("click", args{"ref": b.ref("Hang")})
+	testkit.Eventually(t, "the page to hang", func() bool { return slices.Contains(site.Visits(), "GET /hanging") })
+	testkit.Check(t, b.Sessions.Stop(b.id))
+	b.result()
+	testkit.Must(b.Browsers.Screenshot(t.Context(), b.id))(t)
+	testkit.Equal(t, b.Browsers.State(b.id).Running, true)
+	_, all := b.processes()
+	b.restart()
+	testkit.AwaitEnded(t, all...)
 }

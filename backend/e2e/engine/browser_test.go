@@ -79,6 +79,10 @@ func (b *browsing) ref(name string) string {
 
 func (b *browsing) click(name string) string { return b.do("click", args{"ref": b.ref(name)}) }
 
+func (b *browsing) profile() string {
+	return filepath.Join(b.DataDir, "browsers", strconv.FormatInt(b.id, 10))
+}
+
 func (b *browsing) processes() (main, all []string) {
 	return testsite.Browsers(b.t, filepath.Join(b.DataDir, "browsers"))
 }
