@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -27,26 +28,40 @@ func (t Tool) Checked() (_ Tool, err error) {
 }
 
 // Validate checks a call's arguments against the tool's schema. It first repairs what is unambiguous:
-// no arguments at all, null for an optional field, and a number, boolean or list sent as a string.
+// no arguments at all, null for a field that does not take it, and a number, boolean or list sent as a string.
 func (t Tool) Validate(arguments string) (json.RawMessage, error) {
 	if strings.TrimSpace(arguments) == "" {
 		arguments = "{}"
 	}
-	var fields map[string]any
-	if err := json.Unmarshal([]byte(arguments), &fields); err != nil || fields == nil {
+	decoded, _ := decodeExactly(arguments)
+	fields, isObject := decoded.(map[string]any)
+	if !isObject {
 		return nil, errors.New("the arguments are not one complete JSON object")
 	}
 	for name, value := range fields {
-		if value == nil {
+		if property := t.schema.Schema().Properties[name]; value == nil && !takesNull(property) {
 			delete(fields, name)
-		} else if property := t.schema.Schema().Properties[name]; property != nil {
+		} else if property != nil {
 			fields[name] = unquote(value, property)
 		}
 	}
-	if err := t.schema.Validate(fields); err != nil {
+	repaired, err := json.Marshal(fields)
+	var plain any // The validator takes a json.Number for a string.
+	if err == nil {
+		err = json.Unmarshal(repaired, &plain)
+	}
+	if err == nil {
+		err = t.schema.Validate(plain)
+	}
+	if err != nil {
 		return nil, fmt.Errorf("the arguments do not fit the schema: %w", err)
 	}
-	return json.Marshal(fields)
+	return repaired, nil
+}
+
+func takesNull(schema *jsonschema.Schema) bool {
+	return schema != nil && (schema.Type == "null" || slices.Contains(schema.Types, "null") ||
+		slices.ContainsFunc(schema.AnyOf, takesNull) || slices.ContainsFunc(schema.OneOf, takesNull))
 }
 
 func unquote(value any, property *jsonschema.Schema) any {
@@ -54,11 +69,39 @@ func unquote(value any, property *jsonschema.Schema) any {
 	if !isText || property.Type == "" || property.Type == "string" {
 		return value
 	}
-	var decoded any
-	if json.Unmarshal([]byte(text), &decoded) != nil {
-		return value
+	if decoded, ok := decodeExactly(text); ok {
+		return decoded
 	}
-	return decoded
+	return value
+}
+
+// decodeExactly keeps every digit of a whole number, since a rounded id names something else.
+func decodeExactly(text string) (value any, ok bool) {
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	if !json.Valid([]byte(text)) || decoder.Decode(&value) != nil {
+		return nil, false
+	}
+	return plainFractions(value), true
+}
+
+// plainFractions turns a number such as 2.0 into one that an integer field takes.
+func plainFractions(value any) any {
+	switch typed := value.(type) {
+	case json.Number:
+		if number, err := typed.Float64(); err == nil && strings.ContainsAny(typed.String(), ".eE") {
+			return number
+		}
+	case []any:
+		for i, item := range typed {
+			typed[i] = plainFractions(item)
+		}
+	case map[string]any:
+		for name, field := range typed {
+			typed[name] = plainFractions(field)
+		}
+	}
+	return value
 }
 
 func resolveSchema(encoded json.RawMessage) (*jsonschema.Resolved, error) {

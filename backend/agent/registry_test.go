@@ -73,3 +73,10 @@ func TestAModestModuleGivesWayUntilTheOtherGoes(t *testing.T) {
 	registry.Remove("drop-in")
 	testkit.Equal(t, winners(), []string{"built-in", "built-in"})
 }
+
+func TestValidateKeepsLongNumbersAndWantedNulls(t *testing.T) {
+	nullable := tool("a")
+	nullable.Schema = []byte(`{"type": "object", "properties": {"id": {"type": "integer"}, "due": {"type": ["string", "null"]}, "note": {"type": "string"}}}`)
+	got := testkit.Must(testkit.Must(nullable.Checked())(t).Validate(`{"id": "1234567890123456789", "due": null, "note": null, "all": [2.0, 9007199254740993]}`))(t)
+	testkit.Equal(t, string(got), `{"all":[2,9007199254740993],"due":null,"id":1234567890123456789}`)
+}
