@@ -42,11 +42,9 @@ func (r *run) settle(ctx context.Context, call message.Call) error {
 	if admission.Refusal != "" {
 		return record(r.journal, call, Errorf("Not run: %s", admission.Refusal))
 	}
-	for _, hooks := range r.hooks {
-		if hooks.BeforeAction != nil && !admission.ReadOnly {
-			if err := hooks.BeforeAction(ctx, session, action.Effect); err != nil {
-				return err
-			}
+	if !admission.ReadOnly {
+		if err := r.beforeAction(ctx, session, action.Effect); err != nil {
+			return err
 		}
 	}
 	if err := context.Cause(ctx); err != nil {
@@ -81,6 +79,21 @@ func (r *run) admit(ctx context.Context, session Session, call message.Call, eff
 func (r *run) Admit(ctx context.Context, call message.Call, effect Effect) (string, error) {
 	admission, err := r.admit(ctx, r.journal.Session(), call, effect)
 	return admission.Refusal, err
+}
+
+func (r *run) beforeAction(ctx context.Context, session Session, effect Effect) error {
+	for _, hooks := range r.hooks {
+		if hooks.BeforeAction != nil {
+			if err := hooks.BeforeAction(ctx, session, effect); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (r *run) BeforeAction(ctx context.Context, effect Effect) error {
+	return r.beforeAction(ctx, r.journal.Session(), effect)
 }
 
 // prepare turns a call into an action, or says why it cannot run. index is -1 for an unknown tool.

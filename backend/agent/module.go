@@ -53,6 +53,8 @@ type Run interface {
 	Status(text string)
 	// Admit passes an action of the hook's own through the gate, as a model's call would. It returns the refusal, or "".
 	Admit(ctx context.Context, call message.Call, effect Effect) (refusal string, err error)
+	// BeforeAction runs the hooks of that name, just before an admitted action of the hook's own.
+	BeforeAction(ctx context.Context, effect Effect) error
 }
 
 // Hooks let a module take part in every run. Any of them may be nil.

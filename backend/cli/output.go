@@ -36,6 +36,11 @@ func steps(m message.Message) (lines []string) {
 	if m.Report != nil && m.Report.Stage == message.Progress {
 		lines = append(lines, m.Text())
 	}
+	if m.Via == message.ViaUntil { // Its second line is the outcome. The rest is for the model.
+		_, rest, _ := strings.Cut(m.Text(), "\n")
+		outcome, _, _ := strings.Cut(rest, "\n")
+		lines = append(lines, outcome)
+	}
 	for _, call := range m.Calls() {
 		lines = append(lines, call.Summary())
 	}

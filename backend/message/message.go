@@ -69,7 +69,14 @@ const (
 	ViaLink   = "link"
 	// ViaWatch is news from GitHub, which is outside text.
 	ViaWatch = "watch"
+	// ViaUntil is a failed check of /until. Nobody is its sender.
+	ViaUntil = "until"
 )
+
+// Origin is the heading of a User message whose words are no person's, or "".
+func (m Message) Origin() string {
+	return map[string]string{ViaWatch: "From a GitHub watch", ViaUntil: "From the check of /until"}[m.Via]
+}
 
 // Report says whose work a Note tells of. The Note's text comes from that work, so it is outside text.
 type Report struct {

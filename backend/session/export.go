@@ -62,10 +62,7 @@ func (t Transcript) markdown() []byte {
 func headingFor(m message.Message) string {
 	switch m.Role {
 	case message.User:
-		if m.Via == message.ViaWatch {
-			return "From a GitHub watch"
-		}
-		return "You"
+		return cmp.Or(m.Origin(), "You")
 	case message.Assistant:
 		return "Sidepocket"
 	case message.Summary:

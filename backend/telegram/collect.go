@@ -148,8 +148,8 @@ func (g *gateway) word(ctx context.Context, reader account, h happening) text {
 	switch {
 	case meta.Silent || m.Role == message.Summary || (m.Role == message.Note && m.Sender != ""):
 		return nil
-	case m.Via == message.ViaWatch:
-		heading = "From a GitHub watch"
+	case m.Origin() != "":
+		heading = m.Origin()
 	case m.Role == message.User:
 		sender, _ := g.People.Get(ctx, m.Sender) // A removed person has no name.
 		heading = cmp.Or(sender.Name, "Someone") + " wrote"

@@ -19,9 +19,6 @@ import (
 	"sidepocket/backend/tools/shell"
 )
 
-// Via marks the message that tells the model of a failed check.
-const Via = "until"
-
 const (
 	checkTimeout = 10 * time.Minute
 	tailBytes    = 4 << 10
@@ -52,7 +49,7 @@ func (s *Service) verify(ctx context.Context, run agent.Run) (*message.Message, 
 		return nil, nil
 	}
 	next := message.New(message.User, fmt.Sprintf(lead+"\nCheck %d of %d failed: %s. %s", g.Checks, MostChecks, g.quoted(), g.report))
-	next.Via = Via
+	next.Via = message.ViaUntil
 	return &next, nil
 }
 
@@ -63,6 +60,9 @@ func (s *Service) check(ctx context.Context, run agent.Run, g Goal) error {
 		return err
 	}
 	if err := s.admit(ctx, run, &g); err != nil {
+		return err
+	}
+	if err := run.BeforeAction(ctx, g.effect()); err != nil {
 		return err
 	}
 	checking, done := s.running.begin(ctx, current.ID)
@@ -114,7 +114,7 @@ func (s *Service) execute(ctx context.Context, current agent.Session, command st
 		return passed, report + " It printed nothing.", nil
 	}
 	tail := strings.ToValidUTF8(output[max(len(output)-tailBytes, 0):], "")
-	return passed, report + " Its output ends:\n" + safetext.Fence("output", tail), nil
+	return passed, report + "\nIts output ends:\n" + safetext.Fence("output", tail), nil
 }
 
 // conclude counts a check that has ended.
@@ -132,6 +132,8 @@ func (s *Service) conclude(g Goal, current agent.Session, passed bool, report st
 	}
 	return err
 }
+
+func (g Goal) effect() agent.Effect { return agent.Effect{Kind: agent.Command, Command: g.Command} }
 
 func (g Goal) quoted() string { return "`" + safetext.Line(g.Command, 120) + "`" }
 

@@ -15,7 +15,10 @@ import (
 	"sidepocket/backend/message"
 )
 
-const maxCommandBytes = 4 << 10
+const (
+	maxCommandBytes = 4 << 10
+	brief           = "Keep working until the command after /until succeeds. It is run after each of your answers."
+)
 
 // setting is stored with the message of /until. The goal is taken from the transcript, so it is as durable as the message.
 type setting struct {
@@ -43,7 +46,9 @@ func (s *Service) commands(session agent.Session) []agent.SlashCommand {
 			case len(command) > maxCommandBytes:
 				return agent.CommandResult{}, fault.New(fault.Invalid, "The check is longer than %d KB.", maxCommandBytes>>10).Fix("Save it as a script, and name that.")
 			}
-			post := message.New(message.User, "Keep working until this succeeds. It is run after each of your answers:\n"+command)
+			// Its text is what was typed, so a fork at it offers the command again.
+			post := message.New(message.User, "/until "+command)
+			post.Parts = append(post.Parts, message.Part{Kind: message.KindText, Source: "Done when", Text: brief})
 			post.Meta, _ = json.Marshal(setting{Until: command, Key: rand.Text()}) // Two strings.
 			return agent.CommandResult{Post: &post}, nil
 		},
@@ -87,8 +92,15 @@ func (s *Service) beforeStep(ctx context.Context, run agent.Run) error {
 			return s.refused(ctx, g, err)
 		}
 	case Checking, Failed:
+	case Working:
+		if session.Trusted || g.allowed == "" {
+			return nil
+		}
 	default:
 		return nil
+	}
+	if !session.Trusted { // A guest's or a watch's run may edit what the command runs, so the owner's yes ends here.
+		g.allowed = ""
 	}
 	g.State = Working
 	return s.save(g)
@@ -116,7 +128,6 @@ func unanswered(history []message.Message) (set setting, found bool) {
 }
 
 // admit passes the check through the gate, unless it has passed for work with no more rights than this.
-// A guest's or a watch's run may have edited what the command runs, so the owner's yes does not cover it.
 func (s *Service) admit(ctx context.Context, run agent.Run, g *Goal) error {
 	session := run.Session()
 	if g.allowed != "" && session.Trusted && session.Mode.Lower(g.allowed) == g.allowed {
@@ -124,12 +135,16 @@ func (s *Service) admit(ctx context.Context, run agent.Run, g *Goal) error {
 	}
 	arguments, _ := json.Marshal(map[string]string{"command": g.Command}) // A string.
 	call := message.Call{ID: g.key, Name: "until", Arguments: string(arguments)}
-	refusal, err := run.Admit(ctx, call, agent.Effect{Kind: agent.Command, Command: g.Command})
+	refusal, err := run.Admit(ctx, call, g.effect())
 	if err != nil {
 		return err
 	}
 	if refusal != "" {
-		return fault.New(fault.Refused, "The check %s was not allowed: %s", g.quoted(), refusal)
+		refused := fault.New(fault.Refused, "The check %s was not allowed: %s", g.quoted(), refusal)
+		if g.State != Proposed {
+			return refused.Fix("The goal stays until the owner sends `/until off`.")
+		}
+		return refused
 	}
 	if session.Trusted {
 		g.allowed = session.Mode

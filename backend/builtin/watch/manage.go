@@ -33,8 +33,8 @@ type PullRequest struct {
 	// Pull is a number, owner/name#number or a URL. "" is the pull request of the folder's branch.
 	Pull    string
 	Ceiling agent.Mode
-	// ByWatch is true for work that a watch began, which may not give itself ten more messages.
-	ByWatch bool
+	// Limited is true for work without all of the owner's rights. A watch may have begun it, and may not give itself ten more messages.
+	Limited bool
 }
 
 // RepoRequest asks for a watch on a repository.
@@ -68,9 +68,9 @@ func (s *Service) WatchPull(ctx context.Context, request PullRequest) (Watch, er
 		err = tx.QueryRow(`INSERT INTO watches (session, server, repo, number, title, url, head, ceiling, since, active_at) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
 			ON CONFLICT DO UPDATE SET messages = iif(ended = '', messages, 0), ended = '', ceiling = ?8, active_at = ?10 WHERE ended = '' OR NOT ?11 RETURNING id`,
 			target.ID, client.Server, name.Repo.String(), name.Number, safetext.Line(pull.GetTitle(), 200), pull.GetHTMLURL(), pull.GetHead().GetSHA(),
-			request.Ceiling.Lower(agent.Ask), client.Now().UnixMilli(), s.now().UnixMilli(), request.ByWatch).Scan(&id)
+			request.Ceiling.Lower(agent.Ask), client.Now().UnixMilli(), s.now().UnixMilli(), request.Limited).Scan(&id)
 		if errors.Is(err, sql.ErrNoRows) {
-			return 0, fault.New(fault.Refused, "The watch on %s has ended, and a watch's own work cannot start it again.", name).Fix("The owner can, with /watch.")
+			return 0, fault.New(fault.Refused, "The watch on %s has ended, and work that the owner did not ask for just now cannot start it again.", name).Fix("The owner can, with /watch.")
 		}
 		if err == nil {
 			_, err = tx.Exec(`UPDATE watches SET `+ending+` WHERE session = ? AND number != 0 AND id != ? AND ended = ''`,

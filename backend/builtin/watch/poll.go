@@ -68,11 +68,21 @@ func (s *Service) serve(ctx context.Context, id int64) {
 	s.mu.Lock()
 	next := s.turns[id]
 	s.mu.Unlock()
+	r, err := s.record(ctx, id)
+	if err != nil || !r.active() {
+		return
+	}
 	// A turn that is further off than any wait means that the clock was set back.
-	if wait := next.at.Sub(s.now()); wait <= 0 || wait > 3*time.Hour {
-		if r, err := s.record(ctx, id); err == nil && r.active() {
-			s.takeTurn(ctx, r, next.failures)
+	wait := next.at.Sub(s.now())
+	due := wait <= 0 || wait > 3*time.Hour
+	if !due && r.isPull() && r.Waiting > 0 && r.refusal == "" && next.failures == 0 {
+		// The work that held the news back may have mended it since the last look.
+		if due, _ = s.mayDeliver(ctx, r); !due { // A failure is met again at its turn.
+			return
 		}
+	}
+	if due {
+		s.takeTurn(ctx, r, next.failures)
 	}
 	if r, err := s.record(ctx, id); err == nil && r.active() && (r.Waiting > 0 || r.refusal != "") {
 		s.report(ctx, r, "refusal", r.refusal, s.deliver(ctx, r))

@@ -83,13 +83,13 @@ func (s *Service) command(ctx context.Context, session agent.Session, arguments 
 	}
 	switch word, rest, _ := strings.Cut(safetext.Line(arguments, 1000), " "); strings.ToLower(word) {
 	case "status", "list":
-		return s.pullStatus(ctx, session.ID)
+		return s.pullStatus(ctx, session.ID, Watch.titled)
 	case "stop", "off", "cancel":
 		return s.stopPull(ctx, session.ID)
 	case "start":
 		arguments = rest
 	}
-	return s.startPull(ctx, PullRequest{Session: session.ID, Pull: arguments, Ceiling: agent.Ask})
+	return s.startPull(ctx, PullRequest{Session: session.ID, Pull: arguments, Ceiling: agent.Ask}, Watch.titled)
 }
 
 func (s *Service) preparePull(_ context.Context, call agent.Invocation, args pullArgs) (agent.Action, error) {
@@ -98,11 +98,11 @@ func (s *Service) preparePull(_ context.Context, call agent.Invocation, args pul
 	switch strings.ToLower(strings.TrimSpace(args.Action)) {
 	case "start":
 		run = func(ctx context.Context, id int64) (string, error) {
-			reply, err := s.startPull(ctx, PullRequest{Session: id, Pull: args.Pull, Ceiling: session.Mode, ByWatch: session.Via == message.ViaWatch})
+			reply, err := s.startPull(ctx, PullRequest{Session: id, Pull: args.Pull, Ceiling: session.Mode, Limited: !session.Trusted}, Watch.bare)
 			return reply + " News comes as a message once you have ended your turn, so do not poll.", err
 		}
 	case "status":
-		effect, run = agent.Harmless, s.pullStatus
+		effect, run = agent.Harmless, func(ctx context.Context, id int64) (string, error) { return s.pullStatus(ctx, id, Watch.bare) }
 	case "stop":
 		run = s.stopPull
 	default:
@@ -114,9 +114,14 @@ func (s *Service) preparePull(_ context.Context, call agent.Invocation, args pul
 	}}, ownerOnly(session)
 }
 
-func (s *Service) startPull(ctx context.Context, request PullRequest) (string, error) {
+// titled names a pull request for a person. A model gets it bare, since a stranger may have written the title.
+func (w Watch) titled() string { return w.Name + " " + safetext.Quoted(w.Title, 80) }
+
+func (w Watch) bare() string { return w.Name }
+
+func (s *Service) startPull(ctx context.Context, request PullRequest, name func(Watch) string) (string, error) {
 	started, err := s.WatchPull(ctx, request)
-	return fmt.Sprintf("Watching %s %s for failed checks, conflicts and new comments.%s", started.Name, safetext.Quoted(started.Title, 80), s.whileOpen()), err
+	return fmt.Sprintf("Watching %s for failed checks, conflicts and new comments.%s", name(started), s.whileOpen()), err
 }
 
 // whileOpen warns someone who sets a watch from a terminal.
@@ -138,7 +143,7 @@ func (s *Service) latestPull(ctx context.Context, session int64) (Watch, error) 
 
 const noPull = "This session watches no pull request."
 
-func (s *Service) pullStatus(ctx context.Context, session int64) (string, error) {
+func (s *Service) pullStatus(ctx context.Context, session int64, name func(Watch) string) (string, error) {
 	w, err := s.latestPull(ctx, session)
 	switch {
 	case w.ID == 0:
@@ -146,7 +151,7 @@ func (s *Service) pullStatus(ctx context.Context, session int64) (string, error)
 	case w.Ended != "":
 		return fmt.Sprintf("The watch on %s has ended. %s", w.Name, w.Ended), nil
 	}
-	return fmt.Sprintf("Watching %s %s: %d of %d messages sent.%s%s", w.Name, safetext.Quoted(w.Title, 80), w.Messages, w.MaxMessages, w.remarks(), s.whileOpen()), nil
+	return fmt.Sprintf("Watching %s: %d of %d messages sent.%s%s", name(w), w.Messages, w.MaxMessages, w.remarks(), s.whileOpen()), nil
 }
 
 func (s *Service) stopPull(ctx context.Context, session int64) (string, error) {

@@ -1,12 +1,14 @@
 package engine_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/builtin/goal"
 	"sidepocket/backend/guard"
+	"sidepocket/backend/message"
 	"sidepocket/backend/session"
 	"sidepocket/backend/testkit"
 	"sidepocket/backend/testkit/modelserver"
@@ -122,4 +124,57 @@ func TestStopKeepsAGoalAndOffDropsIt(t *testing.T) {
 	testkit.Equal(t, []any{a.goal(a.wait(id)), a.last(id)}, []any{[]any{goal.Cleared, 0}, "assistant: Noted."})
 	_, err := a.Sessions.Send(t.Context(), id, post("/until "+strings.Repeat("x", 5000)))
 	testkit.Contains(t, err.Error(), "longer than 4 KB")
+}
+
+func TestAFailedCheckIsNotExportedAsTheOwnersWords(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	id := a.run("/until "+counted, say("Done?"), mends(), say("Done."))
+	expectOnce(t, string(testkit.Must(a.Sessions.Export(t.Context(), id, false))(t)), "## You", "## From the check of /until")
+}
+
+func botFailedCheck(t *testing.T, a *botApp) {
+	id := a.project("Fix the parser")
+	a.kim.Say(fmt.Sprintf("/use_%d", id))
+	a.kim.Await("Ready.")
+	a.send(id, post("/mode auto"))
+	a.script(worker, says("Done?"), says("Done."))
+	a.send(id, post("/until test -e seen || ! touch seen"))
+	testkit.Contains(t, a.kim.Await("Check 1 of 5 failed").Text, "From the check of /until")
+	a.wait(id)
+}
+
+func TestAForkAtUntilOffersTheCommandAgain(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	id := a.run("/until true", say("Done."))
+	testkit.Contains(t, string(a.lastRequest().Raw), "Keep working until")
+	fork := testkit.Must(a.Sessions.Fork(t.Context(), id, a.view(id).Page.Entries[0].ID))(t)
+	testkit.Equal(t, testkit.Must(a.Sessions.Draft(t.Context(), fork))(t), "/until true")
+}
+
+func TestWhatACheckChangesCanBeUndone(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	testkit.WriteFile(t, a.dir, "a.txt", "before")
+	id := a.run("/until echo formatted > a.txt", say("Done."))
+	turns := a.turns(id)
+	if len(turns) != 1 {
+		t.Fatalf("%d turns were recorded", len(turns))
+	}
+	testkit.Check(t, a.Changes.Undo(t.Context(), id, turns[0].ID, ""))
+	testkit.Equal(t, a.file("a.txt"), "before")
+}
+
+func TestTheOwnersYesDoesNotOutlastAWatchsRun(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	id := a.start(agent.Ask, "/until "+counted, held("Thinking"))
+	a.answer(guard.Answer{Allow: true})
+	a.awaitLive(id, "Thin")
+	testkit.Check(t, a.Sessions.Stop(id))
+
+	a.server.Script(mends(), say("Edited."), say("It edited the check."))
+	a.send(id, session.Post{Sender: session.Owner, Via: message.ViaWatch, Ceiling: agent.Ask, Text: "A comment"})
+	a.answer(guard.Answer{})
+	testkit.Contains(t, a.last(a.wait(id)), "was not allowed", "/until off")
+	a.send(id, post("What did it do?"))
+	testkit.Eventually(t, "a question or the check", func() bool { return a.get(id).State != session.Working })
+	testkit.Equal(t, []any{a.get(id).State, a.file("runs")}, []any{session.Waiting, ""})
 }

@@ -18,7 +18,7 @@ import (
 func TestTheBot(t *testing.T) {
 	withBot(t, map[string]func(*testing.T, *botApp){
 		"strangers": botStrangers, "guessing": botGuessing, "a chat": botChat, "each update once": botEachUpdateOnce, "the window": botAndTheWindow,
-		"slow and blocked chats": botSlowChats, "trouble": botTrouble, "following": botFollowing,
+		"slow and blocked chats": botSlowChats, "trouble": botTrouble, "following": botFollowing, "a failed check": botFailedCheck,
 	})
 }
 

@@ -34,7 +34,7 @@ func TestARepositoryWatchDeliversEachEventOnce(t *testing.T) {
 		for i := range 120 { // They push it to the second page.
 			a.repo.Issue("reed", fmt.Sprint("A reader's issue ", i), "")
 		}
-		a.repo.Run("wren", "pull_request", "Slow branch", "timed_out")
+		a.repo.Run("wren", "pull_request", "Slow", "timed_out")
 		a.repo.Release("v1.0", false)
 		a.repo.Release("v2.0", true)
 		a.pull.Comment("wren", "What do you think, @kim?")
@@ -46,7 +46,7 @@ func TestARepositoryWatchDeliversEachEventOnce(t *testing.T) {
 	all += a.after(time.Minute)
 	a.reopen(func() {})
 	testkit.Equal(t, a.after(time.Minute), "")
-	expectOnce(t, all, "Crash on start", "Broken main", "@wren opened pull request #6.", "Slow branch", "v1.0", "What do you think", "is this right?")
+	expectOnce(t, all, "Crash on start", "Broken main", "@wren opened pull request #6.", "ci.yml: timed_out on main", "v1.0", "What do you think", "is this right?")
 	testkit.Contains(t, all, "The standing instructions for this watch:\nSum it up")
 	testkit.Lacks(t, all, "Old ", "v0.9", "v2.0", "stranger", "reader's", "own issue", "Green", "Not for", "Retry uploads")
 

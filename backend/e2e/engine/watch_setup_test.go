@@ -90,7 +90,7 @@ func TestTheBranchsPullRequestIsFound(t *testing.T) {
 	a.git("-C", clone, "remote", "add", "mirror", "https://example.invalid/acme/other.git")
 	a.git("-C", clone, "remote", "add", "origin", "ssh://git@127.0.0.1:2222/kim/app.git")
 	a.git("-C", clone, "worktree", "add", "-q", "-b", "feature/tidy", a.dir)
-	testkit.Contains(t, start(nil), "Watching acme/app#3 “Tidy up”")
+	testkit.Contains(t, start(nil), "Watching acme/app#3")
 	testkit.Contains(t, start(1), "Watching acme/app#1")
 	testkit.Contains(t, start("http://"+a.github.Host+"/acme/app/pull/2/files#diff-1"), "Watching acme/app#2")
 	testkit.Equal(t, []bool{a.watches()[0].Ended == "", a.watches()[1].Ended == ""}, []bool{true, false})

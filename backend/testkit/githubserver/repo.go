@@ -75,11 +75,12 @@ func (repo *Repo) Comment(number int, login, body string) {
 }
 
 // Run ends a workflow run that login set off through an event.
-func (repo *Repo) Run(login, event, title, conclusion string) {
-	repo.add(&repo.runs, login, Object{
+func (repo *Repo) Run(login, event, title, conclusion string, fields ...Object) {
+	repo.add(&repo.runs, login, merged(Object{
 		"name": "CI", "actor": Object{"login": login}, "event": event, "display_title": title, "status": "completed", "conclusion": conclusion,
-		"run_attempt": 1, "head_branch": "main", "head_sha": sha(title),
-	})
+		"run_attempt": 1, "head_branch": "main", "head_sha": sha(title), "path": ".github/workflows/ci.yml",
+		"repository": Object{"full_name": repo.name}, "head_repository": Object{"full_name": repo.name},
+	}, fields...))
 }
 
 // Release publishes a release, as a workflow would, or saves it as a draft.
@@ -94,10 +95,12 @@ func (repo *Repo) Release(tag string, draft bool) {
 // Pull opens a pull request from head, which is owner:branch. Whether it can be merged is not known yet.
 func (repo *Repo) Pull(login, title, head string) *Pull {
 	number := repo.Issue(login, title, "", Object{"pull_request": Object{}})
-	_, branch, _ := strings.Cut(head, ":")
+	owner, branch, _ := strings.Cut(head, ":")
+	_, name, _ := strings.Cut(repo.name, "/")
 	return &Pull{Number: number, repo: repo, object: repo.add(&repo.pulls, login, Object{
 		"number": number, "state": "open", "title": title, "merged": false, "mergeable": nil, "_head": head,
-		"head": Object{"ref": branch, "sha": sha(title)}, "base": Object{"ref": "main"}, "html_url": repo.page(fmt.Sprint("/pull/", number)),
+		"head": Object{"ref": branch, "sha": sha(title), "repo": Object{"full_name": owner + "/" + name}},
+		"base": Object{"ref": "main", "repo": Object{"full_name": repo.name}}, "html_url": repo.page(fmt.Sprint("/pull/", number)),
 	})}
 }
 

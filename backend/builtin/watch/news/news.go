@@ -30,6 +30,8 @@ type Item struct {
 	// headline is our own words, with nothing from outside but checked names and numbers.
 	headline string
 	details  []string
+	// page is a check's address on GitHub, which holds nobody's words.
+	page string
 }
 
 // Text is the item for a model, with what came from outside fenced. log may be "".
@@ -109,6 +111,11 @@ func key(kind string, parts ...any) string {
 func line(text string) string { return safetext.Line(text, 300) }
 
 func body(text string) string { return safetext.Middle(strings.TrimSpace(text), maxBodyBytes) }
+
+// sameRepo is false for a fork, also one that has been deleted.
+func sameRepo(head, base *github.Repository) bool {
+	return head.GetFullName() != "" && head.GetFullName() == base.GetFullName()
+}
 
 func failed(conclusion string) bool {
 	return slices.Contains([]string{"failure", "timed_out", "startup_failure", "action_required"}, conclusion)

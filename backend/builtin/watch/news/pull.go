@@ -11,6 +11,7 @@ import (
 
 	"sidepocket/backend/builtin/watch/hub"
 	"sidepocket/backend/builtin/watch/ref"
+	"sidepocket/backend/fault"
 	"sidepocket/backend/safetext"
 )
 
@@ -24,6 +25,7 @@ const (
 	// address begins a comment by the token's own user that is meant for the agent.
 	address   = "sidepocket:"
 	hunkLines = 4
+	withheld  = " The details are left out, since the pull request comes from the fork of someone who is not known to have write access."
 )
 
 // OfPull finds what is wrong with a pull request now, and what was said on it since a time.
@@ -37,8 +39,28 @@ func OfPull(ctx context.Context, client *hub.Client, repo ref.Repo, pull *github
 			details: []string{fmt.Sprintf("%s at %.7s cannot be merged into %s", line(pull.GetHead().GetRef()), head, line(pull.GetBase().GetRef()))},
 		})
 	}
+	if len(f.Items) > 0 && !f.vouchedFor(ctx, repo, pull) {
+		for i, item := range f.Items {
+			f.Items[i].headline, f.Items[i].details, f.Items[i].Job = item.headline+withheld, []string{fmt.Sprintf("At %.7s", head), item.page}, 0
+		}
+	}
 	f.discussion(ctx, repo, pull.GetNumber(), since)
 	return f.done()
+}
+
+// vouchedFor reports whether a pull request's code is a writer's or the token's user's. Its author chooses the branch's name, and what checks are called and print.
+func (f *Findings) vouchedFor(ctx context.Context, repo ref.Repo, pull *github.PullRequest) bool {
+	if f.own(pull.GetUser()) || pull.GetAuthorAssociation() == "OWNER" || sameRepo(pull.GetHead().GetRepo(), pull.GetBase().GetRepo()) {
+		return true
+	}
+	if f.failure != nil || !hub.IsLogin(pull.GetUser().GetLogin()) {
+		return false
+	}
+	writes, err := f.client.MayWrite(ctx, repo, pull.GetUser().GetLogin())
+	if fault.KindOf(err) != fault.Refused {
+		f.failure = err
+	}
+	return writes
 }
 
 func (f *Findings) checks(ctx context.Context, repo ref.Repo, head string) {
@@ -54,6 +76,7 @@ func (f *Findings) checks(ctx context.Context, repo ref.Repo, head string) {
 			fmt.Sprintf("%s: %s on %.7s", line(run.GetName()), run.GetConclusion(), head), line(run.GetHTMLURL()),
 			line(run.GetOutput().GetTitle()), safetext.Middle(run.GetOutput().GetSummary(), maxBodyBytes/2),
 		}}
+		item.page = line(run.GetHTMLURL())
 		if run.GetApp().GetSlug() == "github-actions" {
 			item.Job = run.GetID()
 		}

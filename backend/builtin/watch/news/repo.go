@@ -121,12 +121,17 @@ func (f *Findings) runs(ctx context.Context, q Query, conclusion string) {
 			fmt.Sprintf("%s: %s on %s at %.7s", line(run.GetName()), run.GetConclusion(), line(run.GetHeadBranch()), run.GetHeadSHA()),
 			line(run.GetDisplayTitle()), line(run.GetHTMLURL()),
 		}}
-		// Only write access sets these off. Any other run may bear a stranger's title or branch name.
+		// Only write access sets these off.
 		if slices.Contains([]string{"push", "schedule", "workflow_dispatch", "release", "merge_group"}, run.GetEvent()) {
 			item.headline = "A workflow run failed."
 			f.Items = append(f.Items, item)
 		} else {
+			// Even when a writer has set it off, by a comment or a label, its name, title and branch may be a stranger's.
 			item.headline = "set off a workflow run that failed."
+			item.details = []string{fmt.Sprintf("%s at %.7s", run.GetConclusion(), run.GetHeadSHA()), line(run.GetHTMLURL())}
+			if sameRepo(run.GetHeadRepository(), run.GetRepository()) {
+				item.details[0] = fmt.Sprintf("%s: %s on %s at %.7s", line(run.GetPath()), run.GetConclusion(), line(run.GetHeadBranch()), run.GetHeadSHA())
+			}
 			f.addBy(run.GetActor(), "", item)
 		}
 	}
