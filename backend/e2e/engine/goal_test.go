@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -177,4 +178,41 @@ func TestTheOwnersYesDoesNotOutlastAWatchsRun(t *testing.T) {
 	a.send(id, post("What did it do?"))
 	testkit.Eventually(t, "a question or the check", func() bool { return a.get(id).State != session.Working })
 	testkit.Equal(t, []any{a.get(id).State, a.file("runs")}, []any{session.Waiting, ""})
+}
+
+func TestTheCheckWaitsForASubagentsReport(t *testing.T) {
+	slowly, release := gated("Found it.")
+	a := newApp(t, modelserver.Anthropic)
+	a.server.Answer(func(request modelserver.Request) modelserver.Reply {
+		switch {
+		case !slices.Contains(request.Tools, "subagent"):
+			return slowly
+		case strings.Contains(request.Last().Text, "/until"):
+			return call("subagent", spawn("scout"))
+		}
+		return say("Noted.")
+	})
+	id := a.run("/until echo -n x >> runs")
+	testkit.Equal(t, []any{a.goal(id), a.file("runs")}, []any{[]any{goal.Working, 0}, ""})
+	release()
+	a.rest()
+	testkit.Equal(t, []any{a.goal(id), a.file("runs")}, []any{[]any{goal.Met, 1}, "x"})
+}
+
+func TestAGoalSetByASteerOutlastsASummary(t *testing.T) {
+	first, release := gated("")
+	first.Calls = bash("true").Calls
+	a := newApp(t, modelserver.Anthropic)
+	id := a.start(agent.Auto, "Go", first, held("Thinking"))
+	testkit.Eventually(t, "the first request", func() bool { return len(a.server.Requests()) == 1 })
+	steer := post("/until " + counted)
+	steer.Steer = true
+	a.send(id, steer)
+	release()
+	a.awaitLive(id, "Thin")
+	testkit.Check(t, a.Sessions.Stop(id))
+	a.turn(id, "/compact", say("Notes."))
+	testkit.Equal(t, []any{a.last(id), a.goal(id), a.file("runs")}, []any{"summary: Notes.", []any{goal.Working, 0}, ""})
+	a.turn(id, "Go on", mends(), say("Fixed."))
+	testkit.Equal(t, a.goal(id), []any{goal.Met, 1})
 }
