@@ -14,6 +14,7 @@ import { Crash } from "./app/Crash";
 import { refuseDropNavigation } from "./app/drops";
 import { loadLaterScreens } from "./app/screens";
 import { goTo } from "./navigation/navigation";
+import { loadLogo } from "./ui/Logo";
 
 const afterFirstFrames = 300;
 
@@ -26,7 +27,7 @@ async function start(container: HTMLElement) {
   // These may wait for a keychain or a server. Mostly they are in time, and save drawing the composer three times.
   void Promise.allSettled([cache.query(queries.defaultChoice), cache.query(queries.models)]);
   // Without its font the page would search the system for another, and be laid out twice.
-  await Promise.allSettled([...first, document.fonts.load('1em "Inter Variable"')]);
+  await Promise.allSettled([...first, loadLogo(), document.fonts.load('1em "Inter Variable"')]);
   // The window is hidden until Ready. The system brings it up while the page draws.
   const ready = Window.Ready();
   flushSync(() => {

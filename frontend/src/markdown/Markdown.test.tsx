@@ -86,7 +86,7 @@ test("a burst is drawn a piece a frame, and ends as the stored answer looks", ()
   while (vi.getTimerCount() > 0) act(() => void vi.advanceTimersToNextFrame());
   vi.useRealTimers();
   expect(container.querySelectorAll("ol > li").length).toBe(600);
-  expect(container.innerHTML).toBe(draw(text).innerHTML);
+  expect(container.isEqualNode(draw(text))).toBe(true);
 });
 
 test("long code loses no character, and a comment is never cut in two", async () => {

@@ -1,5 +1,5 @@
 import { CornerDownRight, Link2, MessageSquare, Smartphone } from "lucide-react";
-import { memo, useDeferredValue } from "react";
+import { memo, useEffect, useState } from "react";
 
 import type { Session } from "../api";
 import { openSession, useInView } from "../navigation/navigation";
@@ -7,10 +7,16 @@ import { SessionMenu } from "../session/SessionMenu";
 import { isTask } from "../session/state";
 import { SessionMark } from "./SessionMark";
 
+/** A line's menu shows only under the pointer, and takes longer to draw than all the rest of it. */
+const menuDelay = 250;
+
 export const SessionItem = memo(function SessionItem({ session, child }: { session: Session; child: boolean }) {
   const current = useInView(session.id);
-  // The menu shows only under the pointer, and takes longer to draw than all the rest of the line.
-  const withMenu = useDeferredValue(true, false);
+  const [withMenu, setWithMenu] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setWithMenu(true), menuDelay);
+    return () => clearTimeout(timer);
+  }, []);
   const Icon =
     session.bond === "linked" ? Link2 : child ? CornerDownRight : isTask(session) ? Smartphone : MessageSquare;
   return (
