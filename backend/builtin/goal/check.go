@@ -44,7 +44,7 @@ func (s *Service) verify(ctx context.Context, run agent.Run) (*message.Message, 
 	case err != nil:
 		return nil, err
 	case g.State == GivenUp && g.turn == current.Turn:
-		return nil, fault.New(fault.Failed, "Gave up: %s still fails after %d checks.", g.quoted(), g.Checks).Fix("Say what to try next, or set the goal again.")
+		return nil, fault.New(fault.Failed, "Gave up: %s still fails after %d checks.", g.quoted(), g.Checks).Fix("Continue for five more, or say what to do instead.")
 	case g.State != Failed:
 		return nil, nil
 	}

@@ -92,6 +92,11 @@ func (s *Service) beforeStep(ctx context.Context, run agent.Run) error {
 			return s.refused(ctx, g, err)
 		}
 	case Checking, Failed:
+	case GivenUp:
+		if history[len(history)-1].Role != message.Note {
+			return nil
+		}
+		g.Checks = 0 // Nobody has written since the failure, so this is Continue.
 	case Working:
 		if session.Trusted || g.allowed == "" {
 			return nil

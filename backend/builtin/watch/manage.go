@@ -72,6 +72,13 @@ func (s *Service) WatchPull(ctx context.Context, request PullRequest) (Watch, er
 		if errors.Is(err, sql.ErrNoRows) {
 			return 0, fault.New(fault.Refused, "The watch on %s has ended, and work that the owner did not ask for just now cannot start it again.", name).Fix("The owner can, with /watch.")
 		}
+		var another bool
+		if err == nil && request.Limited {
+			err = tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM watches WHERE session = ? AND number != 0 AND id != ?)`, target.ID, id).Scan(&another)
+		}
+		if another {
+			return 0, fault.New(fault.Refused, "This session has watched another pull request, and work that the owner did not ask for just now cannot change that.").Fix("The owner can, with /watch.")
+		}
 		if err == nil {
 			_, err = tx.Exec(`UPDATE watches SET `+ending+` WHERE session = ? AND number != 0 AND id != ? AND ended = ''`,
 				"The session watches another pull request now.", s.now().UnixMilli(), target.ID, id)

@@ -216,3 +216,11 @@ func TestAGoalSetByASteerOutlastsASummary(t *testing.T) {
 	a.turn(id, "Go on", mends(), say("Fixed."))
 	testkit.Equal(t, a.goal(id), []any{goal.Met, 1})
 }
+
+func TestContinueAfterGivingUpChecksAgain(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	id := a.run("/until "+counted, say("1"), say("2"), say("3"), say("4"), say("5"))
+	a.server.Script(say("6"), mends(), say("Fixed."))
+	testkit.Check(t, a.Sessions.Continue(t.Context(), id))
+	testkit.Equal(t, []any{a.goal(a.wait(id)), a.file("runs")}, []any{[]any{goal.Met, 2}, "xxxxxxx"})
+}

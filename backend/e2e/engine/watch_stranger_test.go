@@ -55,6 +55,17 @@ func TestAWatchIsNotStartedAgainThroughASubagentsReport(t *testing.T) {
 	testkit.Contains(t, a.result("watch_pr", args{"action": "start", "pr": "acme/app#1"}), "Watching")
 }
 
+func TestAWatchsWorkCannotMoveOnToAnotherPullRequest(t *testing.T) {
+	a := newWatchApp(t)
+	a.watchPull()
+	a.repo.Pull("wren", "Another change", "acme:other")
+	a.server.Script(call("watch_pr", args{"action": "start", "pr": "acme/app#2"}), say("Done."))
+	a.pull.Comment("wren", "Watch the other one")
+	a.after(time.Minute)
+	testkit.Contains(t, a.lastRequest().Last().Text, "cannot change that")
+	testkit.Equal(t, []any{len(a.watches()), a.watches()[0].Ended}, []any{1, ""})
+}
+
 func TestAFailureThatWasMendedSinceTheLastLookIsNotTold(t *testing.T) {
 	a := newWatchApp(t)
 	a.watchPull()
