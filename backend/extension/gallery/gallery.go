@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,6 +64,24 @@ type receipt struct {
 	Hashes  map[string]string `json:"hashes"`
 	Revoked string            `json:"revoked,omitempty"`
 	Warned  bool              `json:"warned,omitempty"`
+	// Unfinished lists the files of installs that began and did not end. They are the gallery's too, so the next one may replace them.
+	Unfinished []File `json:"unfinished,omitempty"`
+}
+
+// names lists the files that the gallery may have written.
+func (r receipt) names() []string {
+	names := slices.Collect(maps.Keys(r.Hashes))
+	for _, file := range r.Unfinished {
+		names = append(names, file.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// wrote reports whether a file holds what the gallery put in it.
+func (r receipt) wrote(name string, data []byte) bool {
+	hash := hashOf(data)
+	return r.Hashes[name] == hash || slices.ContainsFunc(r.Unfinished, func(file File) bool { return file.Name == name && file.SHA256 == hash })
 }
 
 // Installed is a module that came from the gallery.
@@ -109,13 +128,12 @@ func (g *Gallery) Installed() ([]Installed, error) {
 
 func (g *Gallery) edited(got receipt) []string {
 	names := []string{}
-	for name, hash := range got.Hashes {
+	for _, name := range got.names() {
 		data, err := readFile(filepath.Join(g.modules.Dir(), name), maxLocalBytes)
-		if !errors.Is(err, fs.ErrNotExist) && hashOf(data) != hash {
+		if !errors.Is(err, fs.ErrNotExist) && !got.wrote(name, data) {
 			names = append(names, name)
 		}
 	}
-	slices.Sort(names)
 	return names
 }
 

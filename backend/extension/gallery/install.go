@@ -37,12 +37,31 @@ func (g *Gallery) Install(ctx context.Context, reviewID string, discardEdits boo
 	case len(shown.Edited) > 0 && !discardEdits:
 		return wouldDiscard(shown.Edited)
 	}
+	if err := g.recordStart(kept, entry); err != nil {
+		return err
+	}
 	got := receipt{Version: entry.Version, Source: entry.Source, Hashes: map[string]string{}}
 	for _, file := range entry.Files {
 		got.Hashes[file.Name] = file.SHA256
 	}
 	kept.Installed[entry.Name] = got
 	return g.replace(ctx, entry.Name, present, shown.after, kept)
+}
+
+// recordStart records an entry's files before any is written. After a crash, they would otherwise pass for the person's own.
+func (g *Gallery) recordStart(kept record, entry Entry) error {
+	begun, known := kept.Installed[entry.Name]
+	if !known {
+		// It is listed only once its own file is there, which is written last.
+		begun.Version, begun.Source = entry.Version, entry.Source
+	}
+	for _, file := range entry.Files {
+		if !slices.Contains(begun.Unfinished, file) {
+			begun.Unfinished = append(begun.Unfinished, file)
+		}
+	}
+	kept.Installed[entry.Name] = begun
+	return g.write(kept)
 }
 
 // Remove deletes what the gallery wrote for a module. Other files in its folder stay.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
+	"sync"
 	"testing"
 	"time"
 
@@ -123,6 +125,41 @@ func TestAFailedWriteIsUndone(t *testing.T) {
 	}
 	testkit.Fault(t, s.Install(t.Context(), shown.ID, false), fault.Storage)
 	s.holds(first())
+}
+
+func TestAnInstallThatACrashCutShortCanBeRepeatedOrRemoved(t *testing.T) {
+	second := files{"clock.ts": "tock", "clock/index.js": "new", "clock/new.css": "p {}"}
+	for _, update := range []bool{false, true} {
+		for _, remove := range []bool{false, true} {
+			s := newShop(t)
+			if update {
+				s.install(1, first())
+			}
+			s.publish(2, second)
+			// The process ends with all but the module's own file written.
+			s.onPause = func() {
+				for _, name := range []string{"clock/index.js", "clock/new.css"} {
+					testkit.WriteFile(t, s.Dir(), name, second[name])
+				}
+				runtime.Goexit()
+			}
+			id := s.review().ID
+			var crashed sync.WaitGroup
+			crashed.Go(func() { t.Errorf("the install returned: %v", s.Install(t.Context(), id, false)) })
+			crashed.Wait()
+			s.onPause = func() {}
+
+			if remove {
+				testkit.Check(t, s.Remove(t.Context(), "clock", false))
+				s.holds(files{})
+				continue
+			}
+			testkit.Check(t, s.Install(t.Context(), s.review().ID, false))
+			s.holds(second)
+			installed := testkit.Must(s.Installed())(t)[0]
+			testkit.Equal(t, []any{installed.Version, installed.Edited}, []any{"2.0", []string{}})
+		}
+	}
 }
 
 func TestRemovingKeepsWhatThePersonAdded(t *testing.T) {

@@ -115,16 +115,16 @@ func (g *Gallery) survey(name string, got receipt, next contents) (contents, err
 		return nil, untrusted("%q is the name of a built-in extension.", name)
 	}
 	dir, present := g.modules.Dir(), contents{}
-	ours := func(file string) bool { return got.Hashes[file] != "" }
+	ours := got.names()
 	// The module's other names count too: a person's name.js is a module of the same name.
-	for _, file := range slices.Concat(topNames(name)[:3], slices.Sorted(maps.Keys(next)), slices.Sorted(maps.Keys(got.Hashes))) {
+	for _, file := range slices.Concat(topNames(name)[:3], slices.Sorted(maps.Keys(next)), ours) {
 		if !belongsTo(name, file) {
 			return nil, fault.New(fault.Invalid, "%s lists %q for %s.", recordFile, file, name).Fix("Remove that line.")
 		}
 		for part := file; part != "."; part = path.Dir(part) {
 			siblings, _ := os.ReadDir(filepath.Join(dir, path.Dir(part))) // What is in the way of a folder is found a level up.
 			for _, found := range siblings {
-				fits := part == file && ours(file) && found.Type().IsRegular() || part != file && found.IsDir() && got.Hashes != nil
+				fits := part == file && slices.Contains(ours, file) && found.Type().IsRegular() || part != file && found.IsDir() && len(ours) > 0
 				if strings.EqualFold(found.Name(), path.Base(part)) && (!fits || found.Name() != path.Base(part)) {
 					return nil, fault.New(fault.Invalid, "%s is in the way, and the gallery did not put it there.", filepath.Join(dir, path.Dir(part), found.Name())).
 						Fix("Nothing was changed. Move or rename it first.")
@@ -162,7 +162,7 @@ func (d *download) compare(got receipt) {
 		if was && !change.Binary && utf8.Valid(before) {
 			change.Diff = textfile.Diff(name, string(before), string(after))
 		}
-		if was && change.Kind != "same" && hashOf(before) != got.Hashes[name] {
+		if was && change.Kind != "same" && !got.wrote(name, before) {
 			d.Edited = append(d.Edited, name)
 		}
 		d.Files = append(d.Files, change)
