@@ -105,21 +105,21 @@ func (i *issuer) browse(page string) error {
 func TestOpenRouterSignIn(t *testing.T) {
 	i, server := newIssuer(t, modelserver.Completions)
 	testkit.Check(t, i.rig.BrowserSignIn(t.Context(), openRouterID, i.browse))
-	equal(t, "stored key", i.rig.secrets.stored[openRouterID], server.Key)
-	equal(t, "the callback still listens", i.browse(i.asked.Get("callback_url")) == nil, false)
+	testkit.Equal(t, i.rig.secrets.stored[openRouterID], server.Key)
+	testkit.Equal(t, i.browse(i.asked.Get("callback_url")) == nil, false)
 }
 
 func TestChatGPTSignIn(t *testing.T) {
 	i, server := newIssuer(t, modelserver.Responses)
 	r, ctx := i.rig, t.Context()
-	wantFault(t, r.BrowserSignIn(ctx, openAIID, func(page string) error {
+	testkit.Fault(t, r.BrowserSignIn(ctx, openAIID, func(page string) error {
 		asked := testkit.Must(url.Parse(page))(t).Query()
 		testkit.Check(t, i.browse(asked.Get("redirect_uri")+"?code=stale&client_id=issued&state=other"))
 		return i.browse(asked.Get("redirect_uri") + "?error=access_denied&state=" + asked.Get("state"))
 	}), fault.SignIn, "declined")
 	testkit.Check(t, r.BrowserSignIn(ctx, openAIID, i.browse))
-	equal(t, "first client id", i.asked.Get("client_id"), "dynamic_agent_client")
-	equal(t, "default", r.Default(ctx).Model, server.Model)
+	testkit.Equal(t, i.asked.Get("client_id"), "dynamic_agent_client")
+	testkit.Equal(t, r.Default(ctx).Model, server.Model)
 
 	r.restart()
 	testkit.Check(t, r.base.Clock.Sleep(ctx, 59*time.Minute))
@@ -132,15 +132,15 @@ func TestChatGPTSignIn(t *testing.T) {
 		})
 	}
 	requests.Wait()
-	equal(t, "tokens issued, and uses of an old or unsaved one", [2]int{i.tokens, i.unsaved}, [2]int{2, 0})
-	equal(t, "a plan's request", last(server).Field("tools.0.type")+last(server).Field("max_output_tokens"), "namespace")
+	testkit.Equal(t, [2]int{i.tokens, i.unsaved}, [2]int{2, 0})                                               // Tokens issued, and uses of an old or unsaved one.
+	testkit.Equal(t, last(server).Field("tools.0.type")+last(server).Field("max_output_tokens"), "namespace") // A plan's request.
 
 	i.expired = true
 	testkit.Check(t, r.base.Clock.Sleep(ctx, time.Hour))
 	_, err := r.ask(server.Model, prompt("Go."))
-	wantFault(t, err, fault.SignIn, "expired")
+	testkit.Fault(t, err, fault.SignIn, "expired")
 	testkit.Check(t, r.SignOut(ctx, openAIID))
-	equal(t, "revoked", i.revoked, true)
+	testkit.Equal(t, i.revoked, true)
 }
 
 func TestAPlanTokenGoesOnlyToOpenAI(t *testing.T) {
@@ -151,20 +151,20 @@ func TestAPlanTokenGoesOnlyToOpenAI(t *testing.T) {
 	r.set("OPENAI_BASE_URL=" + proxy.URL)
 	testkit.Check(t, r.BrowserSignIn(ctx, openAIID, i.browse))
 	notices := testkit.Must(r.base.Notices.List(ctx))(t)
-	equal(t, "one notice of the plan", len(notices) == 1 && strings.Contains(notices[0].Message, "your ChatGPT plan"), true)
+	testkit.Equal(t, len(notices) == 1 && strings.Contains(notices[0].Message, "your ChatGPT plan"), true) // One notice of the plan.
 	testkit.Must(r.ask(server.Model, prompt("Go.")))(t)
 
 	r.declare(object{"openai": object{"baseUrl": proxy.URL, "apiKey": "key"}})
-	equal(t, "problem", r.Problem(ctx, server.Model, true), "")
+	testkit.Equal(t, r.Problem(ctx, server.Model, true), "")
 	server.Script(modelserver.Reply{Quota: true})
 	_, err := r.ask(server.Model, prompt("Go."))
-	wantFault(t, err, fault.Quota, "chatgpt.com/settings/usage")
+	testkit.Fault(t, err, fault.Quota, "chatgpt.com/settings/usage")
 
 	testkit.Check(t, r.stored.Set(map[string]account{openAIID: {}}))
-	equal(t, "problem while the token is still recorded as a key", r.Problem(ctx, server.Model, true), "")
+	testkit.Equal(t, r.Problem(ctx, server.Model, true), "") // Problem while the token is still recorded as a key.
 
 	r.set("OPENAI_AUTH_URL=")
-	equal(t, "the usual address", r.planSource(testkit.Must(r.source(openAIID))(t)).BaseURL, "https://api.openai.com/v1")
+	testkit.Equal(t, r.planSource(testkit.Must(r.source(openAIID))(t)).BaseURL, "https://api.openai.com/v1")
 }
 
 func TestAFailedSignInKeepsTheClientID(t *testing.T) {
@@ -172,8 +172,8 @@ func TestAFailedSignInKeepsTheClientID(t *testing.T) {
 	r, ctx := i.rig, t.Context()
 	testkit.Check(t, r.BrowserSignIn(ctx, openAIID, i.browse))
 	i.expired = true
-	wantFault(t, r.BrowserSignIn(ctx, openAIID, i.browse), fault.SignIn, "")
+	testkit.Fault(t, r.BrowserSignIn(ctx, openAIID, i.browse), fault.SignIn)
 	i.expired = false
 	testkit.Check(t, r.BrowserSignIn(ctx, openAIID, i.browse))
-	equal(t, "client id", i.asked.Get("client_id"), "issued")
+	testkit.Equal(t, i.asked.Get("client_id"), "issued")
 }

@@ -17,9 +17,9 @@ func TestLiveOllama(t *testing.T) {
 	host, name := ollamalive.Start(t)
 	r := newRig(t, "OLLAMA_HOST="+host, "OLLAMA_CONTEXT_LENGTH=1024")
 	ref := r.Default(t.Context()).Model
-	equal(t, "the default", ref, "ollama/"+name)
+	testkit.Equal(t, ref, "ollama/"+name)
 	model := testkit.Must(r.Resolve(t.Context(), ref))(t)
-	equal(t, "tools", model.Info().Tools, true)
+	testkit.Equal(t, model.Info().Tools, true)
 
 	request := prompt("Write the word hello to the file a.txt.")
 	reply := testkit.Must(model.Stream(t.Context(), request, nil))(t)
@@ -37,6 +37,6 @@ func TestLiveOllama(t *testing.T) {
 	t.Logf("call %s, then %s", encode(calls), encode(reply))
 
 	_, err := model.Stream(t.Context(), prompt(strings.Repeat("one two three ", 1000)), nil)
-	wantFault(t, err, fault.Overflow, "too long")
+	testkit.Fault(t, err, fault.Overflow, "too long")
 	t.Log(err)
 }

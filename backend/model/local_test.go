@@ -27,10 +27,11 @@ func TestTheLoadedWindowIsRead(t *testing.T) {
 		testkit.Must(r.AddServer(ctx, "own", serve(t, func() map[string]string {
 			return map[string]string{"/v1/models": `{"data":[{"id":"m"}]}`, path: *answer.Load()}
 		}), "", false))(t)
-		equal(t, path+" window", r.Models(ctx)[0].Window, 8192)
-		equal(t, path+" vision", r.Models(ctx)[0].Vision, true)
+		t.Log(path)
+		testkit.Equal(t, r.Models(ctx)[0].Window, 8192)
+		testkit.Equal(t, r.Models(ctx)[0].Vision, true)
 		answer.Store(new(strings.Replace(body, "8192", "16384", 1)))
-		equal(t, path+" window after a reload", testkit.Must(r.Resolve(ctx, "own/m"))(t).Info().Window, 16384)
+		testkit.Equal(t, testkit.Must(r.Resolve(ctx, "own/m"))(t).Info().Window, 16384)
 	}
 }
 
@@ -65,18 +66,18 @@ func TestASideCallWaitsForSteps(t *testing.T) {
 		waited := func(ctx context.Context, address string, want error) time.Duration {
 			start := time.Now()
 			_, err := l.enter(ctx, address, true)
-			equal(t, "error", err, want)
+			testkit.Equal(t, err == want, true) //nolint:errorlint // The very error, not one that wraps it.
 			return time.Since(start)
 		}
 		first, second := testkit.Must(l.enter(t.Context(), "here", false))(t), testkit.Must(l.enter(t.Context(), "here", false))(t)
-		equal(t, "wait on another server", waited(t.Context(), "there", nil), 0)
-		equal(t, "longest wait", waited(t.Context(), "here", nil), asidePatience)
+		testkit.Equal(t, waited(t.Context(), "there", nil), 0) // Wait on another server.
+		testkit.Equal(t, waited(t.Context(), "here", nil), asidePatience)
 		ctx, stop := context.WithTimeoutCause(t.Context(), time.Second, agent.ErrStopped)
 		defer stop()
-		equal(t, "wait until stopped", waited(ctx, "here", agent.ErrStopped), time.Second)
+		testkit.Equal(t, waited(ctx, "here", agent.ErrStopped), time.Second)
 		time.AfterFunc(time.Second, first)
 		time.AfterFunc(2*time.Second, second)
-		equal(t, "wait for both steps", waited(t.Context(), "here", nil), 2*time.Second)
+		testkit.Equal(t, waited(t.Context(), "here", nil), 2*time.Second) // Wait for both steps.
 	})
 }
 
@@ -88,6 +89,6 @@ func TestOnlyStepsHoldALocalServer(t *testing.T) {
 		request, busy := prompt("Go."), -1
 		request.Aside = aside
 		testkit.Must(model.Stream(t.Context(), request, func(agent.Delta) { busy = len(r.lanes.busy) }))(t)
-		equal(t, "busy servers during and after", [2]int{busy, len(r.lanes.busy)}, [2]int{want, 0})
+		testkit.Equal(t, [2]int{busy, len(r.lanes.busy)}, [2]int{want, 0}) // Busy servers during and after.
 	}
 }

@@ -12,10 +12,10 @@ import (
 
 func TestTheCatalogOffersWhatWorks(t *testing.T) {
 	r := newRig(t, "GEMINI_API_KEY=key")
-	equal(t, "default", r.Default(t.Context()).Model, "google/gemini-3.6-flash")
+	testkit.Equal(t, r.Default(t.Context()).Model, "google/gemini-3.6-flash")
 	for _, id := range retired {
 		_, err := r.Resolve(t.Context(), id)
-		wantFault(t, err, fault.NoModel, "There is no model")
+		testkit.Fault(t, err, fault.NoModel, "There is no model")
 	}
 }
 
@@ -41,9 +41,10 @@ func TestDeclaredClaudesThinkTheirOwnWay(t *testing.T) {
 			request := prompt("Go.")
 			request.Thinking, request.RequireCall = c.level, true
 			testkit.Must(r.ask(ref, request))(t)
-			equal(t, ref+" thinking", last(server).Field("thinking.type"), c.want)
-			equal(t, ref+" forced", last(server).Forced, c.forced)
-			equal(t, ref+" has the catalog's levels", last(server).Field("output_config.effort") == "max", c.level == "max")
+			t.Log(ref)
+			testkit.Equal(t, last(server).Field("thinking.type"), c.want)
+			testkit.Equal(t, last(server).Forced, c.forced)
+			testkit.Equal(t, last(server).Field("output_config.effort") == "max", c.level == "max")
 		}
 	}
 }
@@ -58,10 +59,10 @@ func TestThinkingBoundToOtherToolsIsLeftOut(t *testing.T) {
 	otherSystem.System, otherTools.Tools = "Be thorough.", nil
 	testkit.Must(r.ask(ref, otherSystem))(t)
 	testkit.Must(r.ask(ref, otherTools))(t)
-	equal(t, "requests", len(server.Requests()), 5)
-	equal(t, "stale thinking was sent", last(server).Messages[1].Thinking, false)
+	testkit.Equal(t, len(server.Requests()), 5)
+	testkit.Equal(t, last(server).Messages[1].Thinking, false)
 	testkit.Must(r.ask(ref, request))(t)
-	equal(t, "the transcript kept its thinking", last(server).Messages[1].Thinking, true)
+	testkit.Equal(t, last(server).Messages[1].Thinking, true) // The transcript kept its thinking.
 }
 
 func TestRejectedSignaturesAreLeftOutOnce(t *testing.T) {
@@ -75,9 +76,10 @@ func TestRejectedSignaturesAreLeftOutOnce(t *testing.T) {
 		request := prompt("Go.")
 		request.Thinking = "high"
 		_, err := r.ask(server.Model, answered(t, request, server.Model, testkit.Must(r.ask(server.Model, request))(t)))
-		wantFault(t, err, fault.Failed, "rejected the request")
-		equal(t, string(api)+" requests", len(server.Requests()), 3)
-		equal(t, string(api)+" thinking", last(server).Messages[1].Thinking, false)
+		testkit.Fault(t, err, fault.Failed, "rejected the request")
+		t.Log(api)
+		testkit.Equal(t, len(server.Requests()), 3)
+		testkit.Equal(t, last(server).Messages[1].Thinking, false)
 	}
 }
 
@@ -91,8 +93,9 @@ func TestMistralAndDeepSeekTakeASteeredSession(t *testing.T) {
 		request := answered(t, prompt("Go."), ref, testkit.Must(r.ask(ref, prompt("Go.")))(t))
 		request.Messages = append(request.Messages, message.New(message.User, "Stop."), message.New(message.Assistant, "Stopped."))
 		testkit.Must(r.ask(ref, request))(t)
-		equal(t, ref+" was steered", slices.ContainsFunc(last(server).Messages, func(m modelserver.Message) bool { return m.Text == "Stop." }), true)
-		equal(t, ref+" thinking", last(server).Field("thinking.type"), thinking)
+		t.Log(ref)
+		testkit.Equal(t, slices.ContainsFunc(last(server).Messages, func(m modelserver.Message) bool { return m.Text == "Stop." }), true)
+		testkit.Equal(t, last(server).Field("thinking.type"), thinking)
 	}
 }
 
@@ -102,18 +105,18 @@ func TestResponsesPhaseCacheAndSummary(t *testing.T) {
 	first.Usage = modelserver.Usage{Input: 100, CacheWrite: 900}
 	server.Script(first, modelserver.Reply{Status: 400, Error: "Unsupported value: 'reasoning.summary' needs a verified organization."}, modelserver.Say("Done."))
 	reply := testkit.Must(r.ask(server.Model, prompt("Go.")))(t)
-	equal(t, "tokens", [2]int64{reply.Usage.Input, reply.Usage.CacheWrite}, [2]int64{100, 900})
+	testkit.Equal(t, [2]int64{reply.Usage.Input, reply.Usage.CacheWrite}, [2]int64{100, 900})
 	testkit.Must(r.ask(server.Model, answered(t, prompt("Go."), server.Model, reply)))(t)
-	equal(t, "phase", last(server).Field(`input.#(role=="assistant").phase`), "commentary")
-	equal(t, "reasoning", last(server).Field("reasoning"), `{"effort":"low"}`)
+	testkit.Equal(t, last(server).Field(`input.#(role=="assistant").phase`), "commentary")
+	testkit.Equal(t, last(server).Field("reasoning"), `{"effort":"low"}`)
 }
 
 func TestAnAnswerThatIsNotTheAPI(t *testing.T) {
 	for _, body := range []string{"<html>Log in</html>", "OK", `{"error":"Unexpected endpoint or method."}`} {
 		address := serve(t, func() map[string]string { return map[string]string{"/models": body, "/responses": body} })
 		r := newRig(t, "OPENAI_BASE_URL="+address, "OPENAI_API_KEY=key")
-		wantFault(t, r.SignIn(t.Context(), openAIID, "junk", true), fault.Failed, "Check the address")
+		testkit.Fault(t, r.SignIn(t.Context(), openAIID, "junk", true), fault.Failed, "Check the address")
 		_, err := r.ask("openai/gpt-5.4", prompt("Go."))
-		wantFault(t, err, fault.Failed, "Check the address")
+		testkit.Fault(t, err, fault.Failed, "Check the address")
 	}
 }

@@ -112,20 +112,6 @@ func last(server *modelserver.Server) modelserver.Request {
 	return requests[len(requests)-1]
 }
 
-func equal[T comparable](t *testing.T, what string, got, want T) {
-	t.Helper()
-	if got != want {
-		t.Errorf("%s = %v, want %v", what, got, want)
-	}
-}
-
-func wantFault(t *testing.T, err error, kind fault.Kind, words string) {
-	t.Helper()
-	if fault.KindOf(err) != kind || !strings.Contains(sentence(err), words) {
-		t.Errorf("got %q (%v), want %s with %q", fault.KindOf(err), err, kind, words)
-	}
-}
-
 type fakeKeychain struct {
 	mu           sync.Mutex
 	stored, held map[string]string

@@ -44,25 +44,25 @@ func TestThinkingCallsAndPicturesGoBack(t *testing.T) {
 		streamed := map[message.Kind]string{}
 		model := testkit.Must(r.Resolve(t.Context(), server.Model))(t)
 		reply := testkit.Must(model.Stream(t.Context(), request, func(delta agent.Delta) { streamed[delta.Kind] += delta.Text }))(t)
-		equal(t, "streamed text", streamed[message.KindText], "On it.")
-		equal(t, "streamed thinking", strings.TrimSpace(streamed[message.KindThinking]), "Two files.")
-		equal(t, "first part", reply.Parts[0].Text, "Two files.")
-		equal(t, "arguments", said(reply).Calls()[0].Arguments+said(reply).Calls()[1].Arguments, `{"path":"a"}{}`)
-		equal(t, "tokens", [2]int64{reply.Usage.Total(), reply.Usage.Output}, [2]int64{109, 9})
-		equal(t, "cached tokens", reply.Usage.CacheRead == 30, !model.Info().Local)
+		testkit.Equal(t, streamed[message.KindText], "On it.")
+		testkit.Equal(t, strings.TrimSpace(streamed[message.KindThinking]), "Two files.")
+		testkit.Equal(t, reply.Parts[0].Text, "Two files.")
+		testkit.Equal(t, said(reply).Calls()[0].Arguments+said(reply).Calls()[1].Arguments, `{"path":"a"}{}`)
+		testkit.Equal(t, [2]int64{reply.Usage.Total(), reply.Usage.Output}, [2]int64{109, 9})
+		testkit.Equal(t, reply.Usage.CacheRead == 30, !model.Info().Local)
 
 		request = answered(t, request, server.Model, reply, message.Text("ok"), picture())
 		reply = testkit.Must(r.ask(server.Model, request))(t)
 		sent := last(server)
-		equal(t, "system and tools", sent.System+strings.Join(sent.Tools, ","), "Be brief.write")
-		equal(t, "thinking came back", sent.Messages[1].Thinking, true)
-		equal(t, "pictures", sent.Last().Images, 2)
+		testkit.Equal(t, sent.System+strings.Join(sent.Tools, ","), "Be brief.write")
+		testkit.Equal(t, sent.Messages[1].Thinking, true)
+		testkit.Equal(t, sent.Last().Images, 2)
 
 		request = answered(t, request, server.Model, reply)
 		request.Messages = append(request.Messages, message.New(message.Note, "private"), message.New(message.User, "Thanks."))
 		testkit.Must(r.ask(server.Model, request))(t)
-		equal(t, "the answer's thinking came back", last(server).Messages[5].Thinking, true)
-		equal(t, "the note was sent", strings.Contains(string(last(server).Raw), "private"), false)
+		testkit.Equal(t, last(server).Messages[5].Thinking, true)
+		testkit.Equal(t, strings.Contains(string(last(server).Raw), "private"), false)
 	})
 }
 
@@ -96,7 +96,8 @@ func TestChangeOfModelInMidTurn(t *testing.T) {
 			if _, err := r.ask(to, request); err != nil {
 				t.Fatalf("%s to %s: %v", from, to, err)
 			}
-			equal(t, from+" to "+to+" kept thinking", last(server).Messages[1].Thinking, from == to)
+			t.Log(from, "to", to)
+			testkit.Equal(t, last(server).Messages[1].Thinking, from == to)
 		}
 	}
 }
@@ -126,8 +127,8 @@ func TestFailures(t *testing.T) {
 			if failure == nil || failure.Kind != c.kind || failure.RetryAfter != c.reply.RetryAfter || failure.Remedy == "" || reply.Parts != nil {
 				t.Fatalf("case %d: got %#v and %v", i, err, reply)
 			}
-			equal(t, "the key is in the error", server.Key != "" && strings.Contains(err.Error(), server.Key), false)
-			equal(t, "requests", len(server.Requests()), i+1)
+			testkit.Equal(t, server.Key != "" && strings.Contains(err.Error(), server.Key), false)
+			testkit.Equal(t, len(server.Requests()), i+1)
 		}
 	})
 }
@@ -140,8 +141,8 @@ func TestCutOffAndForcedCall(t *testing.T) {
 		request := prompt("Go.")
 		request.RequireCall = true
 		reply := testkit.Must(r.ask(server.Model, request))(t)
-		equal(t, "cut off", reply.CutOff, true)
-		equal(t, "forced", last(server).Forced, !strings.HasPrefix(server.Model, "ollama/"))
+		testkit.Equal(t, reply.CutOff, true)
+		testkit.Equal(t, last(server).Forced, !strings.HasPrefix(server.Model, "ollama/"))
 		server.Script(modelserver.Say("Again."))
 		testkit.Must(r.ask(server.Model, answered(t, request, server.Model, reply)))(t)
 	})
@@ -153,7 +154,7 @@ func TestStopEndsAStream(t *testing.T) {
 		ctx, stop := context.WithCancelCause(t.Context())
 		defer stop(nil)
 		_, err := testkit.Must(r.Resolve(ctx, server.Model))(t).Stream(ctx, prompt("Go."), func(agent.Delta) { stop(agent.ErrStopped) })
-		equal(t, "error", err, agent.ErrStopped)
+		testkit.Equal(t, err == agent.ErrStopped, true) //nolint:errorlint // The very error, not one that wraps it.
 	})
 }
 
@@ -167,7 +168,7 @@ func TestAwkwardSchemas(t *testing.T) {
 			"tree":{"$ref":"#/$defs/n"},"one":{"oneOf":[{"const":"a"},{"type":"null"}]}}}`)}}
 		testkit.Must(r.ask(server.Model, request))(t)
 		for _, kept := range []string{`"enum":["fast","slow"]`, `"required":["mode"`} {
-			equal(t, kept, strings.Contains(string(last(server).Raw), kept), true)
+			testkit.Contains(t, string(last(server).Raw), kept)
 		}
 	})
 }
@@ -197,7 +198,8 @@ func TestThinkingLevelsAndCaching(t *testing.T) {
 		request := prompt("Go.")
 		request.Thinking = c.level
 		testkit.Must(r.ask(c.ref, request))(t)
-		equal(t, c.ref+" "+c.field, last(server).Field(c.field), c.want)
+		t.Log(c.ref, c.field)
+		testkit.Equal(t, last(server).Field(c.field), c.want)
 	}
 }
 
@@ -207,20 +209,20 @@ func TestModelWithoutToolsOrVision(t *testing.T) {
 	server.Script(modelserver.Say("Sure.\n```json\n{\"tool\": \"write\", \"arguments\": {\"path\": \"a\"}}\n```\nResult: made up"),
 		modelserver.Say(`It holds {"name": "write"}.`), modelserver.Say(`{"tool": "write", "arguments": {"path": `))
 	reply := testkit.Must(r.ask("plain:1b", prompt("Go.")))(t)
-	equal(t, "text", said(reply).Text(), "Sure.")
-	equal(t, "call", said(reply).Calls()[0], message.Call{Name: "write", Arguments: `{"path": "a"}`})
-	equal(t, "window", last(server).Field("options.num_ctx"), "2048")
+	testkit.Equal(t, said(reply).Text(), "Sure.")
+	testkit.Equal(t, said(reply).Calls()[0], message.Call{Name: "write", Arguments: `{"path": "a"}`})
+	testkit.Equal(t, last(server).Field("options.num_ctx"), "2048")
 
 	reply = testkit.Must(r.ask("plain:1b", answered(t, prompt("Go."), "ollama/plain:1b", reply, picture())))(t)
-	equal(t, "calls in plain data", len(said(reply).Calls()), 0)
-	equal(t, "placeholder", strings.Contains(last(server).Last().Text, "cannot see pictures"), true)
-	equal(t, "a broken call may run", said(testkit.Must(r.ask("plain:1b", prompt("Go.")))(t)).Calls()[0].Rejected == "", false)
+	testkit.Equal(t, len(said(reply).Calls()), 0) // Plain data holds no call.
+	testkit.Equal(t, strings.Contains(last(server).Last().Text, "cannot see pictures"), true)
+	testkit.Equal(t, said(testkit.Must(r.ask("plain:1b", prompt("Go.")))(t)).Calls()[0].Rejected == "", false)
 }
 
 func TestOllamaSwallowsAGarbledCall(t *testing.T) {
 	r, server := signedInTo(t, modelserver.Ollama)
 	server.Script(modelserver.Reply{Calls: []modelserver.ToolCall{{Name: "write", Arguments: "{path"}}}, modelserver.Say(""))
 	_, err := r.ask(server.Model, prompt("Go."))
-	wantFault(t, err, fault.Transient, "could not be read")
-	equal(t, "parts of an answer that is really empty", len(testkit.Must(r.ask(server.Model, prompt("Go.")))(t).Parts), 0)
+	testkit.Fault(t, err, fault.Transient, "could not be read")
+	testkit.Equal(t, len(testkit.Must(r.ask(server.Model, prompt("Go.")))(t).Parts), 0) // Parts of an answer that is really empty.
 }
