@@ -2,8 +2,6 @@ package extension
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"embed"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -18,27 +16,6 @@ import (
 	"sidepocket/backend/safetext"
 	"sidepocket/backend/textfile"
 )
-
-//go:embed types/*.d.ts kernel packages
-var embedded embed.FS
-
-func source(names ...string) string {
-	var text strings.Builder
-	for _, name := range names {
-		data, _ := embedded.ReadFile(name) // The names are constants.
-		text.Write(data)
-	}
-	return text.String()
-}
-
-// packages is what a module can import by name, besides Node's modules.
-func packages() map[string]string {
-	schema := source("packages/schema.js")
-	return map[string]string{
-		"@earendil-works/pi-durable": source("packages/durable.js"),
-		"@earendil-works/pi-ai":      schema, "@earendil-works/pi-schema": schema, "@sinclair/typebox": schema, "typebox": schema,
-	}
-}
 
 // file is a module's file. One with a problem cannot be turned on.
 type file struct{ name, path, description, problem string }
@@ -113,21 +90,4 @@ func (s *Service) prepareFolder() {
 	if err != nil {
 		s.Log.Warn("preparing the extensions folder", "error", err)
 	}
-}
-
-// stamps is the content of files, by hash: two saves may share a time and a size.
-type stamps map[string][sha256.Size]byte
-
-// stampsOf reads those paths that known lacks.
-func stampsOf(paths []string, known stamps) stamps {
-	all := stamps{}
-	for _, path := range paths {
-		stamp, have := known[path]
-		if !have {
-			data, _ := os.ReadFile(path) // A missing file is as an empty one.
-			stamp = sha256.Sum256(data)
-		}
-		all[path] = stamp
-	}
-	return all
 }

@@ -40,11 +40,8 @@ func (a *attempt) wait(ctx context.Context) error {
 // loadEnabled begins to load the drop-ins that were left on. With none, it does nothing at all.
 func (s *Service) loadEnabled() <-chan struct{} {
 	var attempts []*attempt
-	for name, on := range s.enabled.Get() {
-		if on && !s.isBuiltin(name) {
-			attempts = s.scan()
-			break
-		}
+	if len(s.dropInsOn()) > 0 {
+		attempts = s.scan()
 	}
 	done := make(chan struct{})
 	s.workers.start(func() {

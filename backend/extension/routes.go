@@ -10,8 +10,6 @@ import (
 	"strings"
 
 	"sidepocket/backend/agent"
-	"sidepocket/backend/fault"
-	"sidepocket/backend/team"
 )
 
 const maxBody = 8 << 20
@@ -109,34 +107,4 @@ next:
 		}
 	}
 	return best, params
-}
-
-func (s *Service) listSessions(ctx context.Context, _ hostInput) (any, error) {
-	sessions, err := s.Sessions.List(ctx)
-	list := []object{}
-	for _, each := range sessions {
-		if each.Settings.Kind == agent.FolderKind && each.Bond != agent.Subagent {
-			list = append(list, object{"id": each.ID, "title": each.Title, "cwd": each.Settings.Folder, "archived": each.Archived, "updatedAt": each.UpdatedAt})
-		}
-	}
-	return list, err
-}
-
-// linkListForOwner adds the ids, which a page needs to open a session and which no transcript gets.
-func (s *Service) linkListForOwner(ctx context.Context, in hostInput) (any, error) {
-	type entry struct {
-		team.Linked
-		ConversationID int64 `json:"conversationId"`
-	}
-	linked, err := s.Team.List(ctx, in.Session)
-	list := make([]entry, len(linked))
-	for i, each := range linked {
-		list[i].Linked = each
-		err = cmp.Or(err, s.DB.QueryRowContext(ctx, `SELECT target FROM link_addresses WHERE address = ?`, each.Address).Scan(&list[i].ConversationID))
-	}
-	return list, err
-}
-
-func unknown(name string) error {
-	return fault.New(fault.NotFound, "There is no extension called %q.", name).Fix("See Menu → Extensions, or `sidepocket extensions`.")
 }

@@ -129,6 +129,16 @@ func (s *Service) isOn(name string) bool {
 	return on || (!chosen && s.isBuiltin(name))
 }
 
+// dropInsOn lists the drop-ins that the person has turned on, whether or not they run.
+func (s *Service) dropInsOn() (names []string) {
+	for name, on := range s.enabled.Get() {
+		if on && !s.isBuiltin(name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
 func (s *Service) choose(name string, on bool) error {
 	return s.enabled.Set(with(s.enabled.Get(), name, on))
 }
@@ -144,7 +154,7 @@ func (s *Service) Enable(ctx context.Context, name string, on bool) error {
 	switch {
 	case s.isBuiltin(name):
 	case index < 0:
-		return cmp.Or(err, unknown(name))
+		return cmp.Or[error](err, fault.New(fault.NotFound, "There is no extension called %q.", name).Fix("See Menu → Extensions, or `sidepocket extensions`."))
 	case on && files[index].problem != "":
 		return fault.New(fault.Failed, "%s", files[index].problem)
 	case on:

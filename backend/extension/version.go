@@ -78,7 +78,7 @@ func (v *version) load(ctx context.Context, bundle *js.Bundle) error {
 	limit := v.service.Patience * 3 / 2
 	ctx, cancel := context.WithTimeoutCause(ctx, limit, fault.New(fault.Failed, "It was still loading after %v.", limit).Fix("Do slow work after the default export has returned."))
 	defer cancel()
-	ctx, release := v.whileAlive(ctx)
+	ctx, release := while(ctx, v.life)
 	defer release()
 	// The kernel goes first, so that nothing the module does to the globals as it loads can trip it.
 	err := v.runtime.Do(ctx, v.startKernel)
@@ -146,20 +146,6 @@ func (v *version) await(ctx context.Context, into any, start func(*goja.Runtime)
 	return decode([]byte(output), into)
 }
 
-func (v *version) whileAlive(ctx context.Context) (context.Context, func()) {
-	return while(ctx, v.life)
-}
-
-// while is ctx, ended also when other ends.
-func while(ctx, other context.Context) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	stop := context.AfterFunc(other, func() { cancel(context.Cause(other)) })
-	return ctx, func() {
-		stop()
-		cancel(nil)
-	}
-}
-
 // enter runs one of the kernel's entries, for a caller that holds the version. write and into may be nil.
 // The module's signal aborts if the caller gives up, and never after an answer: what a call has started may outlive it.
 func (v *version) enter(ctx context.Context, entry string, input any, write func(string), into any) error {
@@ -167,7 +153,7 @@ func (v *version) enter(ctx context.Context, entry string, input any, write func
 	if err != nil {
 		return err
 	}
-	ctx, release := v.whileAlive(ctx)
+	ctx, release := while(ctx, v.life)
 	defer release()
 	var controller goja.Value
 	err = v.await(ctx, into, func(vm *goja.Runtime) (_ goja.Value, err error) {

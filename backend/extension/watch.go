@@ -1,11 +1,7 @@
 package extension
 
 import (
-	"crypto/sha256"
-	"fmt"
 	"io/fs"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -21,8 +17,6 @@ const (
 	settle, restless = 100 * time.Millisecond, 600 * time.Millisecond
 	// absence outlasts the moment for which some editors remove a file.
 	absence = 300 * time.Millisecond
-	// mostClientFiles bounds the look at a browser module's folder.
-	mostClientFiles = 2000
 )
 
 // watch follows the folder while a module is on, or since the Extensions screen asked.
@@ -56,11 +50,7 @@ func (s *Service) scan() (attempts []*attempt) {
 	changed := !slices.Equal(files, s.files)
 	s.files = files
 	for _, name := range s.missing(files) {
-		// A file that gets this name later is another's code, so it starts off.
-		if err := s.choose(name, false); err != nil {
-			s.Log.Error("turning off a removed extension", "error", err)
-		}
-		s.forget(name)
+		s.turnOffRemoved(name)
 	}
 	s.rewatch() // Before the files are read, so that no later save is missed.
 	for _, f := range files {
@@ -68,10 +58,7 @@ func (s *Service) scan() (attempts []*attempt) {
 		switch on := s.isOn(f.name); {
 		case on && m != nil && m.current != nil && m.current.Client == f.path:
 			// The module's file has gone, and what is left under its name is its browser code.
-			if err := s.choose(f.name, false); err != nil {
-				s.Log.Error("turning off a removed extension", "error", err)
-			}
-			s.forget(f.name)
+			s.turnOffRemoved(f.name)
 		case on && (m == nil || m.edited(f) || (m.unbuilt && m.loading == nil)):
 			s.load(f, false)
 		case !on && m != nil && m.loading == nil && m.edited(f):
@@ -95,19 +82,19 @@ func (s *Service) scan() (attempts []*attempt) {
 	return attempts
 }
 
-func (m *module) edited(f file) bool {
-	_, sameFile := m.sources[f.path]
-	return !sameFile || !maps.Equal(m.sources, stampsOf(slices.Collect(maps.Keys(m.sources)), nil))
+// missing lists the drop-ins that are on and have no file.
+func (s *Service) missing(files []file) []string {
+	return slices.DeleteFunc(s.dropInsOn(), func(name string) bool {
+		return slices.ContainsFunc(files, func(f file) bool { return f.name == name })
+	})
 }
 
-// missing lists the drop-ins that are on and have no file.
-func (s *Service) missing(files []file) (names []string) {
-	for name, on := range s.enabled.Get() {
-		if on && !s.isBuiltin(name) && !slices.ContainsFunc(files, func(f file) bool { return f.name == name }) {
-			names = append(names, name)
-		}
+// turnOffRemoved is for a module whose file has gone. A file that gets its name later is another's code, so it starts off.
+func (s *Service) turnOffRemoved(name string) {
+	if err := s.choose(name, false); err != nil {
+		s.Log.Error("turning off a removed extension", "error", err)
 	}
-	return names
+	s.forget(name)
 }
 
 // rewatch starts, adjusts or ends the watch. Its caller holds s.mu.
@@ -151,15 +138,10 @@ func (w *watch) poke() {
 }
 
 func (s *Service) watchedFolders() map[string]bool {
-	dirs := map[string]bool{}
-	watching := s.watch.asked
-	for name, on := range s.enabled.Get() {
-		watching = watching || (on && !s.isBuiltin(name))
-	}
-	if !watching {
+	if !s.watch.asked && len(s.dropInsOn()) == 0 {
 		return nil
 	}
-	dirs[folder.Resolve("", s.Dir())] = true
+	dirs := map[string]bool{folder.Resolve("", s.Dir()): true}
 	for _, m := range s.modules {
 		for path := range m.sources {
 			dirs[filepath.Dir(folder.Resolve("", path))] = true
@@ -191,33 +173,4 @@ func (s *Service) follow(watcher *fsnotify.Watcher) {
 		}
 		due = time.After(min(settle, time.Until(latest)))
 	}
-}
-
-// walkClient visits the files of a browser module, which is one file in dir or a folder there.
-func walkClient(dir, entry string, visit func(path string, info fs.FileInfo)) {
-	if entry == "" {
-		return
-	}
-	if filepath.Dir(entry) != dir {
-		entry = filepath.Dir(entry)
-	}
-	seen := 0
-	_ = filepath.WalkDir(entry, func(path string, each fs.DirEntry, err error) error {
-		if seen++; seen > mostClientFiles {
-			return fs.SkipAll
-		}
-		if err == nil && each.IsDir() && (each.Name() == "node_modules" || each.Name() == ".git") {
-			return fs.SkipDir
-		}
-		if info, err := os.Lstat(path); err == nil && !info.IsDir() {
-			visit(path, info)
-		}
-		return nil
-	})
-}
-
-func clientState(dir, entry string) string {
-	hash := sha256.New()
-	walkClient(dir, entry, func(path string, info fs.FileInfo) { fmt.Fprintln(hash, path, info.Size(), info.ModTime().UnixNano()) })
-	return string(hash.Sum(nil))
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"sidepocket/backend/clock"
 	"sidepocket/backend/fault"
 )
 
@@ -158,8 +159,5 @@ func (o *Owner) Wait() {
 		o.callers.Wait()
 		close(answered)
 	}()
-	select {
-	case <-answered:
-	case <-time.After(farewell):
-	}
+	clock.Await(answered, farewell)
 }

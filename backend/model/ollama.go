@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -124,12 +123,4 @@ func (s *Service) ollamaSpec(entry api.ListModelResponse, details *api.ShowRespo
 		m.Thinking, m.budgeted = []string{off, usualThinking}, true // It has a switch.
 	}
 	return m
-}
-
-// ollamaWindow is the largest num_ctx for this machine. It never varies, since a change reloads the model.
-func (s *Service) ollamaWindow() int {
-	if chosen, err := strconv.Atoi(strings.TrimSpace(s.getenv("OLLAMA_CONTEXT_LENGTH"))); err == nil && chosen > 0 {
-		return chosen
-	}
-	return tierFor(s.memory()).window
 }

@@ -128,8 +128,8 @@ func (d *responsesDialect) watch(event gjson.Result) {
 		// Without its encrypted content an item cannot go back, as OpenAI has not stored it.
 		var data json.RawMessage
 		if encrypted := item.Get("encrypted_content").Str; encrypted != "" {
-			summary := append([]any{}, list(item.Get("summary"))...)
-			data = encode(object{"type": "reasoning", "id": item.Get("id").Str, "summary": summary, "encrypted_content": encrypted})
+			summary, _ := item.Get("summary").Value().([]any)
+			data = encode(object{"type": "reasoning", "id": item.Get("id").Str, "summary": append([]any{}, summary...), "encrypted_content": encrypted})
 		}
 		d.reasoning = append(d.reasoning, data)
 	case "response.completed":
@@ -139,11 +139,6 @@ func (d *responsesDialect) watch(event gjson.Result) {
 			d.end = filtered
 		}
 	}
-}
-
-func list(value gjson.Result) []any {
-	values, _ := value.Value().([]any)
-	return values
 }
 
 func (d *responsesDialect) finish(reply *agent.Reply) ending {

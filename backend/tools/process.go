@@ -78,7 +78,7 @@ func (b *background) state() string {
 	if b.Running() {
 		return "Running"
 	}
-	return b.Process.Ending()
+	return b.Ending()
 }
 
 // processes is every session's background commands.

@@ -1,21 +1,12 @@
 package js
 
 import (
-	"crypto/hmac"
-	"crypto/md5"
-	"crypto/rand"
-	"crypto/sha1"
-	"crypto/sha256"
-	"crypto/sha512"
 	"encoding/base64"
 	"encoding/hex"
-	"fmt"
-	"hash"
 	"strings"
 	"unicode/utf16"
 
 	"github.com/dop251/goja"
-	"github.com/google/uuid"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -81,30 +72,4 @@ func decode(data []byte, encoding string) string {
 		data, _ = unicode.UTF8.NewDecoder().Bytes(data) // Both replace what is broken.
 	}
 	return string(data)
-}
-
-var hashes = map[string]func() hash.Hash{
-	"md5": md5.New, "sha1": sha1.New, "sha224": sha256.New224, "sha256": sha256.New, "sha384": sha512.New384, "sha512": sha512.New,
-}
-
-func (r *Runtime) cryptoNatives() natives {
-	return natives{
-		"fill":  func(data []byte) { _, _ = rand.Read(data) }, // It never fails.
-		"uuid":  uuid.NewString,
-		"equal": hmac.Equal,
-		"hash": func(name string, keyed bool, key []byte) natives {
-			create, known := hashes[strings.ReplaceAll(strings.ToLower(name), "-", "")]
-			if !known {
-				r.check(fmt.Errorf("the hash %s is not available to extensions", name))
-			}
-			state := create()
-			if keyed {
-				state = hmac.New(create, key)
-			}
-			return natives{
-				"write": func(data []byte) { state.Write(data) },
-				"sum":   func() goja.ArrayBuffer { return r.vm.NewArrayBuffer(state.Sum(nil)) },
-			}
-		},
-	}
 }

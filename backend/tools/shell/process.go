@@ -19,6 +19,8 @@ const (
 	grace = 300 * time.Millisecond
 	// drain bounds the wait for output that a process outside the tree, such as a daemon, holds open.
 	drain = 200 * time.Millisecond
+	// killPatience bounds the wait for a tree that was forced to end.
+	killPatience = 5 * time.Second
 	// inputPatience bounds a write to a command that does not read.
 	inputPatience = 5 * time.Second
 )
@@ -132,7 +134,7 @@ func (p *Process) Kill() {
 		}
 		if p.tree.Signal("SIGTERM"); !clock.Await(p.done, grace) {
 			p.tree.Destroy()
-			clock.Await(p.done, inputPatience)
+			clock.Await(p.done, killPatience)
 		}
 	})
 }

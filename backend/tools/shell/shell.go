@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"sidepocket/backend/proctree"
 )
 
 // loginPatience bounds a slow or interactive shell profile.
@@ -26,19 +28,17 @@ type Shell struct {
 // New makes a Shell. hidden lists the environment variables that commands must not inherit.
 func New(hidden func() []string) *Shell { return &Shell{hidden: hidden} }
 
+// Environment is what a program that the app starts inherits: the login PATH, and none of the hidden variables.
+func (s *Shell) Environment(ctx context.Context) []string { return s.environment(ctx, nil) }
+
 func (s *Shell) environment(ctx context.Context, base []string) []string {
 	if base == nil {
 		base = os.Environ()
 	}
-	hidden, ownPath := s.hidden(), ""
-	var inherited []string
+	inherited, ownPath := proctree.Without(base, s.hidden()), ""
 	for _, pair := range base {
-		name, value, _ := strings.Cut(pair, "=")
-		if strings.EqualFold(name, "PATH") {
+		if name, value, _ := strings.Cut(pair, "="); strings.EqualFold(name, "PATH") {
 			ownPath = value
-		}
-		if !slices.ContainsFunc(hidden, func(secret string) bool { return strings.EqualFold(secret, name) }) {
-			inherited = append(inherited, pair)
 		}
 	}
 	// Nobody is at a terminal, so pagers, editors and prompts would only hang.

@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"sidepocket/backend/fault"
+	"sidepocket/backend/folder"
 )
 
 // PiKeys lists the providers that are not signed in here and have an API key in Pi's auth.json.
@@ -59,10 +59,7 @@ func (s *Service) PiSkillPaths() ([]string, error) {
 		if path = strings.TrimPrefix(strings.TrimSpace(path), "+"); path == "" || path[0] == '!' || path[0] == '-' {
 			continue
 		}
-		if home, homeErr := os.UserHomeDir(); homeErr == nil && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
-			path = filepath.Join(home, path[1:])
-		}
-		if !filepath.IsAbs(path) {
+		if path = folder.ExpandHome(path); !filepath.IsAbs(path) {
 			path = filepath.Join(string(s.pi), path)
 		}
 		paths = append(paths, path)

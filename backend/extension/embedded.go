@@ -1,0 +1,27 @@
+package extension
+
+import (
+	"embed"
+	"strings"
+)
+
+//go:embed types/*.d.ts kernel packages
+var embedded embed.FS
+
+func source(names ...string) string {
+	var text strings.Builder
+	for _, name := range names {
+		data, _ := embedded.ReadFile(name) // The names are constants.
+		text.Write(data)
+	}
+	return text.String()
+}
+
+// packages is what a module can import by name, besides Node's modules.
+func packages() map[string]string {
+	schema := source("packages/schema.js")
+	return map[string]string{
+		"@earendil-works/pi-durable": source("packages/durable.js"),
+		"@earendil-works/pi-ai":      schema, "@earendil-works/pi-schema": schema, "@sinclair/typebox": schema, "typebox": schema,
+	}
+}
