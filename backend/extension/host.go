@@ -186,8 +186,8 @@ func (s *Service) linkListForOwner(ctx context.Context, in hostInput) (any, erro
 	linked, err := s.Team.List(ctx, in.Session)
 	list := make([]entry, len(linked))
 	for i, each := range linked {
-		list[i].Linked = each
-		err = cmp.Or(err, s.DB.QueryRowContext(ctx, `SELECT target FROM link_addresses WHERE address = ?`, each.Address).Scan(&list[i].ConversationID))
+		id, failure := s.Team.SessionAt(ctx, each.Address)
+		list[i], err = entry{each, id}, cmp.Or(err, failure)
 	}
 	return list, err
 }

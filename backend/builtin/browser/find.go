@@ -9,6 +9,7 @@ import (
 
 	"sidepocket/backend/fault"
 	"sidepocket/backend/folder"
+	"sidepocket/backend/proctree"
 )
 
 // Find returns the program that agents browse with: the one in PI_POCKET_BROWSER, or else the first that is installed.
@@ -68,8 +69,5 @@ func candidates(system string, getenv func(string) string) (programs []string) {
 // environment leaves out the app's sign-ins, the person's own browser flags, and the bus that leads to their keychain.
 func environment(all, hidden []string) []string {
 	hidden = slices.Concat(hidden, []string{"GH_TOKEN", "GITHUB_TOKEN", "CHROMIUM_FLAGS", "CHROMIUM_USER_FLAGS", "CHROME_EXTRA_FLAGS", "DBUS_SESSION_BUS_ADDRESS"})
-	return append(slices.DeleteFunc(slices.Clone(all), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.ContainsFunc(hidden, func(secret string) bool { return strings.EqualFold(secret, name) })
-	}), "DBUS_SESSION_BUS_ADDRESS=disabled:")
+	return append(proctree.Without(all, hidden), "DBUS_SESSION_BUS_ADDRESS=disabled:")
 }
