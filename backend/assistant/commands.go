@@ -11,7 +11,6 @@ import (
 	"sidepocket/backend/agent"
 	"sidepocket/backend/fault"
 	"sidepocket/backend/message"
-	"sidepocket/backend/phone"
 	"sidepocket/backend/safetext"
 	"sidepocket/backend/session"
 )
@@ -79,19 +78,6 @@ func (s *Service) commands(chat agent.Session) []agent.SlashCommand {
 	return commands
 }
 
-// PhoneFor checks the phone that a person names. For a guest, "" is the first one that is shared with them.
-func (s *Service) PhoneFor(ctx context.Context, person, serial string) (string, error) {
-	if person == session.Owner {
-		return serial, nil
-	}
-	for _, device := range s.devicesOf(ctx, person).Devices {
-		if serial == "" || serial == device.Serial {
-			return device.Serial, nil
-		}
-	}
-	return "", fault.New(fault.Refused, "No such phone is connected and shared with you.").Fix("Ask the owner to share one.")
-}
-
 func (s *Service) activeTasks(ctx context.Context, chat agent.Session) ([]session.Session, error) {
 	tasks, err := s.Sessions.Children(ctx, chat.ID)
 	return slices.DeleteFunc(tasks, func(task session.Session) bool { return !task.Unfinished() }), err
@@ -105,16 +91,6 @@ func (s *Service) stop(ctx context.Context, chat agent.Session) error {
 		err = errors.Join(err, s.Sessions.Stop(task.ID))
 	}
 	return errors.Join(stopped, err)
-}
-
-// defaultPhoneReady refuses a scheduled task while its phone is away, so that the schedule tries again.
-func (s *Service) defaultPhoneReady(ctx context.Context, chat agent.Session) error {
-	wanted := s.Phones.Default()
-	if chat.Via != message.ViaSchedule || wanted == "" || !s.People.MayUsePhone(ctx, chat.Requester, wanted) ||
-		slices.ContainsFunc(s.Phones.Devices(ctx).Devices, func(device phone.Device) bool { return device.Serial == wanted && device.Problem == "" }) {
-		return nil
-	}
-	return fault.New(fault.Device, "The default phone, %s, is not ready.", wanted).Fix("Plug it in, or see Menu → Devices.")
 }
 
 func (s *Service) status(ctx context.Context, chat agent.Session) (agent.CommandResult, error) {

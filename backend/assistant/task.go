@@ -5,39 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/message"
-	"sidepocket/backend/phone"
 	"sidepocket/backend/phone/task"
 	"sidepocket/backend/session"
 )
 
 const startTaskTool = "start_task"
-
-// allowance is how often an hour the model may do a thing.
-type allowance struct {
-	name string
-	most int
-}
-
-func starts() allowance   { return allowance{"starts", 20} }
-func messages() allowance { return allowance{"messages", 60} }
-
-// keyFor gives a call's idempotency key, if the hour's allowance has room for it. The inbox keeps the count.
-func (s *Service) keyFor(ctx context.Context, call agent.Invocation, of allowance) (string, error) {
-	prefix := fmt.Sprintf("assistant:%d:%s:", call.Session.ID, of.name)
-	key := prefix + call.Key()
-	used, err := s.Sessions.CountPosts(ctx, prefix, key, s.Clock.Now().Add(-time.Hour))
-	if err == nil && of.most > 0 && used >= of.most {
-		err = fmt.Errorf("the limit of %d %s an hour is reached. Tell the person, who can do it themselves", of.most, of.name)
-	}
-	return key, err
-}
 
 type taskArgs struct {
 	Task           string `json:"task" jsonschema:"The whole job, since the task sees nothing of this chat"`
@@ -97,41 +74,6 @@ func (s *Service) prepareTask(ctx context.Context, call agent.Invocation, args t
 		return result, nil
 	}
 	return action, nil
-}
-
-// devicesOf lists the phones that a person may use.
-func (s *Service) devicesOf(ctx context.Context, person string) phone.DeviceList {
-	list := s.Phones.Devices(ctx)
-	list.Devices = slices.DeleteFunc(list.Devices, func(device phone.Device) bool { return !s.People.MayUsePhone(ctx, person, device.Serial) })
-	return list
-}
-
-// pickPhone takes the phone that the task names, else the default one, else the only one. With several it gives the choices.
-func pickPhone(list phone.DeviceList, preferred, text string) (serial string, choices []phone.Device) {
-	switch serial = named(list.Devices, text); {
-	case serial != "":
-		return serial, nil
-	case preferred != "":
-		return preferred, nil
-	case len(list.Devices) == 0:
-		return agent.NoPhone, nil
-	case len(list.Devices) == 1:
-		return list.Devices[0].Serial, nil
-	}
-	return "", list.Devices
-}
-
-// named finds the one device that a text names, by serial or else by name. The longest match wins: "Pixel 8 Pro" is not "Pixel 8".
-func named(devices []phone.Device, text string) string {
-	text = strings.ToLower(text)
-	for _, word := range []func(phone.Device) string{func(d phone.Device) string { return d.Serial }, func(d phone.Device) string { return d.Name }} {
-		found := slices.DeleteFunc(slices.Clone(devices), func(d phone.Device) bool { return !strings.Contains(text, strings.ToLower(word(d))) })
-		slices.SortFunc(found, func(a, b phone.Device) int { return len(word(b)) - len(word(a)) })
-		if len(found) == 1 || (len(found) > 1 && len(word(found[0])) > len(word(found[1]))) {
-			return found[0].Serial
-		}
-	}
-	return ""
 }
 
 // attachments gives a task the person's own words when a model has reworded them, since a rewording can be wrong,

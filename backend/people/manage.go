@@ -40,7 +40,7 @@ func (s *Service) List(ctx context.Context) ([]Member, error) {
 	}, `SELECT id, name, role FROM people WHERE role != 'removed' ORDER BY rowid`)
 	for i, m := range members {
 		sessions, sessionsErr := s.sharedWith(ctx, m.ID)
-		phones, phonesErr := store.All(ctx, s.DB, scanText, `SELECT serial FROM phone_shares WHERE person = ? ORDER BY serial`, m.ID)
+		phones, phonesErr := store.All(ctx, s.DB, store.Column[string], `SELECT serial FROM phone_shares WHERE person = ? ORDER BY serial`, m.ID)
 		members[i].Sessions, members[i].Phones = append([]int64{}, sessions...), append([]string{}, phones...)
 		err = errors.Join(err, sessionsErr, phonesErr)
 	}
@@ -48,7 +48,7 @@ func (s *Service) List(ctx context.Context) ([]Member, error) {
 }
 
 func (s *Service) sharedWith(ctx context.Context, person string) ([]int64, error) {
-	return store.All(ctx, s.DB, scanID, `SELECT session FROM session_shares WHERE person = ? ORDER BY session`, person)
+	return store.All(ctx, s.DB, store.Column[int64], `SELECT session FROM session_shares WHERE person = ? ORDER BY session`, person)
 }
 
 // change runs statements about an invited person, who is their :person, and announces it.
@@ -175,9 +175,4 @@ func (s *Service) refresh(ctx context.Context, ids ...int64) (err error) {
 		err = errors.Join(err, listErr)
 	}
 	return err
-}
-
-func scanID(row store.Row) (id int64, err error) {
-	err = row.Scan(&id)
-	return id, err
 }

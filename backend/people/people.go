@@ -68,7 +68,7 @@ func (s *Service) Get(ctx context.Context, id string) (Person, error) {
 // Audience lists who sees a session beside the owner: its creator, and those it is shared with.
 // A task or a subagent is seen with its parent; a linked session stands by itself.
 func (s *Service) Audience(ctx context.Context, id int64) ([]string, error) {
-	return store.All(ctx, s.DB, scanText, `WITH RECURSIVE lineage (id) AS
+	return store.All(ctx, s.DB, store.Column[string], `WITH RECURSIVE lineage (id) AS
 		(SELECT ?1 UNION SELECT parent FROM sessions JOIN lineage USING (id) WHERE parent IS NOT NULL AND bond != 'linked')
 		SELECT id FROM people WHERE role != 'removed' AND (id IN (SELECT creator FROM sessions WHERE id IN lineage)
 			OR id IN (SELECT person FROM session_shares WHERE session IN lineage)) ORDER BY id`, id)
@@ -110,9 +110,4 @@ func (s *Service) Admit(ctx context.Context, sender string, target session.Sessi
 		return "", fault.New(fault.Refused, "That phone is not shared with you.").Fix("Ask the owner to share it.")
 	}
 	return agent.Ask, nil
-}
-
-func scanText(row store.Row) (text string, err error) {
-	err = row.Scan(&text)
-	return text, err
 }

@@ -18,7 +18,7 @@ func (s *Service) check(ctx context.Context, session agent.Session) (agent.Sessi
 	if session.Phone == agent.NoPhone {
 		return session, nil
 	}
-	serial, err := s.choose(ctx, session.Phone)
+	serial, err := s.Choose(ctx, session.Phone)
 	if err == nil {
 		session.Phone = serial
 	}

@@ -12,6 +12,7 @@ import (
 
 	"sidepocket/backend/fault"
 	"sidepocket/backend/phone/adb"
+	"sidepocket/backend/phone/android"
 	"sidepocket/backend/phone/sdk"
 )
 
@@ -64,9 +65,9 @@ func (s *Service) withSettings(list DeviceList) DeviceList {
 	return list
 }
 
-// choose picks the named phone, else the default one, else the only one, and checks that it is ready.
+// Choose picks the named phone, else the default one, else the only one, and checks that it is ready.
 // A missing phone is never replaced by another: the task was meant for that one.
-func (s *Service) choose(ctx context.Context, named string) (string, error) {
+func (s *Service) Choose(ctx context.Context, named string) (string, error) {
 	devices, err := s.adb.Devices(ctx)
 	if err != nil {
 		return "", err
@@ -124,4 +125,12 @@ func newClient(options Options) *adb.Client {
 		}
 		return options.Getenv(name)
 	})
+}
+
+// explainLoss gives a remedy for a phone that dropped off just after Choose found it ready. Other errors pass.
+func explainLoss(err error) error {
+	if adb.Lost(err) {
+		return android.Unsteady(err)
+	}
+	return err
 }

@@ -5,8 +5,6 @@ import (
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/fault"
-	"sidepocket/backend/phone/adb"
-	"sidepocket/backend/phone/android"
 	"sidepocket/backend/phone/task"
 )
 
@@ -33,33 +31,6 @@ func (s *Service) beginDriven(ctx context.Context, setup agent.Setup, options ta
 func noDriver() error {
 	return fault.New(fault.NoModel, "The steps of this session came from another agent, over MCP, and it has no model of its own.").
 		Fix("Choose a model to go on here.")
-}
-
-// Choose gives the serial of the named phone, else of the default one, else of the only one, if it is ready.
-func (s *Service) Choose(ctx context.Context, serial string) (string, error) {
-	return s.choose(ctx, serial)
-}
-
-// Show reads a phone for a driver. Like Look, it does not wait for the phone's turn.
-func (s *Service) Show(ctx context.Context, serial string) (task.Shown, error) {
-	view, err := s.view(ctx, serial)
-	if err != nil {
-		return task.Shown{}, err
-	}
-	return task.Show(view), nil
-}
-
-// Apps lists the packages that can be launched on a phone, which is chosen as for a task.
-func (s *Service) Apps(ctx context.Context, serial string) ([]string, error) {
-	serial, err := s.choose(ctx, serial)
-	if err != nil {
-		return nil, err
-	}
-	apps, err := s.phone(serial).Apps(ctx)
-	if adb.Lost(err) {
-		return nil, android.Unsteady(err)
-	}
-	return apps, err
 }
 
 // WithDriver adds task.DriverModel to the models that sessions can have.

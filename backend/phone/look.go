@@ -4,9 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"sidepocket/backend/phone/adb"
-	"sidepocket/backend/phone/android"
 	"sidepocket/backend/phone/screen"
+	"sidepocket/backend/phone/task"
 )
 
 // Sight is a screen as a model gets it.
@@ -34,16 +33,43 @@ func (s *Service) Look(ctx context.Context, serial string) (Sight, error) {
 }
 
 func (s *Service) view(ctx context.Context, serial string) (*screen.View, error) {
-	serial, err := s.choose(ctx, serial)
+	serial, err := s.Choose(ctx, serial)
 	if err != nil {
 		return nil, err
 	}
 	view, err := s.phone(serial).Observe(ctx)
-	if adb.Lost(err) {
-		return nil, android.Unsteady(err)
-	} else if err != nil {
-		return nil, err
+	if err != nil {
+		return nil, explainLoss(err)
 	}
 	s.Secrets.Mask(serial, view)
 	return view, nil
+}
+
+// Show reads a phone for a driver. Like Look, it does not wait for the phone's turn.
+func (s *Service) Show(ctx context.Context, serial string) (task.Shown, error) {
+	view, err := s.view(ctx, serial)
+	if err != nil {
+		return task.Shown{}, err
+	}
+	return task.Show(view), nil
+}
+
+// Apps lists the packages that can be launched on a phone, which is chosen as for a task.
+func (s *Service) Apps(ctx context.Context, serial string) ([]string, error) {
+	serial, err := s.Choose(ctx, serial)
+	if err != nil {
+		return nil, err
+	}
+	apps, err := s.phone(serial).Apps(ctx)
+	return apps, explainLoss(err)
+}
+
+// Screenshot takes an unmarked JPEG of a phone, which is chosen as for a task.
+func (s *Service) Screenshot(ctx context.Context, serial string) ([]byte, error) {
+	serial, err := s.Choose(ctx, serial)
+	if err != nil {
+		return nil, err
+	}
+	picture, err := s.phone(serial).Screenshot(ctx)
+	return picture, explainLoss(err)
 }

@@ -34,7 +34,7 @@ func (s *Service) SetPIN(ctx context.Context, serial, pin string) error {
 		if err := s.options.Keychain.Delete(ctx, pinAccount(serial)); err != nil {
 			return err
 		}
-		return s.list(s.withPIN, serial, false)
+		return s.setListed(s.withPIN, serial, false)
 	}
 	if len(pin) < shortestPIN || len(pin) > longestPIN || strings.Trim(pin, "0123456789") != "" {
 		return fault.New(fault.Invalid, "A PIN is %d to %d digits.", shortestPIN, longestPIN).
@@ -43,11 +43,11 @@ func (s *Service) SetPIN(ctx context.Context, serial, pin string) error {
 	if err := s.options.Keychain.Set(ctx, pinAccount(serial), pin); err != nil {
 		return err
 	}
-	return s.list(s.withPIN, serial, true)
+	return s.setListed(s.withPIN, serial, true)
 }
 
-// list puts a phone on a stored list, or takes it off.
-func (s *Service) list(phones *setting.Value[[]string], serial string, listed bool) error {
+// setListed puts a phone on a stored list, or takes it off.
+func (s *Service) setListed(phones *setting.Value[[]string], serial string, listed bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	serials := slices.DeleteFunc(phones.Get(), func(other string) bool { return other == serial })
@@ -75,7 +75,7 @@ func (l *lease) Unlock(ctx context.Context) (bool, error) {
 	tried := false
 	opened, err := l.phone.UnlockAfter(ctx, pin, func() error {
 		tried = true
-		return errors.Join(s.list(s.opened, serial, true), s.list(s.withPIN, serial, false))
+		return errors.Join(s.setListed(s.opened, serial, true), s.setListed(s.withPIN, serial, false))
 	})
 	if !tried {
 		return opened, err
@@ -89,7 +89,7 @@ func (l *lease) Unlock(ctx context.Context) (bool, error) {
 	if !opened {
 		warn("The kept PIN was not seen to unlock the phone, and will not be tried again. Enter it anew in Menu → Devices.")
 	}
-	return opened, errors.Join(err, s.list(s.withPIN, serial, opened))
+	return opened, errors.Join(err, s.setListed(s.withPIN, serial, opened))
 }
 
 // lockAgain locks a phone that its PIN opened. If that fails, the next task on it does so.
@@ -98,6 +98,6 @@ func (l *lease) lockAgain() {
 	ctx, cancel := context.WithTimeout(context.Background(), lockLimit)
 	defer cancel()
 	if slices.Contains(s.opened.Get(), serial) && l.phone.Lock(ctx) == nil {
-		_ = s.list(s.opened, serial, false) // Locking once too often does no harm.
+		_ = s.setListed(s.opened, serial, false) // Locking once too often does no harm.
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"sidepocket/backend/fault"
-	"sidepocket/backend/phone/adb"
 	"sidepocket/backend/phone/android"
 	"sidepocket/backend/phone/screen"
 )
@@ -42,16 +41,13 @@ type Spot struct {
 
 // Control does a person's input on a phone. A task that has the phone drops the gesture that it had chosen.
 func (s *Service) Control(ctx context.Context, serial string, input Input) error {
-	serial, err := s.choose(ctx, serial)
+	serial, err := s.Choose(ctx, serial)
 	if err != nil {
 		return err
 	}
 	s.Touched(serial)
 	defer s.Touched(serial) // The task may have looked again while the input was on its way.
-	if err = s.control(ctx, serial, input); adb.Lost(err) {
-		return android.Unsteady(err)
-	}
-	return err
+	return explainLoss(s.control(ctx, serial, input))
 }
 
 func (s *Service) control(ctx context.Context, serial string, input Input) error {

@@ -5,7 +5,6 @@ package phone
 
 import (
 	"context"
-	"strings"
 	"sync"
 
 	"sidepocket/backend/agent"
@@ -122,29 +121,6 @@ func (s *Service) Default() string { return s.defaultPhone.Get() }
 
 // SetDefault names the phone for tasks that name none; "" clears it.
 func (s *Service) SetDefault(serial string) error { return s.defaultPhone.Set(serial) }
-
-// Connect attaches a phone over Wi-Fi. With a code it pairs instead, at the address shown beside the code.
-// That port takes no connections: adb finds a paired phone by itself, or else Connect is called again without a code.
-func (s *Service) Connect(ctx context.Context, address, pairingCode string) error {
-	address = strings.TrimSpace(address)
-	if code := strings.Join(strings.Fields(pairingCode), ""); code != "" {
-		return s.adb.Pair(ctx, address, code)
-	}
-	return s.adb.Connect(ctx, address)
-}
-
-// Screenshot takes an unmarked JPEG of a phone, which is chosen as for a task.
-func (s *Service) Screenshot(ctx context.Context, serial string) ([]byte, error) {
-	serial, err := s.choose(ctx, serial)
-	if err != nil {
-		return nil, err
-	}
-	picture, err := s.phone(serial).Screenshot(ctx)
-	if adb.Lost(err) {
-		return nil, android.Unsteady(err)
-	}
-	return picture, err
-}
 
 func (s *Service) phone(serial string) *android.Phone {
 	return android.New(s.adb, serial, s.options.Clock)

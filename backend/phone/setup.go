@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"sidepocket/backend/fault"
@@ -79,4 +80,14 @@ func (s *Service) StartEmulator(ctx context.Context, name string) error {
 		return !slices.ContainsFunc(before, func(old adb.Device) bool { return old.Serial == device.Serial })
 	}
 	return s.track(ctx, func(devices []adb.Device) bool { return !slices.ContainsFunc(devices, isNew) })
+}
+
+// Connect attaches a phone over Wi-Fi. With a code it pairs instead, at the address shown beside the code.
+// That port takes no connections: adb finds a paired phone by itself, or else Connect is called again without a code.
+func (s *Service) Connect(ctx context.Context, address, pairingCode string) error {
+	address = strings.TrimSpace(address)
+	if code := strings.Join(strings.Fields(pairingCode), ""); code != "" {
+		return s.adb.Pair(ctx, address, code)
+	}
+	return s.adb.Connect(ctx, address)
 }

@@ -130,10 +130,7 @@ func (s *Service) Delete(id int64) error { return s.change(id, `DELETE FROM sche
 
 // DeleteFor implements people.Schedules.
 func (s *Service) DeleteFor(ctx context.Context, person string, chosen func(session int64) bool) error {
-	sessions, err := store.All(ctx, s.options.DB, func(row store.Row) (session int64, err error) {
-		err = row.Scan(&session)
-		return session, err
-	}, `SELECT DISTINCT session FROM schedules WHERE sender = ?`, person)
+	sessions, err := store.All(ctx, s.options.DB, store.Column[int64], `SELECT DISTINCT session FROM schedules WHERE sender = ?`, person)
 	for _, session := range slices.DeleteFunc(sessions, func(session int64) bool { return !chosen(session) }) {
 		err = errors.Join(err, s.options.DB.Exec(`DELETE FROM schedules WHERE sender = ? AND session = ?`, person, session))
 		s.changed()

@@ -77,7 +77,7 @@ func (s *Service) Start() {
 		cancel()
 		unsubscribe()
 	}
-	s.running.Go(func() { s.watch(ctx) })
+	s.running.Go(func() { s.run(ctx) })
 }
 
 // Close stops firing. A run that it cuts short is still due when the app next opens.

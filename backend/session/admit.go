@@ -3,7 +3,6 @@ package session
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"strings"
 
 	"sidepocket/backend/fault"
@@ -37,15 +36,20 @@ func (s *Service) affordable(ctx context.Context, session Session, post Post) er
 	return cmp.Or(spend.Check(ctx, s.DB, cmp.Or(session.ID, session.Parent), post.Sender), spend.Check(ctx, s.DB, post.Source, post.Sender))
 }
 
-// alongside stores what must be committed together with a post.
-func (p Post) alongside(tx *sql.Tx, session int64) error {
-	if p.Limit.Valid {
-		if _, err := tx.Exec(`UPDATE sessions SET spend_limit = ?, limit_told = 0 WHERE id = ?`, p.Limit, session); err != nil {
-			return err
-		}
+// ready checks that work could start now, so that a person hears what is missing while their text is still theirs.
+// It returns the settings in full.
+func (s *Service) ready(ctx context.Context, session Session) (Settings, error) {
+	settings, err := s.checkChoices(ctx, session.Settings)
+	if err != nil || s.worker(session.ID) != nil {
+		return settings, err
 	}
-	if err := follow(tx, session, p.Follower); err != nil || p.Within == nil {
-		return err
+	kind, err := s.Registry.Kind(settings.Kind)
+	if err != nil {
+		return settings, err
 	}
-	return p.Within(tx, session)
+	checked, err := kind.Check(ctx, s.forAgent(session))
+	if settings.Phone = checked.Phone; kind.Folder == nil {
+		settings.Folder = checked.Folder
+	}
+	return settings, err
 }

@@ -3,9 +3,7 @@ package session
 import (
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
-	"slices"
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/message"
@@ -40,49 +38,4 @@ func (s *Service) reportToParent(tx *sql.Tx, from agent.Session, report message.
 	s.mu.Unlock()
 	_, err = tx.Exec(`UPDATE inbox SET state = 'held' WHERE key = ? AND ?`, post.Key, stopping)
 	return post.Key, err
-}
-
-// stopSubagents ends the work that a stopped session had set going. Linked sessions and tasks are sessions of their own.
-func (s *Service) stopSubagents(id int64) error {
-	children, err := s.Children(context.Background(), id)
-	var working []int64
-	for _, child := range children {
-		switch {
-		case child.Bond != agent.Subagent:
-		case child.Unfinished():
-			working = append(working, child.ID)
-		default:
-			s.afterStop(child.ID) // It may have left a command running.
-		}
-	}
-	return errors.Join(err, s.stopEach(working))
-}
-
-// StopFor ends all the work that a person has asked for, and takes back their messages that wait.
-func (s *Service) StopFor(ctx context.Context, person string) error {
-	var waiting []int64
-	err := s.DB.Write(func(tx *sql.Tx) (err error) {
-		waiting, err = store.All(ctx, tx, scanID, `DELETE FROM inbox WHERE sender = ? AND state != 'delivered' RETURNING session`, person)
-		return err
-	})
-	if err != nil {
-		return err
-	}
-	for _, id := range slices.Compact(waiting) {
-		s.announceQueue(id)
-	}
-	running, err := store.All(ctx, s.DB, scanID, `SELECT id FROM sessions WHERE running AND requester = ?`, person)
-	return errors.Join(err, s.stopEach(running))
-}
-
-// stopEach stops sessions side by side.
-func (s *Service) stopEach(ids []int64) (err error) {
-	failures := make(chan error, len(ids))
-	for _, id := range ids {
-		go func() { failures <- s.Stop(id) }()
-	}
-	for range ids {
-		err = errors.Join(err, <-failures)
-	}
-	return err
 }

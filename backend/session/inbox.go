@@ -7,7 +7,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"time"
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/fault"
@@ -34,24 +33,6 @@ func scanLetter(row store.Row) (l letter, err error) {
 		err = json.Unmarshal(encoded, &l.message)
 	}
 	return l, err
-}
-
-func receiptFor(ctx context.Context, q store.Querier, key string) (receipt Receipt, err error) {
-	err = q.QueryRowContext(ctx, `SELECT session FROM inbox WHERE key = ?`, key).Scan(&receipt.Session)
-	return receipt, err
-}
-
-// Posted finds the session that took the post with a key.
-func (s *Service) Posted(ctx context.Context, key string) (session int64, found bool) {
-	receipt, err := receiptFor(ctx, s.DB, key)
-	return receipt.Session, err == nil
-}
-
-// CountPosts counts the posts since a time whose keys begin with prefix, but for the one with the key except.
-func (s *Service) CountPosts(ctx context.Context, prefix, except string, since time.Time) (count int, err error) {
-	err = s.DB.QueryRowContext(ctx, `SELECT count(*) FROM inbox WHERE key > ?1 AND key < ?1 || char(0x10FFFF) AND key != ?2 AND created_at > ?3`,
-		prefix, except, since.UnixMilli()).Scan(&count)
-	return count, err
 }
 
 // enqueue adds a letter. One that a person has just written releases those that a Stop held.

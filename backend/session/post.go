@@ -122,50 +122,6 @@ func (s *Service) accept(ctx context.Context, session Session, post Post) (Recei
 	return receipt, nil
 }
 
-// ready checks that work could start now, so that a person hears what is missing while their text is still theirs.
-// It returns the settings in full.
-func (s *Service) ready(ctx context.Context, session Session) (Settings, error) {
-	settings, err := s.checkChoices(ctx, session.Settings)
-	if err != nil || s.worker(session.ID) != nil {
-		return settings, err
-	}
-	kind, err := s.Registry.Kind(settings.Kind)
-	if err != nil {
-		return settings, err
-	}
-	checked, err := kind.Check(ctx, s.forAgent(session))
-	if settings.Phone = checked.Phone; kind.Folder == nil {
-		settings.Folder = checked.Folder
-	}
-	return settings, err
-}
-
-func (s Settings) with(change Settings) Settings {
-	s.Model, s.Thinking, s.Mode = cmp.Or(change.Model, s.Model), cmp.Or(change.Thinking, s.Thinking), cmp.Or(change.Mode, s.Mode)
-	return s
-}
-
-// parsed checks the mode and the thinking level as a person typed them.
-func (s Settings) parsed() (_ Settings, err error) {
-	if s.Mode, err = agent.ParseMode(string(s.Mode)); err == nil {
-		s.Thinking, err = agent.ParseThinking(s.Thinking)
-	}
-	return s, err
-}
-
-func (s *Service) checkChoices(ctx context.Context, settings Settings) (Settings, error) {
-	settings, err := settings.parsed()
-	if err != nil {
-		return settings, err
-	}
-	model, err := s.Models.Resolve(ctx, settings.Model)
-	if err != nil {
-		return settings, err
-	}
-	settings.Model = model.Info().Ref
-	return settings, nil
-}
-
 // store inserts a new session, or saves the settings of one that a post changes.
 func (s *Service) store(tx *sql.Tx, session Session, change Settings) (id int64, err error) {
 	if session.ID == 0 {
@@ -183,4 +139,17 @@ func insertSession(tx *sql.Tx, session Session, now int64) (id int64, err error)
 		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
 		session.Parent, session.Bond, cmp.Or(session.Creator, Owner), session.Title, settings.Kind, settings.Folder, settings.Phone, settings.Model, settings.Thinking, settings.Mode, now, now).Scan(&id)
 	return id, err
+}
+
+// alongside stores what must be committed together with a post.
+func (p Post) alongside(tx *sql.Tx, session int64) error {
+	if p.Limit.Valid {
+		if _, err := tx.Exec(`UPDATE sessions SET spend_limit = ?, limit_told = 0 WHERE id = ?`, p.Limit, session); err != nil {
+			return err
+		}
+	}
+	if err := follow(tx, session, p.Follower); err != nil || p.Within == nil {
+		return err
+	}
+	return p.Within(tx, session)
 }

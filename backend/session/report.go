@@ -51,7 +51,7 @@ func follow(tx *sql.Tx, id, follower int64) error {
 // tellFollowers gives an outcome to the session's parent and followers. A follower stays while more work waits.
 func (s *Service) tellFollowers(tx *sql.Tx, report message.Message, parentToo bool) ([]Entry, error) {
 	id := report.Report.Session
-	listeners, err := store.All(context.Background(), tx, scanID, `SELECT parent FROM sessions WHERE id = ?1 AND parent IS NOT NULL AND ?2
+	listeners, err := store.All(context.Background(), tx, store.Column[int64], `SELECT parent FROM sessions WHERE id = ?1 AND parent IS NOT NULL AND ?2
 		UNION SELECT follower FROM followers WHERE session = ?1`, id, parentToo)
 	if err != nil || len(listeners) == 0 {
 		return nil, err
@@ -106,9 +106,4 @@ func (s *Service) announceTold(told []Entry) {
 		s.Events.Publish(entry)
 		s.announce(entry.Session)
 	}
-}
-
-func scanID(row store.Row) (id int64, err error) {
-	err = row.Scan(&id)
-	return id, err
 }

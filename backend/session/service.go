@@ -194,19 +194,3 @@ func (s *Service) now() int64 { return s.Clock.Now().UnixMilli() }
 
 // Refresh announces a session again, for a feature that has changed what it shows.
 func (s *Service) Refresh(id int64) { s.announce(id) }
-
-// forAgent is the session as hooks and commands see it outside a run.
-func (s *Service) forAgent(session Session) agent.Session { return s.forRequester(session, "") }
-
-func (s *Service) forRequester(session Session, requester string) agent.Session {
-	settings := session.Settings
-	seen := agent.Session{
-		ID: session.ID, Kind: settings.Kind, Title: session.Title, Folder: settings.Folder, Phone: settings.Phone,
-		Model: settings.Model, Thinking: settings.Thinking, Mode: settings.Mode, Parent: session.Parent, Bond: session.Bond,
-		Creator: session.Creator, Shared: session.Shared, Requester: requester,
-	}
-	if kind, err := s.Registry.Kind(settings.Kind); err == nil && kind.Folder != nil {
-		seen.Folder = kind.Folder(seen)
-	}
-	return seen
-}

@@ -104,58 +104,11 @@ func (s *Service) work(id int64, w *worker, current attempt) {
 	}
 }
 
-// Stop ends a session's run and what it started, its subagents too, and returns when that is stored.
-// Queued messages are held, not dropped.
-func (s *Service) Stop(id int64) error {
-	s.mu.Lock()
-	s.stopping[id]++
-	s.mu.Unlock()
-	defer func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.stopping[id]--; s.stopping[id] == 0 {
-			delete(s.stopping, id)
-		}
-	}()
-	// Holding comes first, so that the worker cannot begin the next letter.
-	err := s.DB.Exec(`UPDATE inbox SET state = 'held' WHERE session = ? AND state = 'waiting'`, id)
-	s.mu.Lock()
-	var stopped attempt
-	// An interrupted run has no worker, and needs one to close its calls.
-	w := s.ensureWorker(id)
-	if w != nil {
-		stopped = w.attempt
-		stopped.cancel(agent.ErrStopped)
-	}
-	s.mu.Unlock()
-	s.afterStop(id)
-	if w != nil {
-		<-stopped.done
-	}
-	err = errors.Join(err, s.stopSubagents(id))
-	s.announceQueue(id)
-	return err
-}
-
-func (s *Service) afterStop(id int64) {
-	for _, hooks := range s.Registry.Hooks() {
-		if hooks.AfterStop != nil {
-			hooks.AfterStop(id)
-		}
-	}
-}
-
 // Busy lists the sessions that are at work.
 func (s *Service) Busy() []int64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Sorted(maps.Keys(s.workers))
-}
-
-// StopAll stops every session that is at work, and what idle ones left running.
-func (s *Service) StopAll() error {
-	defer s.afterStop(0)
-	return s.stopEach(s.Busy())
 }
 
 // Wait returns when the session has no more work, or ctx ends.
@@ -173,7 +126,7 @@ func (s *Service) Wait(ctx context.Context, id int64) error {
 // Recover goes on with every session that has a run to finish or a message to begin.
 // It lists those that were not at work already.
 func (s *Service) Recover(ctx context.Context) ([]int64, error) {
-	ids, err := store.All(ctx, s.DB, scanID, `SELECT id FROM sessions WHERE `+unfinished+` ORDER BY id`)
+	ids, err := store.All(ctx, s.DB, store.Column[int64], `SELECT id FROM sessions WHERE `+unfinished+` ORDER BY id`)
 	return slices.DeleteFunc(ids, s.wake), err
 }
 

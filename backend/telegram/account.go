@@ -55,7 +55,7 @@ func forget(tx *sql.Tx, person string) error {
 
 // forgetRemoved unlinks the people who have been removed.
 func (s *Service) forgetRemoved(ctx context.Context) error {
-	removed, err := store.All(ctx, s.DB, scanOne[string], `SELECT person FROM telegram_accounts JOIN people ON people.id = person WHERE role = 'removed'`)
+	removed, err := store.All(ctx, s.DB, store.Column[string], `SELECT person FROM telegram_accounts JOIN people ON people.id = person WHERE role = 'removed'`)
 	for _, person := range removed {
 		if err := s.DB.Write(func(tx *sql.Tx) error { return forget(tx, person) }); err != nil {
 			return err
@@ -102,9 +102,4 @@ func introduction(role people.Role) string {
 		return "Write here to reach an Assistant of your own. The owner can read it, and allows whatever needs allowing.\n\n" + sessions + " /use comes back, and /help lists more."
 	}
 	return "Write here to reach your Assistant.\n\n" + sessions + " /use comes back, /screen shows the phone, and /help lists more."
-}
-
-func scanOne[T any](row store.Row) (value T, err error) {
-	err = row.Scan(&value)
-	return value, err
 }

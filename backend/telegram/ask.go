@@ -14,6 +14,7 @@ import (
 	"sidepocket/backend/event"
 	"sidepocket/backend/guard"
 	"sidepocket/backend/people"
+	"sidepocket/backend/session"
 	"sidepocket/backend/store"
 )
 
@@ -152,7 +153,8 @@ func (g *gateway) close(a ask, outcome string) error {
 func (g *gateway) awaitApproval(ctx context.Context, chat int64, id string) (ask, *guard.Approval, error) {
 	changed := make(chan struct{}, 1)
 	defer g.Events.Subscribe(func(e event.Event) {
-		if name := e.EventName(); name == "approvals" || name == "ended" || name == "entry" {
+		switch e.(type) {
+		case guard.Changed, session.Ended, session.Entry:
 			wake(changed)
 		}
 	})()

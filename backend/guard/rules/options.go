@@ -125,11 +125,6 @@ func (j *judge) vetted(who string, a arguments) {
 	j.reads(who, a.files)
 }
 
-// hasWord reports whether any argument is in the list, in any letter case.
-func hasWord(args []word, list string) bool {
-	return slices.ContainsFunc(args, func(w word) bool { return among(list, strings.ToLower(w.text)) })
-}
-
 func texts(words []word) (all []string, known bool) {
 	for _, w := range words {
 		if !w.known {

@@ -29,11 +29,6 @@ const GuestWorkspaces = "people"
 // BrowserProfiles is the folder of the data folder in which each session's browser keeps its cookies.
 const BrowserProfiles = "browsers"
 
-// among reports whether name is one of a list's names.
-func among(list, name string) bool {
-	return name != "" && !strings.Contains(name, " ") && strings.Contains(" "+list+" ", " "+name+" ")
-}
-
 // fold gives the form in which disks that ignore case compare paths. Windows also drops
 // a name's trailing dots and spaces, and what follows a colon.
 func fold(file string) string {

@@ -146,7 +146,3 @@ func (j *judge) searcher(name string, args []word) {
 		}
 	}
 }
-
-func mentionsAny(text, list string) bool {
-	return slices.ContainsFunc(strings.Fields(list), func(part string) bool { return strings.Contains(text, part) })
-}

@@ -1,77 +1,12 @@
 package rules
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
-
-// Past these limits a command is not analysed, and asks.
-const (
-	maxBytes = 128 << 10
-	// maxNesting counts statements within statements, and commands within wrappers.
-	maxNesting = 64
-	// maxSteps counts statements, words and the folders that globs read, over all rounds of all loops.
-	maxSteps = 50_000
-	// maxDirs is how many working folders a script may be in at one point.
-	maxDirs = 8
-)
-
-// judge follows a script as bash would, without running it, and collects what it finds.
-type judge struct {
-	places Places
-	found  findings
-	scope
-	// dir is the working folder for the command being judged, or "" when that is unknown.
-	dir   string
-	stdin input
-	// cdMayFail is set by a cd whose folder may be missing by then.
-	cdMayFail bool
-	// downloads is set once the script has fetched something.
-	downloads bool
-	// defining holds the functions whose bodies are being judged.
-	defining       []string
-	nesting, steps int
-}
-
-// scope is what is known of the shell at one point. Its fields are replaced, never changed, so a copy is a snapshot.
-type scope struct {
-	// dirs lists where the shell may be; "" stands for anywhere.
-	dirs []string
-	// vars holds the variables whose value is certain.
-	vars map[string]string
-}
-
-// input is what is known of a command's standard input.
-type input struct {
-	// text is a here-document or a here-string.
-	text word
-	// listing is true for names of files in the folder.
-	listing bool
-}
-
-func judgeCommand(places Places, command string) (found findings) {
-	j := &judge{places: places, scope: scope{dirs: []string{places.Folder}, vars: map[string]string{}}}
-	if places.Home != "" {
-		j.vars["HOME"] = places.Home
-	}
-	defer func() {
-		// The expander panics on some valid shell, such as a pattern that is not UTF-8.
-		if recover() != nil {
-			j.note(risky, "The command could not be checked.")
-		}
-		found = j.found
-	}()
-	j.script(command)
-	return found
-}
-
-func (j *judge) note(c concern, format string, args ...any) {
-	j.found.add(c, fmt.Sprintf(format, args...))
-}
 
 func (j *judge) script(text string) {
 	if len(text) > maxBytes {
@@ -92,61 +27,6 @@ func (j *judge) script(text string) {
 		}
 	}
 	j.stmts(stmts)
-}
-
-// spend counts one step, and reports whether the limits allow it.
-func (j *judge) spend() bool {
-	if j.steps++; j.steps > maxSteps || j.nesting > maxNesting {
-		j.found.add(risky, "The command is too large or too deeply nested to check.")
-		return false
-	}
-	return true
-}
-
-func (j *judge) nested(work func()) {
-	if j.nesting++; j.spend() {
-		work()
-	}
-	j.nesting--
-}
-
-// merge widens what is known to cover another way that the script may have come.
-func (j *judge) merge(other scope) {
-	if j.dirs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(j.dirs, other.dirs)))); len(j.dirs) > maxDirs {
-		j.dirs = []string{""}
-	}
-	j.vars = maps.Clone(j.vars)
-	maps.DeleteFunc(j.vars, func(name, value string) bool {
-		theirs, known := other.vars[name]
-		return !known || theirs != value
-	})
-}
-
-// maybe judges work that may or may not run.
-func (j *judge) maybe(work func()) {
-	before := j.scope
-	work()
-	j.merge(before)
-}
-
-// apart judges work that runs in a shell of its own.
-func (j *judge) apart(work func()) {
-	before, dir, cdMayFail := j.scope, j.dir, j.cdMayFail
-	work()
-	j.scope, j.dir, j.cdMayFail = before, dir, cdMayFail
-}
-
-// everywhere judges work once for each folder that the shell may be in.
-func (j *judge) everywhere(work func()) {
-	before := j.scope
-	var after scope
-	for i, dir := range before.dirs {
-		j.scope, j.dir = scope{dirs: []string{dir}, vars: before.vars}, dir
-		if work(); i > 0 {
-			j.merge(after)
-		}
-		after = j.scope
-	}
 }
 
 func (j *judge) stmts(stmts []*syntax.Stmt) {
@@ -283,4 +163,47 @@ func source(node syntax.Node) string {
 	var text strings.Builder
 	_ = syntax.NewPrinter(syntax.SingleLine(true)).Print(&text, node) // A node that cannot be printed is shown empty.
 	return quote(text.String())
+}
+
+// repeat judges a loop's body until another round would show nothing new.
+func (j *judge) repeat(body []*syntax.Stmt) {
+	for j.spend() {
+		before := j.scope
+		for _, stmt := range body {
+			j.maybe(func() { j.stmt(stmt) }) // break and continue can skip any of them.
+		}
+		if slices.Contains(before.dirs, "") {
+			j.dirs = before.dirs
+		}
+		if slices.Equal(before.dirs, j.dirs) && len(before.vars) == len(j.vars) {
+			return
+		}
+	}
+}
+
+func (j *judge) forLoop(c *syntax.ForClause) {
+	loop, ok := c.Loop.(*syntax.WordIter)
+	if !ok {
+		j.note(acts, "A counting loop cannot be shown to be read-only.")
+		j.within(c.Loop)
+		j.repeat(c.Do)
+		return
+	}
+	var values []word
+	j.everywhere(func() { values = append(values, j.words(loop.Items)...) })
+	if len(values) == 0 || c.Select {
+		values = []word{{}}
+	}
+	for _, value := range values {
+		if !j.spend() {
+			return
+		}
+		j.maybe(func() {
+			j.set(loop.Name.Value, value)
+			j.stmts(c.Do)
+		})
+	}
+	if slices.ContainsFunc(values, func(w word) bool { return !w.known }) {
+		j.repeat(c.Do)
+	}
 }

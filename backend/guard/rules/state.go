@@ -12,49 +12,6 @@ import (
 	"sidepocket/backend/folder"
 )
 
-// repeat judges a loop's body until another round would show nothing new.
-func (j *judge) repeat(body []*syntax.Stmt) {
-	for j.spend() {
-		before := j.scope
-		for _, stmt := range body {
-			j.maybe(func() { j.stmt(stmt) }) // break and continue can skip any of them.
-		}
-		if slices.Contains(before.dirs, "") {
-			j.dirs = before.dirs
-		}
-		if slices.Equal(before.dirs, j.dirs) && len(before.vars) == len(j.vars) {
-			return
-		}
-	}
-}
-
-func (j *judge) forLoop(c *syntax.ForClause) {
-	loop, ok := c.Loop.(*syntax.WordIter)
-	if !ok {
-		j.note(acts, "A counting loop cannot be shown to be read-only.")
-		j.within(c.Loop)
-		j.repeat(c.Do)
-		return
-	}
-	var values []word
-	j.everywhere(func() { values = append(values, j.words(loop.Items)...) })
-	if len(values) == 0 || c.Select {
-		values = []word{{}}
-	}
-	for _, value := range values {
-		if !j.spend() {
-			return
-		}
-		j.maybe(func() {
-			j.set(loop.Name.Value, value)
-			j.stmts(c.Do)
-		})
-	}
-	if slices.ContainsFunc(values, func(w word) bool { return !w.known }) {
-		j.repeat(c.Do)
-	}
-}
-
 func (j *judge) assign(assign *syntax.Assign) {
 	if assign.Name == nil || assign.Naked || assign.Append || assign.Index != nil || assign.Array != nil {
 		j.note(acts, "The assignment %s cannot be checked.", source(assign))

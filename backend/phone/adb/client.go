@@ -127,3 +127,6 @@ func cause(ctx context.Context, err error) error {
 	}
 	return err
 }
+
+// Getenv reads the environment that the client was made with.
+func (c *Client) Getenv(name string) string { return c.getenv(name) }

@@ -55,6 +55,3 @@ func (s *Stream) Write(data []byte) (int, error) {
 
 // Close ends the service.
 func (s *Stream) Close() { s.conn.close() }
-
-// Getenv reads the environment that the client was made with.
-func (c *Client) Getenv(name string) string { return c.getenv(name) }

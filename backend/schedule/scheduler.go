@@ -26,8 +26,8 @@ type attempt struct {
 	failures int
 }
 
-// watch is the scheduler. With nothing to wait for, it sets no timer.
-func (s *Service) watch(ctx context.Context) {
+// run is the scheduler. With nothing to wait for, it sets no timer.
+func (s *Service) run(ctx context.Context) {
 	unreadable := false
 	for ctx.Err() == nil {
 		waits, err := s.startDue(ctx)
