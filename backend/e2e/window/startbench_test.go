@@ -132,7 +132,7 @@ func reportRest(b *testing.B, name string, w *window.Window) (mebibytes float64)
 	mebibytes = float64(all.PSS) / 1024
 	b.ReportMetric(mebibytes, name+"-pss-MiB")
 	b.ReportMetric(float64(all.Anonymous)/1024, name+"-anonymous-MiB")
-	b.ReportMetric(float64(own.Wakeups-ownBefore.Wakeups)/restFor.Seconds(), name+"-own-wakeups/s")
+	b.ReportMetric(float64(own.WakeupsSince(ownBefore))/restFor.Seconds(), name+"-own-wakeups/s")
 	b.ReportMetric(milliseconds(all.CPU-allBefore.CPU)/restFor.Seconds(), name+"-idle-cpu-ms/s")
 	return mebibytes
 }
@@ -153,7 +153,7 @@ func BenchmarkWindowIdle(b *testing.B) {
 	}
 	own, all := w.Usage()
 	after := activityOf(w)
-	b.ReportMetric(float64(own.Wakeups-ownBefore.Wakeups)/b.Elapsed().Seconds(), "own-wakeups/s")
+	b.ReportMetric(float64(own.WakeupsSince(ownBefore))/b.Elapsed().Seconds(), "own-wakeups/s")
 	b.ReportMetric(milliseconds(all.CPU-allBefore.CPU)/b.Elapsed().Seconds(), "idle-cpu-ms/s")
 	b.ReportMetric(float64(after.Timers-before.Timers), "timers")
 	b.ReportMetric(float64(after.Frames-before.Frames), "frames")

@@ -12,6 +12,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"sidepocket/backend/testkit"
 )
 
@@ -22,12 +24,21 @@ type Usage struct {
 	// Anonymous is the part of PSS that no file holds, which the system cannot simply drop.
 	Anonymous int
 	CPU       time.Duration
-	// Wakeups counts the times that a thread was given a processor.
-	Wakeups int
+	// wakeups counts the times that each thread was given a processor.
+	wakeups map[string]int
+}
+
+// WakeupsSince counts the wake-ups after an earlier reading, in the threads that are still there.
+func (u Usage) WakeupsSince(earlier Usage) (count int) {
+	for thread, wakeups := range u.wakeups {
+		count += wakeups - earlier.wakeups[thread]
+	}
+	return count
 }
 
 // Usage reads the app's own process, and that together with WebKit's.
 func (w *Window) Usage() (own, all Usage) {
+	own.wakeups, all.wakeups = map[string]int{}, map[string]int{}
 	for _, pid := range w.processes() {
 		all.add(pid)
 	}
@@ -88,8 +99,12 @@ func (u *Usage) add(pid int) {
 	threads, _ := filepath.Glob(filepath.Join(dir, "task", "*", "schedstat"))
 	for _, thread := range threads {
 		times, _ := os.ReadFile(thread)
-		u.CPU += time.Duration(number(string(times), 0))
-		u.Wakeups += number(string(times), 2)
+		u.wakeups[thread] = number(string(times), 2)
+	}
+	// The process's own clock, as clock_getcpuclockid names it, also counts the threads that have ended.
+	var used unix.Timespec
+	if unix.ClockGettime(int32(^pid<<3|2), &used) == nil {
+		u.CPU += time.Duration(used.Nano())
 	}
 }
 
