@@ -9,7 +9,7 @@ import (
 )
 
 // ViaHook marks the User message with which an OnYield hook sent a run on. Nobody is its sender.
-const ViaHook = "hook"
+const ViaHook = message.ViaHook
 
 // MostContinuations is how often hooks may send a run on before someone must write again.
 const MostContinuations = 20

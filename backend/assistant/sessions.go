@@ -75,7 +75,7 @@ func (s *Service) onOther(done string, act func(chat agent.Session, id int64) er
 
 type listArgs struct {
 	Query string `json:"query,omitempty" jsonschema:"Words of the title, the folder or a message"`
-	State string `json:"state,omitempty" jsonschema:"idle, working, waiting, interrupted, failed or archived"`
+	State string `json:"state,omitempty" jsonschema:"idle, working, waiting, interrupted, held, failed or archived"`
 }
 
 func (s *Service) list(ctx context.Context, _ agent.Invocation, args listArgs) (string, error) {

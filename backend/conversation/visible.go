@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"sidepocket/backend/agent"
 	"sidepocket/backend/message"
 	"sidepocket/backend/safetext"
 )
@@ -94,7 +93,7 @@ func introduced(m message.Message) message.Message {
 	}
 	lead := map[string]string{
 		message.ViaParent:   "[From Sidepocket] You are a subagent. The agent that started you wrote this, and your last answer goes back to it as your report:",
-		agent.ViaHook:       "[From Sidepocket] An extension that the person has turned on sends you on with this:",
+		message.ViaHook:     "[From Sidepocket] An extension that the person has turned on sends you on with this:",
 		message.ViaSchedule: "[From Sidepocket] A schedule that was set earlier is due now. Act on its message, and do not schedule it again:",
 		message.ViaAgent:    "[From Sidepocket] The person's Assistant, which is an agent, wrote this for them:",
 	}[m.Via]

@@ -17,13 +17,14 @@ import (
 	"sidepocket/backend/event"
 	"sidepocket/backend/fault"
 	"sidepocket/backend/guard"
+	"sidepocket/backend/message"
 	"sidepocket/backend/notice"
 	"sidepocket/backend/safetext"
 )
 
 const (
 	// via marks the messages that a client posts.
-	via             = "mcp"
+	via             = message.ViaMCP
 	maxRequestBytes = 4 << 20
 
 	instructions = "These tools work an Android phone. Call screen first. Each gesture returns the screen that follows it, so there is no need to " +

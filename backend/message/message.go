@@ -71,11 +71,18 @@ const (
 	ViaWatch = "watch"
 	// ViaUntil is a failed check of /until. Nobody is its sender.
 	ViaUntil = "until"
+	// ViaHook is an extension that sends a run on, and ViaMCP an agent outside the app.
+	ViaHook = "hook"
+	ViaMCP  = "mcp"
 )
 
-// Origin is the heading of a User message whose words are no person's, or "".
+// Origin is the heading of a User message that no person typed just then, or "".
 func (m Message) Origin() string {
-	return map[string]string{ViaWatch: "From a GitHub watch", ViaUntil: "From the check of /until"}[m.Via]
+	return map[string]string{
+		ViaSchedule: "From a schedule", ViaHeartbeat: "From the heartbeat", ViaAgent: "From the Assistant",
+		ViaParent: "From the agent that started it", ViaReport: "From a subagent", ViaLink: "From a linked session",
+		ViaWatch: "From a GitHub watch", ViaUntil: "From the check of /until", ViaHook: "From an extension", ViaMCP: "From another agent, over MCP",
+	}[m.Via]
 }
 
 // Report says whose work a Note tells of. The Note's text comes from that work, so it is outside text.

@@ -13,7 +13,6 @@ import (
 	"sidepocket/backend/agent"
 	"sidepocket/backend/fault"
 	"sidepocket/backend/message"
-	"sidepocket/backend/safetext"
 	"sidepocket/backend/schedule/when"
 	"sidepocket/backend/session"
 	"sidepocket/backend/store"
@@ -31,9 +30,6 @@ const (
 	Retrying Outcome = "retrying"
 	Failed   Outcome = "failed"
 )
-
-// maxTitle is how much of its first line a task has as its title.
-const maxTitle = 120
 
 // record is a row of the table.
 type record struct {
@@ -95,13 +91,12 @@ func (r record) post(run any) session.Post {
 // and that has not ended, since the Assistant's inbox is free again at once.
 func (s *Service) queued(ctx context.Context, r record) (queued bool, err error) {
 	queued, err = s.options.Sessions.Holds(ctx, r.session, r.key("*"))
-	command, task, _ := strings.Cut(r.message, " ")
-	if err != nil || queued || !strings.EqualFold(command, "/run") {
+	command, task, _ := session.SplitCommand(r.message)
+	if err != nil || queued || !strings.EqualFold(command, "run") {
 		return queued, err
 	}
 	children, err := s.options.Sessions.Children(ctx, r.session)
-	firstLine, _, _ := strings.Cut(strings.TrimSpace(task), "\n")
 	return slices.ContainsFunc(children, func(child session.Session) bool {
-		return child.Unfinished() && child.Title == safetext.Line(firstLine, maxTitle)
+		return child.Unfinished() && child.Title == session.TitleFrom(task)
 	}), err
 }

@@ -11,14 +11,22 @@ import (
 	"sidepocket/backend/message"
 )
 
+// SplitCommand takes "/name arguments" apart, whether or not there is such a command.
+func SplitCommand(text string) (name, arguments string, slashed bool) {
+	name, slashed = strings.CutPrefix(strings.TrimSpace(text), "/")
+	if !slashed {
+		return "", "", false
+	}
+	if end := strings.IndexFunc(name, unicode.IsSpace); end >= 0 {
+		name, arguments = name[:end], strings.TrimSpace(name[end:])
+	}
+	return name, arguments, true
+}
+
 // runCommand runs a post if it is a slash command. Any other text, such as "/etc/hosts is wrong", is a message.
 func (s *Service) runCommand(ctx context.Context, session Session, post Post) (agent.CommandResult, error) {
 	text := post.Text
-	if line, slashed := strings.CutPrefix(strings.TrimSpace(text), "/"); slashed {
-		name, arguments := line, ""
-		if end := strings.IndexFunc(line, unicode.IsSpace); end >= 0 {
-			name, arguments = line[:end], strings.TrimSpace(line[end:])
-		}
+	if name, arguments, slashed := SplitCommand(text); slashed {
 		seen := s.forRequester(session, post.Sender)
 		seen.Via = post.Via
 		for _, command := range s.Registry.Commands(seen) {

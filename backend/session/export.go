@@ -30,19 +30,19 @@ func (s *Service) Export(ctx context.Context, id int64, asJSON bool) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	queue, err := s.queue(ctx, id)
+	letters, err := s.undelivered(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	transcript := Transcript{Session: session, Entries: entries, Queued: queue.Messages}
+	transcript := Transcript{Session: session, Entries: entries, Queued: queued(letters)}
 	if !asJSON {
-		return transcript.markdown(), nil
+		return transcript.markdown(letters), nil
 	}
 	encoded, err := json.MarshalIndent(transcript, "", "  ")
 	return append(encoded, '\n'), err
 }
 
-func (t Transcript) markdown() []byte {
+func (t Transcript) markdown(undelivered []letter) []byte {
 	settings := t.Session.Settings
 	blocks := []string{"# " + t.Session.Title, fmt.Sprintf("%s · %s · %s",
 		cmp.Or(settings.Phone, settings.Folder), settings.Model, time.UnixMilli(t.Session.CreatedAt).Format("2006-01-02 15:04"))}
@@ -53,8 +53,8 @@ func (t Transcript) markdown() []byte {
 		}
 		blocks = append(blocks, markdownBlocks(entry)...)
 	}
-	for _, queued := range t.Queued {
-		blocks = append(blocks, "## You (not yet delivered)", queued.Text)
+	for _, l := range undelivered {
+		blocks = append(blocks, "## "+author(*l.message)+" (not yet delivered)", l.message.Text())
 	}
 	return []byte(strings.Join(blocks, "\n\n") + "\n")
 }
@@ -62,13 +62,21 @@ func (t Transcript) markdown() []byte {
 func headingFor(m message.Message) string {
 	switch m.Role {
 	case message.User:
-		return cmp.Or(m.Origin(), "You")
+		return author(m)
 	case message.Assistant:
 		return "Sidepocket"
 	case message.Summary:
 		return "Summary of the earlier turns"
 	}
 	return ""
+}
+
+// author heads a message that came through the inbox.
+func author(m message.Message) string {
+	if m.Sender != "" && m.Sender != Owner {
+		return cmp.Or(m.Origin(), "A guest")
+	}
+	return cmp.Or(m.Origin(), "You")
 }
 
 func markdownBlocks(entry Entry) (blocks []string) {

@@ -10,32 +10,40 @@ import (
 	"sidepocket/backend/store"
 )
 
+// family names a session, ?1, and those under it.
+const family = `WITH RECURSIVE family (id) AS (SELECT ?1 UNION SELECT sessions.id FROM sessions JOIN family ON parent = family.id) `
+
 // Family returns the sessions under one, at any depth, oldest first.
 func (s *Service) Family(ctx context.Context, id int64) ([]Session, error) {
-	return store.All(ctx, s.DB, s.scanSession, `WITH RECURSIVE family (id) AS (SELECT ?1 UNION SELECT sessions.id FROM sessions JOIN family ON parent = family.id) `+
-		selectSession+`WHERE id IN family AND id != ?1 ORDER BY id`, id)
+	return store.All(ctx, s.DB, s.scanSession, family+selectSession+`WHERE id IN family AND id != ?1 ORDER BY id`, id)
+}
+
+// HandToOwner makes what a person has started in a session's family the owner's.
+func HandToOwner(tx *sql.Tx, id int64, person string) error {
+	_, err := tx.Exec(family+`UPDATE sessions SET creator = ?2 WHERE creator = ?3 AND id IN family`, id, Owner, person)
+	return err
 }
 
 // reportToParent posts a subagent's outcome to its parent's inbox, under a key of the run, so that it arrives once.
 // It steers, so that reports which wait together are read together.
-func (s *Service) reportToParent(tx *sql.Tx, from agent.Session, report message.Message) (key string, err error) {
+func (s *Service) reportToParent(tx *sql.Tx, from agent.Session, report message.Message) error {
 	var parentMode agent.Mode
 	if err := tx.QueryRow(`SELECT mode FROM sessions WHERE id = ?`, from.Parent).Scan(&parentMode); err != nil {
-		return "", err
+		return err
 	}
 	var run int64
 	if err := tx.QueryRow(`SELECT count(*) FROM inbox WHERE session = ? AND state = 'delivered'`, from.ID).Scan(&run); err != nil {
-		return "", err
+		return err
 	}
 	report.Role, report.Sender, report.Via = message.User, from.Requester, message.ViaReport
-	post := Post{Key: fmt.Sprintf("report:%d:%d", from.ID, run), Sender: from.Requester, Via: report.Via, Ceiling: from.CeilingFor(parentMode), Steer: true}
+	post := Post{Key: fmt.Sprintf("report:%d:%d", from.ID, run), Sender: from.Requester, Via: report.Via, Ceiling: from.CeilingFor(parentMode), Steer: true, Env: from.Env}
 	if err := s.enqueue(tx, from.Parent, post, &report); err != nil {
-		return "", err
+		return err
 	}
 	// A Stop that is under way has already held the rest of the inbox, and this must not start a run behind it.
 	s.mu.Lock()
 	stopping := s.stopping[from.Parent] > 0
 	s.mu.Unlock()
-	_, err = tx.Exec(`UPDATE inbox SET state = 'held' WHERE key = ? AND ?`, post.Key, stopping)
-	return post.Key, err
+	_, err := tx.Exec(`UPDATE inbox SET state = 'held' WHERE key = ? AND ?`, post.Key, stopping)
+	return err
 }

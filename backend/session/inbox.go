@@ -50,6 +50,10 @@ func (s *Service) enqueue(tx *sql.Tx, session int64, post Post, posted *message.
 		}
 		encoded = sql.NullString{String: string(data), Valid: true}
 	}
+	// Before the commit, after which a worker may take the letter at once.
+	if post.Env != nil {
+		s.environments.Store(post.Key, post.Env)
+	}
 	_, err := tx.Exec(`INSERT INTO inbox (session, key, sender, via, ceiling, steer, message, state, created_at)
 		VALUES (?, ?, ?, ?, ?, ?, ?, 'waiting', ?)`, session, post.Key, post.Sender, post.Via, post.Ceiling, post.Steer, encoded, s.now())
 	return err
@@ -152,27 +156,39 @@ func (s *Service) Continue(ctx context.Context, id int64) error {
 
 // Unqueue takes a message back before it is delivered.
 func (s *Service) Unqueue(id, queued int64) error {
+	var key string
 	err := s.DB.Write(func(tx *sql.Tx) error {
-		return tx.QueryRow(`DELETE FROM inbox WHERE session = ? AND id = ? AND state != 'delivered' RETURNING id`, id, queued).Scan(&queued)
+		return tx.QueryRow(`DELETE FROM inbox WHERE session = ? AND id = ? AND state != 'delivered' RETURNING key`, id, queued).Scan(&key)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return fault.New(fault.NotFound, "That message was already delivered.").Fix("Send another to correct it, or press Stop.")
+	}
+	if err == nil {
+		s.environments.Delete(key)
 	}
 	s.announceQueue(id)
 	return err
 }
 
-func (s *Service) queue(ctx context.Context, id int64) (Queue, error) {
-	letters, err := store.All(ctx, s.DB, scanLetter,
-		selectLetter+`WHERE session = ? AND state IN ('waiting', 'held') AND message IS NOT NULL ORDER BY id`, id)
-	queue := Queue{Session: id, Messages: make([]Queued, len(letters))}
+// undelivered lists the letters with a message that still wait, oldest first.
+func (s *Service) undelivered(ctx context.Context, id int64) ([]letter, error) {
+	return store.All(ctx, s.DB, scanLetter, selectLetter+`WHERE session = ? AND state IN ('waiting', 'held') AND message IS NOT NULL ORDER BY id`, id)
+}
+
+func queued(letters []letter) []Queued {
+	messages := make([]Queued, len(letters))
 	for i, l := range letters {
-		queue.Messages[i] = Queued{ID: l.id, Text: l.message.Text(), Steer: l.steer, Held: l.held}
+		messages[i] = Queued{ID: l.id, Text: l.message.Text(), Steer: l.steer, Held: l.held}
 		if report := l.message.Report; report != nil {
-			queue.Messages[i].From = report.Title
+			messages[i].From = report.Title
 		}
 	}
-	return queue, err
+	return messages
+}
+
+func (s *Service) queue(ctx context.Context, id int64) (Queue, error) {
+	letters, err := s.undelivered(ctx, id)
+	return Queue{Session: id, Messages: queued(letters)}, err
 }
 
 func (s *Service) announceQueue(id int64) {

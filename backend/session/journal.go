@@ -124,10 +124,11 @@ func (j *journal) Append(m message.Message) error {
 
 func (j *journal) TakeSteers() error {
 	s, id, ceiling := j.service, j.session.ID, j.ceiling
+	var steers []letter
 	var delivered []Entry
-	err := s.DB.Write(func(tx *sql.Tx) error {
+	err := s.DB.Write(func(tx *sql.Tx) (err error) {
 		// A guest's message waits for a run of its own, which they pay for and which sees only what they may.
-		steers, err := store.All(context.Background(), tx, scanLetter, selectLetter+`WHERE session = ? AND state = 'waiting' AND steer
+		steers, err = store.All(context.Background(), tx, scanLetter, selectLetter+`WHERE session = ? AND state = 'waiting' AND steer
 			AND (sender = ? OR sender NOT IN (SELECT id FROM people)) ORDER BY id`, id, j.requester)
 		if err != nil || len(steers) == 0 {
 			return err
@@ -145,6 +146,9 @@ func (j *journal) TakeSteers() error {
 	})
 	if err != nil || len(delivered) == 0 {
 		return err
+	}
+	for _, steer := range steers {
+		s.environments.Delete(steer.key) // The run keeps its own.
 	}
 	j.ceiling = ceiling
 	j.remember(delivered...)

@@ -19,6 +19,27 @@ func newService(t testing.TB) *Service {
 	return s
 }
 
+func TestAnEnvironmentGoesWithAMessageThatBeginsNoRun(t *testing.T) {
+	s := newService(t)
+	testkit.Check(t, s.DB.Write(func(tx *sql.Tx) error {
+		_, err := insertSession(tx, Session{}, 0)
+		return err
+	}))
+	for _, key := range []string{"taken back", "steers", "waits"} {
+		s.environments.Store(key, []string{"TOKEN=secret"})
+		testkit.Check(t, s.DB.Write(func(tx *sql.Tx) error {
+			return s.enqueue(tx, 1, Post{Key: key, Sender: Owner, Ceiling: agent.Auto, Steer: key == "steers"}, new(message.New(message.User, key)))
+		}))
+	}
+	testkit.Check(t, s.Unqueue(1, 1))
+	testkit.Check(t, testkit.Must(s.openJournal(1, &liveState{service: s}))(t).TakeSteers())
+	var kept []any
+	for key := range s.environments.Range {
+		kept = append(kept, key)
+	}
+	testkit.Equal(t, kept, []any{"waits"})
+}
+
 // BenchmarkStoreStep makes every write of one step: spend, reply, the call's start and its result.
 func BenchmarkStoreStep(b *testing.B) {
 	text := strings.Repeat("some words of output ", 20)

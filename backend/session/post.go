@@ -26,9 +26,14 @@ func (s *Service) Start(ctx context.Context, settings Settings, post Post) (Rece
 	settings.Kind = cmp.Or(settings.Kind, agent.FolderKind)
 	settings.Mode = cmp.Or(settings.Mode, agent.Ask)
 	settings.Thinking = cmp.Or(settings.Thinking, "off")
-	firstLine, _, _ := strings.Cut(strings.TrimSpace(post.Text), "\n")
-	title := cmp.Or(safetext.Line(post.Title, maxTitle), safetext.Line(firstLine, maxTitle), "Picture")
+	title := cmp.Or(safetext.Line(post.Title, maxTitle), TitleFrom(post.Text), "Picture")
 	return s.accept(ctx, Session{Title: title, Parent: post.Parent, Bond: post.Bond, Creator: post.Sender, Settings: settings}, post)
+}
+
+// TitleFrom is the title that a session takes from its first message.
+func TitleFrom(text string) string {
+	firstLine, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return safetext.Line(firstLine, maxTitle)
 }
 
 // Send posts to a session. Once it returns, the message survives a crash.
@@ -77,9 +82,6 @@ func (s *Service) accept(ctx context.Context, session Session, post Post) (Recei
 	// Anything but a person's words, such as /compact, would end the run that it steered.
 	kind, _ := s.Registry.Kind(session.Settings.Kind) // It has been checked, or has a run under way.
 	post.Steer = post.Steer && posted.Role == message.User && !kind.Unsteered
-	if post.Env != nil {
-		s.environments.Store(post.Key, post.Env)
-	}
 
 	var receipt Receipt
 	repeated := false
@@ -144,7 +146,7 @@ func insertSession(tx *sql.Tx, session Session, now int64) (id int64, err error)
 // alongside stores what must be committed together with a post.
 func (p Post) alongside(tx *sql.Tx, session int64) error {
 	if p.Limit.Valid {
-		if _, err := tx.Exec(`UPDATE sessions SET spend_limit = ?, limit_told = 0 WHERE id = ?`, p.Limit, session); err != nil {
+		if err := spend.LimitSession(tx, session, p.Limit); err != nil {
 			return err
 		}
 	}

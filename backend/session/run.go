@@ -86,7 +86,7 @@ func (s *Service) finish(session agent.Session, ended Ended, closing []message.M
 	failed := !ended.OK && !ended.Stopped
 	var entries, told []Entry
 	// Nobody wants a run for the news that they have stopped a subagent, so that is only told.
-	posts, reportKey := session.Bond == agent.Subagent && !ended.Stopped, ""
+	posts := session.Bond == agent.Subagent && !ended.Stopped
 	err := s.DB.Write(func(tx *sql.Tx) (err error) {
 		for _, m := range closing {
 			entry, err := addEntry(tx, ended.Session, m, s.now())
@@ -99,7 +99,7 @@ func (s *Service) finish(session agent.Session, ended Ended, closing []message.M
 			return err
 		}
 		if posts {
-			if reportKey, err = s.reportToParent(tx, session, report); err != nil {
+			if err := s.reportToParent(tx, session, report); err != nil {
 				return err
 			}
 		}
@@ -114,9 +114,6 @@ func (s *Service) finish(session agent.Session, ended Ended, closing []message.M
 	live.replaceWith(entries...)
 	s.announceTold(told)
 	if posts {
-		if session.Env != nil {
-			s.environments.Store(reportKey, session.Env)
-		}
 		if s.wake(session.Parent) {
 			s.announceQueue(session.Parent)
 		}

@@ -52,7 +52,7 @@ type Service struct {
 	unsubscribe func()
 	liveSeq     atomic.Int64
 	attending   atomic.Bool
-	// environments holds Post.Env by key, until its run begins.
+	// environments holds Post.Env by key, until the message is delivered or taken back.
 	environments sync.Map
 	// announcing keeps events in the order in which their data was read, so the last one is never stale.
 	announcing sync.Mutex

@@ -70,13 +70,16 @@ func Format(billionths int64) string {
 
 // SetSessionLimit bounds a session with all the sessions under it.
 func (s *Service) SetSessionLimit(id int64, limit Limit) error {
-	err := s.DB.Write(func(tx *sql.Tx) error {
-		return tx.QueryRow(`UPDATE sessions SET spend_limit = ?, limit_told = 0 WHERE id = ? RETURNING id`, limit, id).Scan(&id)
-	})
+	err := s.DB.Write(func(tx *sql.Tx) error { return LimitSession(tx, id, limit) })
 	if errors.Is(err, sql.ErrNoRows) {
 		return fault.New(fault.NotFound, "There is no session %d.", id).Fix("Run `sidepocket sessions` to list them.")
 	}
 	return s.changed(id, err)
+}
+
+// LimitSession stores a session's limit as part of a larger change. Unlike SetSessionLimit, it wakes no held work.
+func LimitSession(tx *sql.Tx, id int64, limit Limit) error {
+	return tx.QueryRow(`UPDATE sessions SET spend_limit = ?, limit_told = 0 WHERE id = ? RETURNING id`, limit, id).Scan(&id)
 }
 
 // SetPersonLimit bounds all that a person has paid and will pay.

@@ -98,9 +98,8 @@ func (s *Service) Start(ctx context.Context, source int64, request Request, key 
 			return err
 		}
 		forth, back := newAddress(), newAddress()
-		firstLine, _, _ := strings.Cut(strings.TrimSpace(request.Message), "\n")
 		post.Parent, post.Bond, post.Ceiling = source, agent.Linked, from.CeilingFor(settings.Mode)
-		post.Title, post.Text = cmp.Or(safetext.Line(request.Title, 120), firstLine), envelope(request.Message, back)
+		post.Title, post.Text = cmp.Or(safetext.Line(request.Title, 120), session.TitleFrom(request.Message)), envelope(request.Message, back)
 		post.Within = func(tx *sql.Tx, made int64) error {
 			var others int
 			if err := tx.QueryRow(`SELECT count(*) FROM link_receipts WHERE source = ? AND operation = ? AND session IN (SELECT id FROM sessions)`,

@@ -19,14 +19,17 @@ const (
 	entriesAtOnce = 200
 	// remembered is how long receipts and closed requests are kept. Telegram keeps an update for a day.
 	remembered = 30 * 24 * time.Hour
+	pruneEvery = 24 * time.Hour
 )
 
 // collect fills the outbox from the transcripts and the gate, each time that it is woken.
 func (g *gateway) collect(ctx context.Context) {
-	old := g.Clock.Now().Add(-remembered).UnixMilli()
-	// What this leaves goes the next time.
-	_ = g.DB.Exec(`DELETE FROM telegram_updates WHERE created_at < ?; DELETE FROM telegram_asks WHERE outcome != '' AND changed_at < ?`, old, old)
+	var pruned time.Time
 	for failures := 0; ctx.Err() == nil; {
+		if now := g.Clock.Now().Round(0); now.Sub(pruned) > pruneEvery {
+			pruned = now
+			g.prune(now)
+		}
 		if err := g.collectOnce(ctx); err != nil && ctx.Err() == nil {
 			g.report(err, failures == 0)
 			g.backOff(ctx, err, failures)
@@ -39,6 +42,12 @@ func (g *gateway) collect(ctx context.Context) {
 		case <-ctx.Done():
 		}
 	}
+}
+
+// prune drops the receipts and closed requests that are no longer remembered. Should it fail, they go the next time.
+func (g *gateway) prune(now time.Time) {
+	old := now.Add(-remembered).UnixMilli()
+	_ = g.DB.Exec(`DELETE FROM telegram_updates WHERE created_at < ?; DELETE FROM telegram_asks WHERE outcome != '' AND changed_at < ?`, old, old)
 }
 
 func (g *gateway) collectOnce(ctx context.Context) error {

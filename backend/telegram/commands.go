@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"github.com/go-telegram/bot/models"
 
@@ -22,12 +21,9 @@ const listedSessions = 30
 
 // parseCommand recognises the bot's own commands and the current session's. Other text with a slash is a message.
 func (t *turn) parseCommand(ctx context.Context, words string) (name, arguments string, found bool) {
-	name, slashed := strings.CutPrefix(strings.TrimSpace(words), "/")
+	name, arguments, slashed := session.SplitCommand(words)
 	if !slashed {
 		return "", "", false
-	}
-	if end := strings.IndexFunc(name, unicode.IsSpace); end >= 0 {
-		name, arguments = name[:end], strings.TrimSpace(name[end:])
 	}
 	name = strings.ToLower(name)
 	if id, isLink := strings.CutPrefix(name, "use_"); isLink { // Telegram makes a link of a command, but not of its arguments.

@@ -150,8 +150,8 @@ func (s *Service) become(bot identity) error {
 	defer s.restart()
 	if s.bot.Get().ID != bot.ID {
 		// The requests stay, closed, since a late code for one must still be recognised.
-		err := s.DB.Exec(`DELETE FROM telegram_outbox; UPDATE telegram_asks SET outcome = 'Ended', withdrawn = 1, message = 0;
-			UPDATE telegram_cursor SET entry = (SELECT ifnull(max(id), 0) FROM entries)`)
+		err := s.DB.Exec(`DELETE FROM telegram_outbox; UPDATE telegram_asks SET outcome = ?, withdrawn = 1, message = 0;
+			UPDATE telegram_cursor SET entry = (SELECT ifnull(max(id), 0) FROM entries)`, ended)
 		if err != nil {
 			return err
 		}

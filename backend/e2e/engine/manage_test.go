@@ -104,6 +104,34 @@ func TestExport(t *testing.T) {
 	testkit.Equal(t, transcript.Session, a.get(id))
 }
 
+func TestAnExportSaysWhoWroteEachMessage(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	id := a.run("Mine", say("Done."))
+	from := func(via string) session.Post {
+		relayed := post("By " + via)
+		relayed.Via = via
+		return relayed
+	}
+	headings := []string{"## You\n\nMine"}
+	for via, heading := range map[string]string{
+		"schedule": "From a schedule", "heartbeat": "From the heartbeat", "hook": "From an extension", "agent": "From the Assistant",
+		"parent": "From the agent that started it", "link": "From a linked session", "mcp": "From another agent, over MCP",
+	} {
+		a.server.Script(say("Done."))
+		a.wait(a.send(id, from(via)).Session)
+		headings = append(headings, "## "+heading+"\n\nBy "+via)
+	}
+	testkit.Check(t, a.DB.Exec(`INSERT INTO people (id, name, role, created_at) VALUES ('p-sam', 'Sam', 'guest', 0)`))
+	testkit.Check(t, a.People.ShareSession(t.Context(), "p-sam", id, true))
+	a.server.Script(held("Working"))
+	a.send(id, session.Post{Sender: "p-sam", Ceiling: agent.Ask, Text: "Theirs"})
+	a.awaitLive(id, "Work")
+	a.send(id, from("schedule"))
+	a.send(id, post("Mine too"))
+	testkit.Contains(t, string(testkit.Must(a.Sessions.Export(t.Context(), id, false))(t)), append(headings,
+		"## A guest\n\nTheirs", "## From a schedule (not yet delivered)\n\nBy schedule", "## You (not yet delivered)\n\nMine too")...)
+}
+
 // grow adds finished turns to a session, straight to its table.
 func (a *app) grow(id int64, messages int) {
 	testkit.Check(a.t, a.DB.Exec(`WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?2)

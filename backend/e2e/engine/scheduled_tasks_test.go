@@ -31,7 +31,7 @@ func TestAScheduledPhoneTaskRunsOnceWithTheMinimalPrompt(t *testing.T) {
 		return call("finish", args{"message": "Sunny."})
 	})
 	a.id = testkit.Must(a.Assistant.Chat(t.Context()))(t).ID
-	added := testkit.Must(a.Schedules.Add(t.Context(), schedule.ByOwner(0, "daily 2:30", "/run Read the weather")))(t)
+	added := testkit.Must(a.Schedules.Add(t.Context(), schedule.ByOwner(0, "daily 2:30", "/run\nRead the weather")))(t)
 	testkit.Contains(t, strings.Join(added.Cautions, " "), "keep its PIN")
 	tasks := func() []session.Session { return testkit.Must(a.Sessions.Children(t.Context(), a.id))(t) }
 	expectMinimal := func() {

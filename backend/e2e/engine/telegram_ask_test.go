@@ -15,6 +15,7 @@ func TestTheBotAsks(t *testing.T) {
 	withBot(t, map[string]func(*testing.T, *botApp){
 		"commands": botCommands, "a long command": botLongCommand, "a question and an order": botQuestionAndOrder, "a file": botFile,
 		"a code across a restart": botCodeAcrossARestart, "a code just typed": botCodeJustTyped, "late codes": botLateCodes, "a location": botLocation,
+		"a button from before a disconnection": botOldButton,
 	})
 }
 
@@ -44,6 +45,20 @@ func botCommands(t *testing.T, a *botApp) {
 	a.wait(id)
 	a.drain(a.kim)
 	testkit.Equal(t, []any{a.file("count"), strings.Count(a.kim.Chat(), "needs your approval")}, []any{"x\nx\n", 3})
+}
+
+func botOldButton(t *testing.T, a *botApp) {
+	id := a.project("Tidy up")
+	a.script(worker, runs("sh -c 'echo x >> count'"))
+	a.send(id, post("Go"))
+	old := a.kim.Await("echo x >> count")
+	a.awaitRecorded()
+	testkit.Check(t, a.Telegram.Disconnect(t.Context()))
+	testkit.Check(t, a.Telegram.Connect(t.Context(), botserver.Token))
+	a.kim.Await("echo x >> count")
+	a.kim.Press(old, "Allow")
+	a.kim.Await("no longer waiting")
+	testkit.Equal(t, len(a.Gate.Approvals()), 1)
 }
 
 func botLongCommand(t *testing.T, a *botApp) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sidepocket/backend/fault"
+	"sidepocket/backend/message"
 	"sidepocket/backend/notice"
 	"sidepocket/backend/people"
 	"sidepocket/backend/testkit"
@@ -19,6 +20,7 @@ func TestTheBot(t *testing.T) {
 	withBot(t, map[string]func(*testing.T, *botApp){
 		"strangers": botStrangers, "guessing": botGuessing, "a chat": botChat, "each update once": botEachUpdateOnce, "the window": botAndTheWindow,
 		"slow and blocked chats": botSlowChats, "trouble": botTrouble, "following": botFollowing, "a failed check": botFailedCheck,
+		"old receipts": botOldReceipts, "a schedule's message": botScheduledMessage,
 	})
 }
 
@@ -46,6 +48,27 @@ func botStrangers(t *testing.T, a *botApp) {
 	a.drain(a.kim)
 	testkit.Equal(t, []int{len(eve.Inbox()), len(testkit.Must(a.People.List(t.Context()))(t))}, []int{0, 1})
 	testkit.Equal(t, a.leaks(strings.ReplaceAll(code, "-", "")), nil)
+}
+
+func botOldReceipts(t *testing.T, a *botApp) {
+	a.drain(a.kim)
+	then := a.clock.Now().UnixMilli()
+	testkit.Check(t, a.clock.Sleep(t.Context(), 31*24*time.Hour))
+	a.drain(a.kim)
+	testkit.Eventually(t, "the old receipts to go", func() (gone bool) {
+		return a.DB.QueryRowContext(t.Context(), `SELECT min(created_at) > ? FROM telegram_updates`, then).Scan(&gone) == nil && gone
+	})
+}
+
+func botScheduledMessage(_ *testing.T, a *botApp) {
+	id := a.project("Fix the parser")
+	a.kim.Say(fmt.Sprintf("/use_%d", id))
+	a.kim.Await("You follow")
+	a.script(worker, says("Checked."))
+	scheduled := post("Check the build")
+	scheduled.Via = message.ViaSchedule
+	a.send(id, scheduled)
+	a.kim.Await("From a schedule\nCheck the build")
 }
 
 func botGuessing(t *testing.T, a *botApp) {
