@@ -124,3 +124,15 @@ func streamAtOnce(t testing.TB, sessions int) {
 }
 
 func TestFiftySessionsStreamAtOnce(t *testing.T) { streamAtOnce(t, 50) }
+
+func TestARunHasItsMessagesEnvironment(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	id := a.run("Hello", say("Hi."))
+	record := bash(`echo "[$FLAVOUR]" >> seen`)
+	a.server.Script(record, say("Done."))
+	flavoured := post("Go")
+	flavoured.Env = []string{"FLAVOUR=mint"}
+	a.wait(a.send(id, flavoured).Session)
+	a.turn(id, "Again", record, say("Done."))
+	testkit.Equal(t, a.file("seen"), "[mint]\n[]\n")
+}
