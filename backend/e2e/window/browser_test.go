@@ -80,9 +80,7 @@ func TestTheWindowShowsThePageAndThePersonTakesOver(t *testing.T) {
 	p.enter("Grace")
 	p.awaitIn(".browser-dialog", "Send this note?")
 	p.Resize(900, 600)
-	window.Eval[any](p.Window, "document.documentElement.dataset.theme = 'dark'")
-	p.Wait("document.getAnimations().every(a => a instanceof CSSAnimation)") // Colours have stopped changing.
-	p.inspect("browser-taken-over")
+	p.inspectIn("dark", "browser-taken-over")
 	p.Click("OK")
 	testkit.Eventually(t, "the person's note", func() bool { return slices.Contains(site.Visits(), "POST /booked name=Grace") })
 	p.Wait("!" + greenPage)

@@ -63,11 +63,11 @@ func TestTheWizardLeadsFromNothingToAScreenshot(t *testing.T) {
 	p.inspect("wizard-debugging")
 	phone := adb.PlugUnauthorized(t)
 	p.awaitIn(current, "Always allow from this computer")
-	p.Screenshot("wizard-allow")
+	p.inspect("wizard-allow")
 	phone.Unplug(t)
 	phone.Replug(t)
 	p.Wait("document.querySelector('.wizard img')?.naturalWidth > 0")
-	p.Screenshot("wizard-done")
+	p.inspect("wizard-done")
 	p.Click("Done")
 	p.awaitIn(".menu-dialog .badge", "Ready")
 
@@ -110,7 +110,7 @@ func TestEmulatorsStartAndAPINIsKeptAndForgotten(t *testing.T) {
 	p.Wait("document.activeElement.type === 'password'")
 	p.enter("abc")
 	p.awaitIn("[role=alert]", "A PIN is 4 to 16 digits")
-	p.Screenshot("devices-pin")
+	p.inspect("devices-pin")
 	p.enter("7391046285")
 	p.awaitIn(".badge", "PIN kept")
 	for _, path := range desk.FilesHolding("7391046285") {

@@ -24,14 +24,6 @@ func fixture(t *testing.T, name string) string {
 	return string(testkit.Must(os.ReadFile(filepath.Join("testdata/extensions", name)))(t))
 }
 
-func (p person) inspectIn(theme, name string) {
-	p.t.Helper()
-	window.Eval[any](p.Window, "document.documentElement.dataset.theme = '"+theme+"'")
-	// axe would measure the contrast of a toast that is still fading in.
-	p.Wait("document.getAnimations().every(a => a.playState !== 'running')")
-	p.inspect(theme + "-" + name)
-}
-
 func (p person) turnOn(title string) {
 	p.t.Helper()
 	p.Click("css=[role=switch][aria-label='" + title + "']")
@@ -96,7 +88,7 @@ func TestADropInFromSavingToBreaking(t *testing.T) {
 	p.Click("Menu")
 	p.Click("A sheet that throws")
 	p.awaitIn(".module-sheet .error-box", "tally failed: Out of ink")
-	p.Screenshot("extension-sheet")
+	p.inspect("extension-sheet")
 	p.closeDialog()
 
 	save("tally/index.js", "so far", "in all")

@@ -79,7 +79,7 @@ func TestFirstRunPullsAnOllamaModel(t *testing.T) {
 
 	p := open(t, desk)
 	p.Click("Model to pull")
-	p.Screenshot("first-run-ollama")
+	p.inspect("first-run-ollama")
 	p.enter("missing-model")
 	p.awaitIn("[role=alert]", "missing-model")
 

@@ -47,7 +47,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	p.awaitIn(".changes", fileName)
 	p.awaitIn(".changes .diff", script)
 	p.awaitIn(".sidebar", "<b>Bold</b> of you")
-	p.Screenshot("hostile")
+	p.inspect("hostile")
 
 	testkit.Equal(t, p.count("main :is(img, iframe, script, style, b, [onerror], [onload], [href]), .sidebar b"), 0)
 	links := window.Eval[[]string](p.Window, "[...document.querySelectorAll('main a')].map(link => link.title)")

@@ -33,10 +33,10 @@ func TestAPhoneTaskChangesThePhone(t *testing.T) {
 	p.write("Turn on Wi-Fi")
 	p.Press("Return")
 	p.awaitIn("[role=alert]", "No phone is connected. Turn on USB debugging")
-	p.Screenshot("no-phone")
+	p.inspect("no-phone")
 	p.Click("Open Devices")
 	p.WaitText("No phone yet")
-	p.Screenshot("devices-empty")
+	p.inspect("devices-empty")
 
 	phone := adb.NewPhone(t)
 	server.Answer(turnOnWiFi(phone))

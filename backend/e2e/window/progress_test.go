@@ -28,14 +28,14 @@ func TestProgressShowsWhileItHappens(t *testing.T) {
 	)
 	p.start("Switch to spaces")
 	p.awaitIn(".approval [data-kind=added]", "Use spaces.")
-	p.Screenshot("approval-edit")
+	p.inspect("approval-edit")
 	p.Click("Allow")
 
 	p.awaitIn(".live-output", "step 3")
-	p.Screenshot("live-output")
+	p.inspect("live-output")
 	testkit.Check(t, os.WriteFile(gate, []byte("opened\n"), 0o600))
 	p.awaitIn("[role=timer]", "Trying again in")
-	p.Screenshot("retry")
+	p.inspect("retry")
 	p.Press("Escape")
 	p.WaitText("Stopped.")
 
@@ -43,7 +43,7 @@ func TestProgressShowsWhileItHappens(t *testing.T) {
 	p.Click("Edit AGENTS.md")
 	p.awaitIn(".step-body [data-kind=removed]", "Use tabs.")
 	testkit.Equal(t, string(testkit.Must(os.ReadFile(notes))(t)), "Use spaces.\n")
-	p.Screenshot("timeline")
+	p.inspect("timeline")
 }
 
 func TestChoicesAndCommandsInTheComposer(t *testing.T) {
@@ -54,7 +54,6 @@ func TestChoicesAndCommandsInTheComposer(t *testing.T) {
 	p.awaitIdle()
 
 	p.Click("Mode:")
-	p.Screenshot("modes")
 	p.Click("Plan")
 	p.Click("Model:")
 	p.Wait("document.activeElement.matches('[cmdk-input]')")
@@ -69,14 +68,13 @@ func TestChoicesAndCommandsInTheComposer(t *testing.T) {
 
 	p.write("/")
 	p.awaitIn("[role=option]", "/compact")
-	p.Screenshot("commands")
 	p.enter("mode")
 	p.awaitIn(".composer-area [role=status]", "mode plan")
 
 	p.say("/compact")
 	p.Click("Earlier turns were summarised")
 	p.WaitText("They said hello twice.")
-	p.Screenshot("summary")
+	p.inspect("summary")
 
 	p.search("dark theme")
 	p.Press("Return")

@@ -19,7 +19,7 @@ func TestImportingFromPiAddingAServerAndLocalOnly(t *testing.T) {
 	p := open(t, desk)
 	p.Resize(900, 600)
 	p.WaitText("Pi has API keys for Anthropic.")
-	p.Screenshot("first-run-small")
+	p.inspect("first-run-small")
 	p.Click("Import from Pi")
 	p.awaitIn(".composer", "Claude")
 

@@ -30,7 +30,7 @@ func TestWhateverIsMissingShowsItsRemedyAndKeepsTheMessage(t *testing.T) {
 	}
 
 	sendAndRead("No model is chosen. Sign in or start Ollama")
-	p.Screenshot("no-model")
+	p.inspect("no-model")
 
 	desk.Must("config", "set", "defaultModel", "ollama/scripted")
 	p.WaitText("ollama/scripted")
@@ -43,7 +43,7 @@ func TestWhateverIsMissingShowsItsRemedyAndKeepsTheMessage(t *testing.T) {
 	p.Click("Cancel")
 	p.enterKey("Anthropic", server.Key)
 	p.awaitIn(".menu-dialog [role=alert]", "no keychain to keep sign-ins in. Install one")
-	p.Screenshot("no-keychain")
+	p.inspect("no-keychain")
 	p.Click("Hold the key until I quit")
 	p.WaitText("Key held until you quit")
 	p.closeDialog()
@@ -59,7 +59,7 @@ func TestWhateverIsMissingShowsItsRemedyAndKeepsTheMessage(t *testing.T) {
 	p.Click("Folder")
 	p.Click("Send")
 	p.awaitIn(".transcript [role=alert]", "Open Providers")
-	p.Screenshot("failed-run")
+	p.inspect("failed-run")
 	p.Click("Continue")
 	p.WaitText("Here at last.")
 	testkit.Equal(t, server.Requests()[1].Last().Text, message)

@@ -43,10 +43,23 @@ func scriptABugFix(t *testing.T, desk *window.Desktop, server *modelserver.Serve
 	server.Script(looking, fixing, modelserver.Reply{Text: totalsAnswer, Usage: modelserver.Usage{Input: 21_400, Output: 900}})
 }
 
-// inspect fails the test when the screen overflows sideways or axe finds a serious fault, and saves its picture.
+func (p person) paint(theme string) {
+	p.t.Helper()
+	window.Eval[any](p.Window, "document.documentElement.dataset.theme = '"+theme+"'")
+}
+
+func (p person) inspectIn(theme, name string) {
+	p.t.Helper()
+	p.paint(theme)
+	p.inspect(theme + "-" + name)
+}
+
+// inspect fails the test when the screen overflows or axe finds a serious fault, and saves its picture.
 func (p person) inspect(name string) {
 	p.t.Helper()
 	p.Wait("!document.querySelector('.loading')")
+	// axe would measure colours that are still changing.
+	p.Wait("document.getAnimations().every(a => a.playState !== 'running' || a.effect.getTiming().iterations === Infinity)")
 	p.Screenshot(name)
 	if !window.Eval[bool](p.Window, "'axe' in window") {
 		axe := string(testkit.Must(os.ReadFile("../../../frontend/node_modules/axe-core/axe.min.js"))(p.t))
@@ -56,68 +69,13 @@ func (p person) inspect(name string) {
 		...(await axe.run({resultTypes: ['violations']})).violations
 			.filter(({impact}) => impact === 'serious' || impact === 'critical')
 			.flatMap(({id, nodes}) => nodes.map(node => id + ': ' + node.html + ' ' + node.failureSummary)),
-		...[...document.querySelectorAll('#root, main, .bar, .composer-tools, .approval, [role=tabpanel], .changes-list')]
+		...[...document.querySelectorAll('#root, main, .bar, .composer-tools, .approval, [role=tabpanel], [role=dialog], .changes-list')]
 			.filter(box => box.scrollWidth > box.clientWidth + 1).map(box => 'overflow: ' + box.cloneNode().outerHTML),
+		...[...document.querySelectorAll('[role=dialog], [role=menu]')]
+			.filter(box => (({top, bottom, right}) => top < 0 || bottom > innerHeight || right > innerWidth)(box.getBoundingClientRect()))
+			.map(box => 'outside the window: ' + box.cloneNode().outerHTML),
 	]`)
 	for _, fault := range faults {
 		p.t.Errorf("%s: %s", name, fault)
-	}
-}
-
-var looks = []struct {
-	theme         string
-	width, height int
-}{{"light", 1280, 800}, {"dark", 900, 600}}
-
-func TestEveryScreenFitsAndIsAccessible(t *testing.T) {
-	for _, look := range looks {
-		t.Run(look.theme, func(t *testing.T) {
-			desk := window.NewDesktop(t)
-			if look.theme == "dark" {
-				desk.PreferDark()
-			}
-			server := desk.UseModel(modelserver.Anthropic)
-			for _, title := range []string{"Explain the retry logic", "Draft the release notes for 2.4", "Find unused dependencies"} {
-				server.Script(modelserver.Say("Done."))
-				desk.Must("run", title)
-			}
-			scriptABugFix(t, desk, server)
-			p := open(t, desk)
-			p.Resize(look.width, look.height)
-			p.Wait("document.documentElement.dataset.theme === '" + look.theme + "'")
-			tour(p, func(screen string) { p.inspect(look.theme + "-" + screen) })
-		})
-	}
-}
-
-func tour(p person, inspect func(screen string)) {
-	p.WaitText("Claude")
-	inspect("new")
-	p.Click("Model:")
-	inspect("models")
-	p.closeDialog()
-
-	p.say("Some invoice totals are a cent off. Find out why and fix it.")
-	p.WaitText("Run this command?")
-	inspect("approval")
-	p.Click("Allow")
-	p.WaitText("keep their totals")
-	p.awaitIdle()
-	inspect("session")
-	p.Click("Changes")
-	p.awaitIn(".changes .diff", "net += line.Net()")
-	inspect("changes")
-	p.Click("Close Changes")
-
-	p.search("round")
-	p.WaitText("Messages")
-	inspect("palette")
-	p.closeDialog()
-
-	p.openMenu("Providers")
-	for _, screen := range []string{"Providers", "Devices", "Notices", "Settings"} {
-		p.Click(screen)
-		p.awaitIn(".menu-dialog h2", screen)
-		inspect(screen)
 	}
 }

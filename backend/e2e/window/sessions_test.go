@@ -43,7 +43,6 @@ func TestRenameForkArchiveAndDelete(t *testing.T) {
 
 	choose("Delete")
 	p.WaitText("Delete this session?")
-	p.Screenshot("delete")
 	p.Click("Cancel")
 	testkit.Contains(t, p.Text(), "Lisbon.")
 	choose("Delete")

@@ -30,6 +30,11 @@ func pastSpend(t *testing.T, desk *window.Desktop) {
 	testkit.Check(t, db.Close())
 }
 
+var looks = []struct {
+	theme         string
+	width, height int
+}{{"light", 1280, 800}, {"dark", 900, 600}}
+
 func TestSpendIsChartedAndLimited(t *testing.T) {
 	for _, look := range looks {
 		t.Run(look.theme, func(t *testing.T) {

@@ -112,7 +112,7 @@ func TestAPersonTakesOverInTheMiddleOfATask(t *testing.T) {
 	testkit.Eventually(t, "the stroke", func() bool {
 		return slices.ContainsFunc(d.phone.Inputs(), func(input string) bool { return strings.HasPrefix(input, "swipe 3") })
 	})
-	p.Screenshot("take-over")
+	p.inspect("take-over")
 	testkit.Equal(t, len(d.prompts()), 2)
 
 	p.Click("Resume")
@@ -152,7 +152,7 @@ func TestAnOrderWaitsForThePerson(t *testing.T) {
 	p.openMenu("Settings")
 	p.awaitIn(".menu-dialog .card", "Always allowed")
 	p.Hover("Revoke")
-	p.Screenshot("grants")
+	p.inspect("grants")
 }
 
 func TestQuestionsAreAnsweredInTheDock(t *testing.T) {
@@ -195,7 +195,7 @@ func TestASuppliedCodeReachesOnlyThePhone(t *testing.T) {
 
 	p.Click("Take over")
 	p.Hover("css=.touchpad")
-	p.Screenshot("auth-take-over")
+	p.inspect("auth-take-over")
 	p.Click("Done")
 	p.awaitIn("[aria-label=Answer]", "All done.")
 	testkit.Equal(t, d.FilesHolding(testphone.SignInCode), nil)

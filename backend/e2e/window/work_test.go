@@ -58,7 +58,7 @@ func TestSteeringQueueingAndStopping(t *testing.T) {
 	p.say("Leave the photos alone")
 	p.awaitIn(".queue", "After this run")
 	p.awaitIn(".queue", "At the next pause")
-	p.Screenshot("queue")
+	p.inspect("queue")
 	close(pause)
 	p.WaitText("Started on")
 	testkit.Contains(t, server.Requests()[1].Last().Text, "Leave the photos alone")

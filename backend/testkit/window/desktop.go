@@ -23,7 +23,7 @@ import (
 	"sidepocket/backend/testkit/rig"
 )
 
-const screenWidth, screenHeight = 1440, 900
+const screenWidth, screenHeight = 1920, 1200
 
 // managerConfig has no title bars or borders, so a window's place is its content's; Alt+F4 stands in for the close button.
 const managerConfig = `<openbox_config xmlns="http://openbox.org/3.4/rc">

@@ -50,7 +50,7 @@ function subjectOf({ effect, call, summary }: Approval, shortPath: (path: string
 function inFull({ arguments: written }: Call): string {
   const fields = Object.entries(parseObject(written));
   const lines = fields.map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`);
-  return lines.join("\n");
+  return lines.join("\n") || "No arguments";
 }
 
 /** A yes or no to a call, which the rules or the call itself asked for. */

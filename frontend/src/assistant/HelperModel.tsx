@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
 import { Check } from "lucide-react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 
 import { queries } from "../api/queries";
 import { matches } from "../ui/format";
@@ -12,35 +12,31 @@ import { useStored } from "./readings";
 export function HelperModel() {
   const [chosen = "", save] = useStored("assistant.helperModel");
   const [open, setOpen] = useState(false);
-  const holder = useRef<HTMLDivElement>(null);
   const models = [{ ref: "", name: "The chat’s own model", provider: "" }, ...(useQuery(queries.models).data ?? [])];
   const choose = (ref: string) => {
     setOpen(false);
     attempt(save(ref));
   };
   return (
-    <div ref={holder}>
-      <Picker
-        label="Helper model"
-        chosen={models.find(({ ref }) => ref === chosen)?.name ?? chosen}
-        placeholder="Search models…"
-        open={open}
-        onOpenChange={setOpen}
-        onClosed={() => holder.current?.querySelector("button")?.focus()}
-      >
-        {(query) =>
-          models
-            .filter(({ ref, name }) => ref === "" || matches(query, ref, name))
-            .toSorted((a, b) => (query ? Number(a.ref === "") - Number(b.ref === "") : 0))
-            .map(({ ref, name, provider }) => (
-              <Command.Item key={ref} value={ref || name} onSelect={() => choose(ref)}>
-                <Check visibility={ref === chosen ? "visible" : "hidden"} />
-                <span className="grow truncate">{name}</span>
-                <span className="detail">{provider}</span>
-              </Command.Item>
-            ))
-        }
-      </Picker>
-    </div>
+    <Picker
+      label="Helper model"
+      chosen={models.find(({ ref }) => ref === chosen)?.name ?? chosen}
+      placeholder="Search models…"
+      open={open}
+      onOpenChange={setOpen}
+    >
+      {(query) =>
+        models
+          .filter(({ ref, name }) => ref === "" || matches(query, ref, name))
+          .toSorted((a, b) => (query ? Number(a.ref === "") - Number(b.ref === "") : 0))
+          .map(({ ref, name, provider }) => (
+            <Command.Item key={ref} value={ref || name} onSelect={() => choose(ref)}>
+              <Check visibility={ref === chosen ? "visible" : "hidden"} />
+              <span className="grow truncate">{name}</span>
+              <span className="detail">{provider}</span>
+            </Command.Item>
+          ))
+      }
+    </Picker>
   );
 }

@@ -32,7 +32,7 @@ export function Lessons() {
       <Loaded query={lessons}>
         {(all) =>
           all.length === 0 ? (
-            <div>
+            <div className="card">
               <Empty icon={Lightbulb} title="No lessons yet">
                 <p>An agent may propose one. It is kept only if you approve its exact words.</p>
               </Empty>

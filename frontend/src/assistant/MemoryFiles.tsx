@@ -62,11 +62,9 @@ function Days({ onOpen }: ListProps) {
             </button>
           ))}
           {days.length === 0 && (
-            <div>
-              <Empty icon={BookOpen} title="No days yet">
-                <p>The log begins with the first task.</p>
-              </Empty>
-            </div>
+            <Empty icon={BookOpen} title="No days yet">
+              <p>The log begins with the first task.</p>
+            </Empty>
           )}
         </div>
       )}

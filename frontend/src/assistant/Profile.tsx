@@ -1,4 +1,3 @@
-import * as Switch from "@radix-ui/react-switch";
 import { useMutation, useQuery } from "@tanstack/react-query";
 
 import { Workspace, type workspace } from "../api";
@@ -8,6 +7,7 @@ import { Problem } from "../ui/Callout";
 import { Field, Form } from "../ui/Form";
 import { Item, Section } from "../ui/Section";
 import { Loaded } from "../ui/States";
+import { Switch } from "../ui/Switch";
 import { attempt } from "../ui/toast";
 import { HelperModel } from "./HelperModel";
 import { readings, useStored } from "./readings";
@@ -36,14 +36,7 @@ export function Profile() {
       <Section title="Messages">
         <div className="card">
           <Item title="Narrate tasks" detail="A model tells you of progress, and retells each result.">
-            <Switch.Root
-              className="switch"
-              aria-label="Narrate tasks"
-              checked={narrate ?? false}
-              onCheckedChange={(on) => attempt(saveNarrate(on))}
-            >
-              <Switch.Thumb />
-            </Switch.Root>
+            <Switch label="Narrate tasks" checked={narrate ?? false} onChange={(on) => attempt(saveNarrate(on))} />
           </Item>
           <Item title="Helper model" detail="It sorts your messages and narrates. A small, quick model is enough.">
             <HelperModel />

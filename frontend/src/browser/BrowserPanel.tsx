@@ -93,7 +93,7 @@ export function BrowserPanel({ session, state, working, covered }: BrowserPanelP
           </Empty>
         ) : (
           <Empty icon={Globe} title="No page yet">
-            <p>What the agent opens shows here. You can open a page too, say to sign in for it.</p>
+            <p>What the agent opens shows here. You can open a page too, for example to sign in.</p>
           </Empty>
         )}
       </div>

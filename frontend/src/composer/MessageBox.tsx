@@ -65,6 +65,8 @@ export function MessageBox({ session, settings, text, placeholder, onEnter }: Me
         rows={1}
         dir="auto"
         aria-label="Message"
+        role={options.length > 0 ? "combobox" : undefined}
+        aria-expanded={options.length > 0 || undefined}
         aria-autocomplete="list"
         aria-controls={options.length > 0 ? listId : undefined}
         aria-activedescendant={options.length > 0 ? `${listId}-${active}` : undefined}

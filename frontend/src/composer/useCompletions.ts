@@ -6,7 +6,7 @@ import { queries } from "../api/queries";
 import { matches } from "../ui/format";
 import type { Trigger } from "./completion";
 
-export interface Completion {
+interface Completion {
   value: string;
   label: string;
   detail: string;

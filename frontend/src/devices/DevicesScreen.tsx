@@ -53,13 +53,11 @@ function DeviceCard({ list }: { list: DeviceList }) {
   return (
     <div className="card">
       {list.devices.length === 0 && (
-        <div>
-          <Empty icon={list.adbFound ? Smartphone : Unplug} title={list.adbFound ? "No phone yet" : "adb is missing"}>
-            <p className="selectable">
-              <Sentence text={list.problem} />
-            </p>
-          </Empty>
-        </div>
+        <Empty icon={list.adbFound ? Smartphone : Unplug} title={list.adbFound ? "No phone yet" : "adb is missing"}>
+          <p className="selectable">
+            <Sentence text={list.problem} />
+          </p>
+        </Empty>
       )}
       {list.devices.map((device) => (
         <DeviceItem key={device.serial} device={device} />

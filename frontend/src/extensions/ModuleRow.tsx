@@ -1,4 +1,3 @@
-import * as Switch from "@radix-ui/react-switch";
 import { useMutation } from "@tanstack/react-query";
 import { SlidersHorizontal, Trash2 } from "lucide-react";
 import { useEffect, useState } from "react";
@@ -9,6 +8,7 @@ import { Button, IconButton } from "../ui/Button";
 import { Callout, Problem } from "../ui/Callout";
 import { onFirstClick } from "../ui/clicks";
 import { baseName } from "../ui/paths";
+import { Switch } from "../ui/Switch";
 import { useAdded } from "./added";
 import { ModuleSettings } from "./ModuleSettings";
 import { refreshModules } from "./readings";
@@ -51,14 +51,11 @@ export function ModuleRow({ module, origin }: { module: extension.Info; origin?:
           />
         )}
         {origin && <IconButton icon={Trash2} label={`Remove ${title}`} onClick={() => setOpen("remove")} />}
-        <Switch.Root
-          className="switch"
-          aria-label={title}
+        <Switch
+          label={title}
           checked={enable.isPending ? enable.variables : enabled}
-          onCheckedChange={(on) => (on && !builtin ? setOpen("rights") : enable.mutate(on))}
-        >
-          <Switch.Thumb />
-        </Switch.Root>
+          onChange={(on) => (on && !builtin ? setOpen("rights") : enable.mutate(on))}
+        />
       </div>
       {origin?.revoked && <Callout level="warning" message={`This version was revoked: ${origin.revoked}`} />}
       {open === "rights" && (

@@ -1,4 +1,3 @@
-import * as Switch from "@radix-ui/react-switch";
 import { useMutation } from "@tanstack/react-query";
 import { ChevronsUpDown, RotateCcw } from "lucide-react";
 import { useState } from "react";
@@ -9,6 +8,7 @@ import { Problem } from "../ui/Callout";
 import { Select } from "../ui/Dropdown";
 import { Form, Input } from "../ui/Form";
 import { Item } from "../ui/Section";
+import { Switch } from "../ui/Switch";
 import { refreshModules } from "./readings";
 
 export function ModuleSettings({ module }: { module: extension.Info }) {
@@ -40,9 +40,7 @@ function Setting({ module, field }: { module: string; field: extension.SettingFi
       <Item title={label} detail={field.description}>
         {field.set && <IconButton icon={RotateCcw} label={`Reset ${label}`} onClick={() => save.mutate(null)} />}
         {field.type === "boolean" ? (
-          <Switch.Root className="switch" aria-label={label} checked={value === true} onCheckedChange={save.mutate}>
-            <Switch.Thumb />
-          </Switch.Root>
+          <Switch label={label} checked={value === true} onChange={save.mutate} />
         ) : field.type === "choice" ? (
           <Select
             label={label}

@@ -29,7 +29,7 @@ export interface Surface extends Place {
   draw: (container: HTMLElement, props?: object) => () => void;
 }
 
-export interface CallLine {
+interface CallLine {
   icon: LucideIcon;
   label: string;
   subject: string;

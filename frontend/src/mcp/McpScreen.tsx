@@ -1,7 +1,7 @@
 import "./mcp.css";
 
 import { useQuery } from "@tanstack/react-query";
-import { Plug, Plus } from "lucide-react";
+import { Plus, Server } from "lucide-react";
 import { useState } from "react";
 
 import { Extensions, MCP } from "../api";
@@ -45,11 +45,9 @@ export function McpScreen() {
               )}
               <div className="card">
                 {servers.length === 0 && (
-                  <div>
-                    <Empty icon={Plug} title="No servers yet">
-                      <p>Paste a block from a server’s instructions or another app.</p>
-                    </Empty>
-                  </div>
+                  <Empty icon={Server} title="No servers yet">
+                    <p>Paste a block from a server’s instructions or another app.</p>
+                  </Empty>
                 )}
                 {servers.map((server) => (
                   <ServerRow key={server.id} server={server} />
@@ -75,7 +73,7 @@ function OfferThePhone() {
     >
       <Loaded query={block}>
         {(text) => (
-          <pre className="output selectable mcp-code" tabIndex={0}>
+          <pre className="output selectable" tabIndex={0}>
             {text}
           </pre>
         )}

@@ -6,10 +6,10 @@ import { MCP, type mcp } from "../api";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Callout";
 import { Dialog } from "../ui/Dialog";
-import { Form } from "../ui/Form";
+import { Form, Lines } from "../ui/Form";
 import { Segments } from "../ui/Segments";
 import { Loaded } from "../ui/States";
-import { Lines, ServerFields } from "./ServerFields";
+import { ServerFields } from "./ServerFields";
 
 const paste = { value: "paste", label: "Paste", icon: ClipboardPaste };
 const kinds = [
@@ -35,7 +35,7 @@ export function AddServer({ onClose }: { onClose: () => void }) {
   const [config, setConfig] = useState(blank);
   const pasting = kind === paste.value;
   return (
-    <Dialog title="Add a server" className="prompt mcp-dialog" onClose={onClose}>
+    <Dialog title="Add a server" className="prompt wide mcp-dialog" onClose={onClose}>
       <header className="row">
         <h2 className="grow">Add a server</h2>
         <Segments label="How to add it" value={kind} options={[paste, ...kinds]} onChange={setKind} />
@@ -50,6 +50,7 @@ export function AddServer({ onClose }: { onClose: () => void }) {
           <Lines
             label="An mcpServers block, as Claude Desktop, Cursor or VS Code has it"
             rows={9}
+            spellCheck={false}
             placeholder={example}
             value={block}
             onChange={setBlock}
@@ -66,7 +67,7 @@ export function EditServer({ id, onClose }: { id: number; onClose: () => void })
   // Not cached, since an argument or a URL may hold a secret.
   const kept = useQuery({ queryKey: ["mcpConfig", id], queryFn: () => MCP.Config(id), gcTime: 0 });
   return (
-    <Dialog title="Edit the server" className="prompt mcp-dialog" onClose={onClose}>
+    <Dialog title="Edit the server" className="prompt wide mcp-dialog" onClose={onClose}>
       <Loaded query={kept} label="Reading the keychain…">
         {(config) => <Editor id={id} kept={config} onClose={onClose} />}
       </Loaded>

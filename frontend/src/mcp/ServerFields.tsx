@@ -2,7 +2,8 @@ import { Plus, X } from "lucide-react";
 
 import type { mcp } from "../api";
 import { Button, IconButton } from "../ui/Button";
-import { Field, Input } from "../ui/Form";
+import { Field, Input, Lines } from "../ui/Form";
+import { capitalise } from "../ui/format";
 
 interface ServerFieldsProps {
   config: mcp.Config;
@@ -43,34 +44,12 @@ export function ServerFields({ config, remote, kept, onChange }: ServerFieldsPro
       <Lines
         label="Arguments, one a line"
         rows={3}
+        spellCheck={false}
         value={config.args.join("\n")}
         onChange={(text) => set("args")(text.split("\n"))}
       />
       <Pairs noun="variable" example="API_KEY" pairs={config.env} kept={kept.env} onChange={set("env")} />
     </>
-  );
-}
-
-interface LinesProps {
-  label: string;
-  rows: number;
-  placeholder?: string;
-  value: string;
-  onChange: (value: string) => void;
-}
-
-export function Lines({ label, onChange, ...props }: LinesProps) {
-  return (
-    <label className="field">
-      <span>{label}</span>
-      <textarea
-        className="input mcp-code"
-        aria-label={label}
-        spellCheck={false}
-        onChange={(event) => onChange(event.target.value)}
-        {...props}
-      />
-    </label>
   );
 }
 
@@ -85,6 +64,7 @@ interface PairsProps {
 function Pairs({ noun, example, pairs, kept, onChange }: PairsProps) {
   return (
     <>
+      {pairs.length > 0 && <p className="detail">{capitalise(noun)}s</p>}
       {pairs.map((pair, index) => (
         <div key={index} className="row">
           <Input

@@ -1,11 +1,12 @@
-import * as Switch from "@radix-ui/react-switch";
 import { Pencil, RefreshCw, Trash2 } from "lucide-react";
 import { useState } from "react";
 
 import { MCP, type mcp } from "../api";
-import { Button, IconButton } from "../ui/Button";
+import { IconButton } from "../ui/Button";
 import { Callout } from "../ui/Callout";
-import { onFirstClick } from "../ui/clicks";
+import { Confirm } from "../ui/Confirm";
+import { plural } from "../ui/format";
+import { Switch } from "../ui/Switch";
 import { attempt } from "../ui/toast";
 import { EditServer } from "./ServerDialogs";
 
@@ -45,23 +46,12 @@ export function ServerRow({ server }: { server: mcp.Server }) {
           aria-expanded={open === "remove"}
           onClick={() => setOpen(open ? null : "remove")}
         />
-        <Switch.Root
-          className="switch"
-          aria-label={`Use ${name}`}
-          checked={server.enabled}
-          onCheckedChange={(on) => attempt(MCP.Enable(id, on))}
-        >
-          <Switch.Thumb />
-        </Switch.Root>
+        <Switch label={`Use ${name}`} checked={server.enabled} onChange={(on) => attempt(MCP.Enable(id, on))} />
       </div>
       {open === "remove" && (
-        <div className="row">
-          <p className="grow">Remove this server, and its settings from the keychain?</p>
-          <Button onClick={close}>Keep</Button>
-          <Button variant="danger" onClick={onFirstClick(() => attempt(MCP.Remove(id)))}>
-            Remove server
-          </Button>
-        </div>
+        <Confirm action="Remove server" onConfirm={() => attempt(MCP.Remove(id))} onCancel={close}>
+          Remove this server, and its settings from the keychain?
+        </Confirm>
       )}
       {state === "failed" && <Callout level="error" message={server.problem} />}
       {tools.length > 0 && <Tools tools={tools} />}
@@ -69,7 +59,7 @@ export function ServerRow({ server }: { server: mcp.Server }) {
       {log && (
         <details open={state === "failed"}>
           <summary className="detail">Output</summary>
-          <pre className="output selectable mcp-code" tabIndex={0}>
+          <pre className="output selectable" tabIndex={0}>
             {log}
           </pre>
         </details>
@@ -84,7 +74,7 @@ function Tools({ tools }: { tools: mcp.Tool[] }) {
   return (
     <details>
       <summary className="detail">
-        {tools.length === 1 ? "1 tool" : `${tools.length} tools`}
+        {plural(tools.length, "tool")}
         {skipped > 0 && `, ${skipped} not offered`}
       </summary>
       <ul className="stack mcp-tools">

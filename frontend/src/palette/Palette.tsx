@@ -35,7 +35,7 @@ function Results({ query }: { query: string }) {
 
   const current = all.find(({ id }) => id === inView);
   const sessions = byRecency(all.filter(({ title, archived }) => (query ? matches(query, title) : !archived)));
-  const fitting = (actions: Action[]) => actions.filter(({ label }) => matches(query, label));
+  const fitting = (actions: Action[]) => actions.filter(({ label, note = "" }) => matches(query, label, note));
   const commands = fitting(appCommands);
   const ownCommands = fitting(current ? sessionCommands(current) : []);
   const added = useControls("launcher").filter(({ label, note, keywords }) => matches(query, label, note, ...keywords));
@@ -83,7 +83,7 @@ function Results({ query }: { query: string }) {
   );
 }
 
-type Listed = Action & Partial<Pick<Control, "module" | "id" | "note">>;
+type Listed = Action & Partial<Pick<Control, "module" | "id">>;
 
 function keyOf({ module, id, label }: Listed): string {
   return [module, id, label].join(" ").trim();

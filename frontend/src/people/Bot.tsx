@@ -4,12 +4,12 @@ import { useState } from "react";
 import { People, type telegram } from "../api";
 import { Button } from "../ui/Button";
 import { Callout, Problem } from "../ui/Callout";
+import { Confirm } from "../ui/Confirm";
 import { Form, Input } from "../ui/Form";
 import { Link } from "../ui/Link";
 import { Item } from "../ui/Section";
 import { Sentence } from "../ui/Sentence";
 import { attempt } from "../ui/toast";
-import { Confirm } from "./Confirm";
 
 export function Bot({ status, onLink }: { status: telegram.Status; onLink: () => void }) {
   const [disconnecting, setDisconnecting] = useState(false);

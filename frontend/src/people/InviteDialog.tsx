@@ -33,7 +33,7 @@ export function InviteDialog({ invite: { invitation, link }, bot, onRenew, onClo
   const title = own ? "Link your Telegram" : `Invite a ${role}`;
   return (
     // A code that gives all of the owner's rights does not outlive its dialog.
-    <Dialog title={title} className="prompt invite-dialog" onClose={own ? cancel : onClose}>
+    <Dialog title={title} className="prompt wide invite-dialog" onClose={own ? cancel : onClose}>
       <h2>{title}</h2>
       {stands ? (
         <div className="row invite">

@@ -6,10 +6,10 @@ import { People, type people } from "../api";
 import { queries } from "../api/queries";
 import { Button, IconButton } from "../ui/Button";
 import { Problem } from "../ui/Callout";
+import { Confirm } from "../ui/Confirm";
 import { Select } from "../ui/Dropdown";
 import { Form, Input } from "../ui/Form";
 import { Item } from "../ui/Section";
-import { Confirm } from "./Confirm";
 import { roles } from "./roles";
 import { Shares } from "./Shares";
 

@@ -51,11 +51,9 @@ export function PeopleScreen() {
           {(all) => (
             <div className="card">
               {all.length === 0 && (
-                <div>
-                  <Empty icon={Users} title="Only you">
-                    <p>{connected ? "Invite someone with a code or a link." : "Connect a bot to invite someone."}</p>
-                  </Empty>
-                </div>
+                <Empty icon={Users} title="Only you">
+                  <p>{connected ? "Invite someone with a code or a link." : "Connect a bot to invite someone."}</p>
+                </Empty>
               )}
               {all.map((member) => (
                 <MemberRow key={member.id} member={member} account={bot.data?.accounts[member.id]} />

@@ -1,6 +1,6 @@
 import { Command } from "cmdk";
 import { type LucideIcon, X } from "lucide-react";
-import { useRef, useState } from "react";
+import { useState } from "react";
 
 import { IconButton } from "../ui/Button";
 import { matches } from "../ui/format";
@@ -19,13 +19,12 @@ interface SharesProps {
 /** What is shared with a person, and a list to add from. */
 export function Shares({ noun, icon: Icon, shared, choices, onChange }: SharesProps) {
   const [picking, setPicking] = useState(false);
-  const row = useRef<HTMLDivElement>(null);
   const choose = (value: string) => {
     setPicking(false);
     onChange(value, true);
   };
   return (
-    <div className="row shares" ref={row}>
+    <div className="row shares">
       <Icon />
       {shared.map((value) => {
         const label = choices.find((choice) => choice.value === value)?.label ?? value;
@@ -42,7 +41,6 @@ export function Shares({ noun, icon: Icon, shared, choices, onChange }: SharesPr
         placeholder={`Search ${noun}s`}
         open={picking}
         onOpenChange={setPicking}
-        onClosed={() => row.current?.querySelector<HTMLElement>(".picker-button")?.focus()}
       >
         {(query) => (
           <>

@@ -1,12 +1,12 @@
 import "./providers.css";
 
-import * as Switch from "@radix-ui/react-switch";
 import { useQuery } from "@tanstack/react-query";
 
 import { queries } from "../api/queries";
 import { saveSetting, useSetting } from "../settings/setting";
 import { Item, Section } from "../ui/Section";
 import { Loaded } from "../ui/States";
+import { Switch } from "../ui/Switch";
 import { attempt } from "../ui/toast";
 import { Accounts } from "./Accounts";
 import { Ollama } from "./Ollama";
@@ -24,14 +24,11 @@ export function ProvidersScreen() {
             <div className="card">
               {all.map((each) => each.origin === "ollama" && <Ollama key={each.id} provider={each} />)}
               <Item title="Local only" detail="Refuse every model that does not run on this computer.">
-                <Switch.Root
-                  className="switch"
-                  aria-label="Local only"
+                <Switch
+                  label="Local only"
                   checked={localOnly}
-                  onCheckedChange={(on) => attempt(saveSetting("localOnly", on))}
-                >
-                  <Switch.Thumb />
-                </Switch.Root>
+                  onChange={(on) => attempt(saveSetting("localOnly", on))}
+                />
               </Item>
             </div>
           </Section>

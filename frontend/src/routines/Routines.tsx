@@ -9,9 +9,11 @@ import { refresh } from "../api/cache";
 import { useBackendEvent } from "../api/events";
 import { fresh, list } from "../api/queries";
 import { Button, IconButton } from "../ui/Button";
+import { onFirstClick } from "../ui/clicks";
 import { formatTime } from "../ui/format";
 import { Section } from "../ui/Section";
 import { Empty, Loaded } from "../ui/States";
+import { Switch } from "../ui/Switch";
 import { attempt, toast } from "../ui/toast";
 
 const routines = fresh(["routines"], () => list(Assistant.Routines()));
@@ -65,18 +67,16 @@ function Routine({
             <span className="detail truncate">{facts.join(" · ")}</span>
           </span>
         </button>
-        <label className="row">
-          <input
-            type="checkbox"
-            className="switch"
-            role="switch"
-            checked={enabled}
-            onChange={() => attempt(Assistant.EnableRoutine(id, !enabled))}
-          />
+        <label className="row detail">
           Replay
+          <Switch label="Replay" checked={enabled} onChange={(on) => attempt(Assistant.EnableRoutine(id, on))} />
         </label>
         <Button onClick={save}>Save as skill</Button>
-        <IconButton icon={Trash2} label="Delete routine" onClick={() => attempt(Assistant.DeleteRoutine(id))} />
+        <IconButton
+          icon={Trash2}
+          label="Delete routine"
+          onClick={onFirstClick(() => attempt(Assistant.DeleteRoutine(id)))}
+        />
       </div>
       {open && (
         <ol className="detail selectable">

@@ -20,7 +20,7 @@ export function ScheduleDialog({ session, message, onClose, when = "every day 8:
   const [added, setAdded] = useState(0);
   const title = added ? "Scheduled" : "New schedule";
   return (
-    <Dialog title={title} className="prompt schedule-dialog" onClose={onClose}>
+    <Dialog title={title} className="prompt wide schedule-dialog" onClose={onClose}>
       <h2>{title}</h2>
       {added ? (
         <>

@@ -4,7 +4,7 @@ import { type ReactNode, useRef, useState } from "react";
 import { type schedule, Schedules } from "../api";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Callout";
-import { Field, Form } from "../ui/Form";
+import { Field, Form, Lines } from "../ui/Form";
 import { capitalise } from "../ui/format";
 import { Sentence } from "../ui/Sentence";
 import { readings } from "./readings";
@@ -39,17 +39,14 @@ export function ScheduleForm({ session, initial, onAdded, onCancel, children }: 
       <div className="row detail schedule-preview" role="status">
         {preview && <Meaning preview={preview} typed={when.trim() !== ""} onChoose={choose} />}
       </div>
-      <label className="field">
-        <span>Message</span>
-        <textarea
-          className="input"
-          aria-label="Scheduled message"
-          placeholder="What should be done then"
-          rows={2}
-          value={message}
-          onChange={(event) => edit(setMessage)(event.target.value)}
-        />
-      </label>
+      <Lines
+        label="Message"
+        aria-label="Scheduled message"
+        placeholder="What should be done then"
+        rows={2}
+        value={message}
+        onChange={edit(setMessage)}
+      />
       <Problem error={add.error} />
       <footer className="row">
         <div className="row grow">{children}</div>

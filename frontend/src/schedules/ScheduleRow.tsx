@@ -6,7 +6,7 @@ import { type schedule, Schedules } from "../api";
 import { openSession } from "../navigation/navigation";
 import { Button, IconButton } from "../ui/Button";
 import { Problem } from "../ui/Callout";
-import { onFirstClick } from "../ui/clicks";
+import { Confirm } from "../ui/Confirm";
 import { Select } from "../ui/Dropdown";
 import { attempt } from "../ui/toast";
 import { formatMinutes, minuteOptions } from "./minutes";
@@ -40,15 +40,15 @@ export function ScheduleRow({ schedule }: { schedule: schedule.Schedule }) {
         <IconButton icon={Trash2} label="Delete" aria-expanded={deleting} onClick={() => setDeleting(!deleting)} />
       </div>
       {deleting ? (
-        <div className="row">
-          <p className="grow">Delete this schedule? Its session stays.</p>
-          <Button onClick={() => setDeleting(false)}>Keep</Button>
-          <Button variant="danger" onClick={onFirstClick(() => attempt(Schedules.Delete(id)))}>
-            Delete schedule
-          </Button>
-        </div>
+        <Confirm
+          action="Delete schedule"
+          onConfirm={() => attempt(Schedules.Delete(id))}
+          onCancel={() => setDeleting(false)}
+        >
+          Delete this schedule? Its session stays.
+        </Confirm>
       ) : (
-        <div className="row schedule-choices">
+        <div className="row item-choices">
           <Button
             variant="quiet"
             icon={MessageSquare}

@@ -33,13 +33,11 @@ export function SchedulesScreen() {
           {(all) => (
             <div className="card">
               {all.length === 0 && (
-                <div>
-                  <Empty icon={CalendarClock} title="Nothing is scheduled">
-                    <p>
-                      <Sentence text="Add one here, ask the Assistant, or type `/schedule` in any session." />
-                    </p>
-                  </Empty>
-                </div>
+                <Empty icon={CalendarClock} title="Nothing is scheduled">
+                  <p>
+                    <Sentence text="Add one here, ask the Assistant, or type `/schedule` in any session." />
+                  </p>
+                </Empty>
               )}
               {all.map((schedule) => (
                 <ScheduleRow key={schedule.id} schedule={schedule} />

@@ -30,6 +30,7 @@ import { WatchBar } from "../watches/WatchBar";
 import { hasChanges, SessionHeader } from "./SessionHeader";
 import { isAssistant, isRunning } from "./state";
 import { type Opened, useFeed } from "./useFeed";
+import { usePanelFocus } from "./usePanelFocus";
 
 const noChange: Settings = { kind: "", folder: "", phone: "", model: "", thinking: "", mode: "" };
 
@@ -60,6 +61,7 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
   const transcript = useRef<TranscriptHandle>(null);
   const stop = () => attempt(Sessions.Stop(id));
   useMarkRead(session);
+  usePanelFocus(changesOpen, browserOpen || phone !== "");
   useEscape(() => {
     if (changesOpen) showChanges(false);
     else if (running) stop();

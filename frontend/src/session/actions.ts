@@ -9,6 +9,7 @@ import { isAssistant } from "./state";
 export interface Action {
   label: string;
   icon: LucideIcon;
+  note?: string;
   run: () => void;
 }
 

@@ -14,7 +14,7 @@ export function SessionCost({ session }: { session: Session }) {
   // Before the first reply, nothing says whether the model has a price.
   const unused = used.cost === 0 && !used.unpriced && session.contextTokens === 0;
   const of = limit === undefined ? "" : ` of ${formatLimit(limit)}`;
-  const cost = unused && !of ? "No limit" : formatCost(used) + of;
+  const cost = unused && !of ? "No spend limit" : formatCost(used) + of;
   return (
     <LimitButton
       allowance={allowance}

@@ -38,7 +38,7 @@ export function SpendScreen() {
         <Loaded query={report}>
           {(spent) =>
             spent.total.requests === 0 ? (
-              <div className="card spend-empty">
+              <div className="card">
                 <Empty icon={Wallet} title={`Nothing spent in the last ${spent.days.length} days`}>
                   <p>Each request to a model is counted here, by day, session, model and person.</p>
                 </Empty>

@@ -10,14 +10,16 @@ interface ButtonProps extends ComponentProps<"button"> {
   busy?: boolean;
 }
 
-export function Button({ variant = "plain", icon: Icon, busy, disabled, className = "", ...props }: ButtonProps) {
+export function Button({ variant = "plain", icon: Icon, busy, onClick, className = "", ...props }: ButtonProps) {
   return (
     <button
       type="button"
       {...props}
       className={`button ${className}`}
       data-variant={variant}
-      disabled={busy || disabled}
+      // Not disabled, which would drop the focus.
+      aria-disabled={busy}
+      onClick={busy ? (event) => event.preventDefault() : onClick}
     >
       {busy ? <Spinner /> : Icon && <Icon />}
       {props.children}

@@ -1,7 +1,7 @@
 import * as Radix from "@radix-ui/react-dialog";
-import { type ReactNode, useState } from "react";
+import type { FocusEvent, ReactNode } from "react";
 
-import { focusWith } from "./focus";
+import { focusBack, focusWith } from "./focus";
 
 interface DialogProps {
   title: string;
@@ -10,18 +10,24 @@ interface DialogProps {
   children: ReactNode;
 }
 
+// When the focused control is removed, Radix focuses the dialog itself, and Tab would start again from the top.
+function keepPlace({ target, currentTarget, relatedTarget }: FocusEvent) {
+  if (target === currentTarget && !relatedTarget) focusBack(currentTarget);
+}
+
 /** A modal dialog, open for as long as it is mounted. */
 export function Dialog({ title, className, onClose, children }: DialogProps) {
-  // Radix returns the focus only to a trigger of its own, and these dialogs open from keys and the tray too.
-  const [opener] = useState(document.activeElement);
-  const returnFocus = focusWith(() => {
-    if (opener instanceof HTMLElement) opener.focus();
-  });
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
         <Radix.Overlay className="scrim">
-          <Radix.Content className={`dialog ${className}`} aria-describedby={undefined} onCloseAutoFocus={returnFocus}>
+          <Radix.Content
+            className={`dialog ${className}`}
+            aria-describedby={undefined}
+            onFocus={keepPlace}
+            // Radix returns the focus only to a trigger of its own, and these open from menus, keys and the tray.
+            onCloseAutoFocus={focusWith(focusBack)}
+          >
             <Radix.Title hidden>{title}</Radix.Title>
             {children}
           </Radix.Content>

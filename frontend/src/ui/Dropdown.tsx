@@ -1,6 +1,6 @@
 import * as Radix from "@radix-ui/react-dropdown-menu";
-import { Check, type LucideIcon } from "lucide-react";
-import type { ReactNode } from "react";
+import { Check, ChevronDown, type LucideIcon } from "lucide-react";
+import type { FocusEvent, ReactNode } from "react";
 
 import { Button } from "./Button";
 import { focusWith } from "./focus";
@@ -11,6 +11,15 @@ interface DropdownProps {
   /** Takes the focus when the menu has closed, in place of the trigger. */
   onClosed?: () => void;
   children: ReactNode;
+}
+
+// Radix starts at the first option, where Enter would change the choice.
+function startAtChosen(event: FocusEvent) {
+  const { target, currentTarget: menu, relatedTarget } = event;
+  const chosen = menu.querySelector<HTMLElement>("[aria-checked=true]");
+  if (!chosen || target !== menu || menu.contains(relatedTarget)) return;
+  event.preventDefault();
+  chosen.focus();
 }
 
 export function Dropdown({ trigger, align = "start", onClosed, children }: DropdownProps) {
@@ -24,6 +33,7 @@ export function Dropdown({ trigger, align = "start", onClosed, children }: Dropd
           align={align}
           sideOffset={4}
           collisionPadding={8}
+          onFocus={startAtChosen}
           onCloseAutoFocus={focusWith(onClosed)}
         >
           {children}
@@ -70,6 +80,7 @@ export function Select({ label, icon, value, options, onChange, onClosed }: Sele
       trigger={
         <Button variant="quiet" icon={icon} aria-label={`${label}: ${chosen}`} title={label}>
           {chosen}
+          <ChevronDown className="select-arrow" />
         </Button>
       }
     >

@@ -41,3 +41,18 @@ export function Field(props: InputProps) {
     </label>
   );
 }
+
+interface LinesProps extends Omit<ComponentProps<"textarea">, "onChange"> {
+  label: string;
+  onChange: (value: string) => void;
+}
+
+/** A box for several lines, under its label. */
+export function Lines({ label, onChange, ...props }: LinesProps) {
+  return (
+    <label className="field">
+      <span>{label}</span>
+      <textarea className="input" aria-label={label} onChange={(event) => onChange(event.target.value)} {...props} />
+    </label>
+  );
+}

@@ -14,7 +14,7 @@ interface PickerProps {
   open: boolean;
   onOpenChange: (open: boolean) => void;
   /** Takes the focus when the list has closed, in place of the button. */
-  onClosed: () => void;
+  onClosed?: () => void;
   /** Draws the Command.Items for what the person has typed. */
   children: (query: string) => ReactNode;
 }

@@ -1,14 +1,23 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 
 import { Watches } from "../api";
+import { queries } from "../api/queries";
 import { useNavigation } from "../navigation/navigation";
+import { type Choice, SessionPicker } from "../session/SessionPicker";
 import { Button } from "../ui/Button";
 import { Callout, Problem } from "../ui/Callout";
 import { Dialog } from "../ui/Dialog";
-import { Field, Form } from "../ui/Form";
+import { Field, Form, Lines } from "../ui/Form";
 import { eventLabels } from "./readings";
-import { type Choice, SessionPicker, useFolderSessions } from "./SessionPicker";
+
+/** The owner's sessions in folders, which a watch can write to. */
+function useFolderSessions(): Choice[] {
+  return (useQuery(queries.sessions).data ?? []).filter(
+    ({ settings, archived, bond, creator = "owner" }) =>
+      settings.kind === "folder" && !archived && bond !== "subagent" && creator === "owner",
+  );
+}
 
 interface WatchDialogProps {
   title: string;
@@ -26,7 +35,7 @@ function WatchDialog({ title, choices, initial, ready, add, onClose, children }:
   const chosen = choices.find(({ id }) => id === wanted) ?? choices[0];
   const adding = useMutation({ mutationFn: add, onSuccess: onClose });
   return (
-    <Dialog title={title} className="prompt watch-dialog" onClose={onClose}>
+    <Dialog title={title} className="prompt wide" onClose={onClose}>
       <h2>{title}</h2>
       <Form className="stack" onSubmit={() => chosen && adding.mutate(chosen.id)}>
         {children}
@@ -90,17 +99,13 @@ export function NewRepoWatch({ onClose }: { onClose: () => void }) {
           </label>
         ))}
       </div>
-      <label className="field">
-        <span>Instructions</span>
-        <textarea
-          className="input"
-          aria-label="Standing instructions"
-          placeholder="What should be done each time"
-          rows={3}
-          value={instructions}
-          onChange={({ target }) => setInstructions(target.value)}
-        />
-      </label>
+      <Lines
+        label="Standing instructions"
+        placeholder="What should be done each time"
+        rows={3}
+        value={instructions}
+        onChange={setInstructions}
+      />
     </WatchDialog>
   );
 }

@@ -24,7 +24,7 @@ export function WatchBar({ session }: { session: number }) {
             Watching <Link address={pull.url}>{pull.name}</Link> <span className="muted">{pull.title}</span>
           </p>
           <Trouble watches={[pull]} />
-          <span className="muted watch-counts">{countsOf(pull).join(" · ")}</span>
+          <span className="muted fixed">{countsOf(pull).join(" · ")}</span>
           <Button variant="quiet" aria-label="Stop watching" onClick={() => attempt(Watches.Stop(pull.id))}>
             Stop
           </Button>

@@ -1,4 +1,3 @@
-import * as Switch from "@radix-ui/react-switch";
 import { MessageSquare, Trash2 } from "lucide-react";
 import { useState } from "react";
 
@@ -7,8 +6,10 @@ import { openSession } from "../navigation/navigation";
 import { Button, IconButton } from "../ui/Button";
 import { Callout } from "../ui/Callout";
 import { onFirstClick } from "../ui/clicks";
+import { Confirm } from "../ui/Confirm";
 import { formatTime } from "../ui/format";
 import { Link } from "../ui/Link";
+import { Switch } from "../ui/Switch";
 import { attempt } from "../ui/toast";
 import { countsOf, eventLabels, stateOf } from "./readings";
 
@@ -52,15 +53,11 @@ export function WatchRow({ watch }: { watch: watch.Watch }) {
         )}
       </div>
       {removing ? (
-        <div className="row">
-          <p className="grow">Remove this watch and its instructions?</p>
-          <Button onClick={() => setRemoving(false)}>Keep</Button>
-          <Button variant="danger" onClick={onFirstClick(remove)}>
-            Remove watch
-          </Button>
-        </div>
+        <Confirm action="Remove watch" onConfirm={remove} onCancel={() => setRemoving(false)}>
+          Remove this watch and its instructions?
+        </Confirm>
       ) : (
-        <div className="row watch-choices">
+        <div className="row item-choices">
           <Button
             variant="quiet"
             icon={MessageSquare}
@@ -70,16 +67,13 @@ export function WatchRow({ watch }: { watch: watch.Watch }) {
             <span className="truncate">{watch.sessionTitle}</span>
           </Button>
           {number === 0 && (
-            <label className="row detail">
+            <label className="row detail watch-anyone">
               Also from people without write access
-              <Switch.Root
-                className="switch"
-                aria-label="Also from people without write access"
+              <Switch
+                label="Also from people without write access"
                 checked={watch.anyone}
-                onCheckedChange={(wanted) => attempt(Watches.SetAnyone(id, wanted))}
-              >
-                <Switch.Thumb />
-              </Switch.Root>
+                onChange={(wanted) => attempt(Watches.SetAnyone(id, wanted))}
+              />
             </label>
           )}
         </div>

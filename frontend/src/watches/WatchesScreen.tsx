@@ -25,7 +25,7 @@ const pulls = {
 
 const repositories = {
   title: "Repositories",
-  description: "Standing instructions, up to twelve messages an hour.",
+  description: "A session acts on what is new, up to twelve times an hour.",
   add: "Watch a repository",
   icon: FolderGit2,
   none: "No repository is watched",
@@ -59,13 +59,11 @@ export function WatchesScreen() {
               return (
                 <div className="card">
                   {own.length === 0 && (
-                    <div>
-                      <Empty icon={kind.icon} title={kind.none}>
-                        <p>
-                          <Sentence text={kind.hint} />
-                        </p>
-                      </Empty>
-                    </div>
+                    <Empty icon={kind.icon} title={kind.none}>
+                      <p>
+                        <Sentence text={kind.hint} />
+                      </p>
+                    </Empty>
                   )}
                   {own.map((each) => (
                     <WatchRow key={each.id} watch={each} />

@@ -1,8 +1,6 @@
-import { useQuery } from "@tanstack/react-query";
 import { Command } from "cmdk";
-import { useRef, useState } from "react";
+import { useState } from "react";
 
-import { queries } from "../api/queries";
 import { matches } from "../ui/format";
 import { Picker } from "../ui/Picker";
 
@@ -13,37 +11,30 @@ export interface Choice {
 
 const mostListed = 50;
 
-/** The owner's sessions in folders, which a watch can write to. */
-export function useFolderSessions(): Choice[] {
-  return (useQuery(queries.sessions).data ?? []).filter(
-    ({ settings, archived, bond, creator = "owner" }) =>
-      settings.kind === "folder" && !archived && bond !== "subagent" && creator === "owner",
-  );
-}
-
 interface SessionPickerProps {
   choices: Choice[];
   chosen: Choice;
   onChoose: (id: number) => void;
+  onClosed?: () => void;
 }
 
-export function SessionPicker({ choices, chosen, onChoose }: SessionPickerProps) {
+/** Chooses the session that gets a schedule's or a watch's messages. */
+export function SessionPicker({ choices, chosen, onChoose, onClosed }: SessionPickerProps) {
   const [open, setOpen] = useState(false);
-  const place = useRef<HTMLDivElement>(null);
   const choose = (id: number) => {
     onChoose(id);
     setOpen(false);
   };
   return (
-    <div ref={place} className="row grow">
-      <span className="detail watch-counts">Send to</span>
+    <div className="row grow">
+      <span className="detail fixed">Send to</span>
       <Picker
         label="Session"
         chosen={chosen.title}
         placeholder="Search sessions"
         open={open}
         onOpenChange={setOpen}
-        onClosed={() => place.current?.querySelector("button")?.focus()}
+        onClosed={onClosed}
       >
         {(query) => (
           <>

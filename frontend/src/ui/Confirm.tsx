@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 
-import { Button } from "../ui/Button";
-import { onFirstClick } from "../ui/clicks";
+import { Button } from "./Button";
+import { onFirstClick } from "./clicks";
 
 interface ConfirmProps {
   action: string;
@@ -10,11 +10,14 @@ interface ConfirmProps {
   children: ReactNode;
 }
 
+/** Asks, in the row itself, before something is removed. */
 export function Confirm({ action, onConfirm, onCancel, children }: ConfirmProps) {
   return (
     <div className="row">
       <p className="grow">{children}</p>
-      <Button onClick={onCancel}>Keep</Button>
+      <Button autoFocus onClick={onCancel}>
+        Keep
+      </Button>
       <Button variant="danger" onClick={onFirstClick(onConfirm)}>
         {action}
       </Button>
