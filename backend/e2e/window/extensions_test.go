@@ -139,7 +139,7 @@ func TestInstallingFromAGalleryInAFolder(t *testing.T) {
 	window.Eval[any](p.Window, fmt.Sprintf("await go.bindings.Extensions.SetGallerySource(%q), null", t.TempDir()))
 	p.Click("Gallery")
 	p.WaitText("cannot be read")
-	p.Click("The gallery's address or folder")
+	p.Click("The gallery’s address or folder")
 	p.Press("ctrl+a")
 	p.enter(shop)
 	p.WaitText("1 entry left out")

@@ -54,5 +54,7 @@ func TestAPhoneTaskChangesThePhone(t *testing.T) {
 	p.awaitIn("[aria-label=Answer]", "Wi-Fi is on now.")
 	testkit.Equal(t, phone.Switch("Wi-Fi"), true)
 	p.Wait("[...document.querySelectorAll('.screens img')].filter(screen => screen.naturalWidth > 0).length === 3")
-	p.Screenshot("phone-task")
+	p.Click("css=.screens .thumbnail")
+	p.Wait("document.querySelector('.lightbox')")
+	p.inspect("lightbox")
 }

@@ -11,6 +11,7 @@ import (
 
 func TestEveryScreenByKeyboardAlone(t *testing.T) {
 	desk, adb := window.NewDesktop(t), testphone.StartServer(t)
+	testkit.Need(t, "chromium")
 	desk.PreferDark()
 	desk.UseAdb(adb.Env())
 	desk.Bus.StartKeychain()
@@ -33,6 +34,16 @@ func TestEveryScreenByKeyboardAlone(t *testing.T) {
 	p.tourAssistant()
 	p.tourSchedulesAndWatches()
 	p.tourTheRestOfTheMenu(t.TempDir())
+}
+
+func TestFirstRunByKeyboardAlone(t *testing.T) {
+	p := newTypist(t, window.NewDesktop(t))
+	p.use("Sign in to Anthropic")
+	p.stop("first-run", "Save key")
+	p.use("Cancel")
+	p.awaitFocus("Sign in to Anthropic")
+	p.use("Skip for now")
+	p.awaitFocus("Message")
 }
 
 func (p *typist) tourNewSession() {
@@ -61,6 +72,9 @@ func (p *typist) tourSession() {
 	p.stop("changes", "Undo turn")
 	p.use("Close Changes")
 	p.awaitFocus("Changes")
+	p.use("Browser panel")
+	p.stop("browser", "No page yet")
+	p.use("Browser panel")
 
 	p.use("Session actions")
 	p.stop("actions", "Export as JSON")
@@ -148,6 +162,9 @@ func (p *typist) tourSchedulesAndWatches() {
 	p.stop("schedules", "Delete this schedule?")
 	p.use("Keep")
 	p.awaitFocus("Delete")
+	p.use("Edit the checklist")
+	p.Wait("keyboard.find('Text of HEARTBEAT.md')")
+	p.seeFocus("in the checklist")
 
 	p.use("Watches")
 	p.stop("watches", "No repository is watched")
@@ -185,7 +202,7 @@ func (p *typist) tourTheRestOfTheMenu(gallery string) {
 	p.escapeTo("Add a server")
 
 	p.use("Notices")
-	p.stop("notices", "Notices")
+	p.stop("notices", "Newest first")
 	p.use("Settings")
 	p.stop("settings", "Step limit")
 	p.reach("Copy the path")

@@ -13,8 +13,8 @@ export function ScreenCard({ subject }: { subject: string }) {
       <Loaded query={screen}>
         {(source) => (
           <div className="row">
-            <Picture source={source} label="The phone's screen" />
-            <p className="detail">The phone's screen just now. Click it for the full size.</p>
+            <Picture source={source} label="The phone’s screen" />
+            <p className="detail">The phone’s screen just now. Click it for the full size.</p>
           </div>
         )}
       </Loaded>

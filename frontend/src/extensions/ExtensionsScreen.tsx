@@ -60,7 +60,7 @@ function Installed({ modules }: { modules: extension.Info[] }) {
         <div className="card">
           <div className="row module-folder">
             <code className="grow selectable">{shorten(folder)}</code>
-            <CopyButton text={folder} label="Copy the folder's path" />
+            <CopyButton text={folder} label="Copy the folder’s path" />
           </div>
           {dropIns.length > 0 ? dropIns : <FirstModule />}
         </div>

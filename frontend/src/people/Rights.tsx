@@ -6,11 +6,11 @@ export function Rights() {
       <div className="card">
         <Item
           title="Without asking you"
-          detail="Spend your model credit, up to their limit in Menu → Spend. Read and change the files in a shared session's folder, run commands that only read there, and schedule messages. See and operate a shared phone, with every app that is signed in on it."
+          detail="Spend your model credit, up to their limit in Menu → Spend. Read and change the files in a shared session’s folder, run commands that only read there, and schedule messages. See and operate a shared phone, with every app that is signed in on it."
         />
         <Item
           title="Only when you allow it"
-          detail="Any other command, which runs as you and is not sandboxed. Files outside the folder. A phone's permissions and unlocking, and the payments that Sidepocket recognises."
+          detail="Any other command, which runs as you and is not sandboxed. Files outside the folder. A phone’s permissions and unlocking, and the payments that Sidepocket recognises."
         />
         <Item
           title="Not shown to them"

@@ -86,7 +86,7 @@ function PullForm({ installed }: { installed: string[] }) {
       <Form className="row" onSubmit={() => void pull(typed.trim())}>
         <Input
           label="Model to pull"
-          placeholder="Or any model from Ollama's library"
+          placeholder="Or any model from Ollama’s library"
           value={typed}
           onChange={setTyped}
         />

@@ -22,7 +22,7 @@ export function SubagentModels() {
     <div ref={area} className="subagent-models">
       <Section
         title="Models for subagents"
-        description="A subagent may always use its parent's model, and otherwise only one ticked here."
+        description="A subagent may always use its parent’s model, and otherwise only one ticked here."
       >
         <Loaded query={listed}>{(entries) => <Checklist listed={entries} models={models.data ?? []} />}</Loaded>
         <TeamSwitch />

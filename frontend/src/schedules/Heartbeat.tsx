@@ -3,6 +3,7 @@ import { HeartPulse } from "lucide-react";
 
 import { Window } from "../api";
 import { queries } from "../api/queries";
+import { useUnsaved } from "../assistant/unsaved";
 import { openOverlay } from "../navigation/navigation";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Callout";
@@ -18,6 +19,11 @@ const intervals = [0, 15, 30, 60, 120, 240, 720, 1440];
 
 function every(minutes: number): string {
   return minutes === 0 ? "Off" : `Every ${formatMinutes(minutes).replace(/^1 /, "")}`;
+}
+
+function editChecklist() {
+  useUnsaved.setState({ part: "workspace", file: "HEARTBEAT.md" });
+  openOverlay("assistant");
 }
 
 export function Heartbeat() {
@@ -47,7 +53,7 @@ export function Heartbeat() {
               : "Nothing runs until `HEARTBEAT.md` has a list in it."
           }
         >
-          <Button onClick={() => openOverlay("assistant")}>Edit in Assistant</Button>
+          <Button onClick={editChecklist}>Edit the checklist</Button>
         </Item>
       </div>
       <Problem error={checklist.error} />

@@ -1,6 +1,5 @@
 import "./spend.css";
 
-import * as RadioGroup from "@radix-ui/react-radio-group";
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Wallet } from "lucide-react";
 import { useState } from "react";
@@ -8,6 +7,7 @@ import { useState } from "react";
 import { followed } from "../api/queries";
 import { useSoughtSection } from "../navigation/useSoughtSection";
 import { Section } from "../ui/Section";
+import { Segments } from "../ui/Segments";
 import { Empty, Loaded } from "../ui/States";
 import { Limits } from "./Limits";
 import { readings } from "./readings";
@@ -15,7 +15,7 @@ import { readings } from "./readings";
 // A reading rather than React.lazy, so that the screen knows when it has its height.
 const chartsCode = followed(["charts"], () => import("./Charts"));
 
-const periods = [7, 30, 90];
+const periods = [7, 30, 90].map((days) => ({ value: `${days}`, label: `${days} days` }));
 /** Requests end many times a second in a busy team, so the figures follow a timer and not their events. */
 const refetchInterval = 5000;
 
@@ -32,8 +32,10 @@ export function SpendScreen() {
     <>
       <Section
         title="Cost by day"
-        description="Worked out from each model's list price, so your bill may differ."
-        action={<Period days={days} onChange={setDays} />}
+        description="Worked out from each model’s list price, so your bill may differ."
+        action={
+          <Segments label="Period" value={`${days}`} options={periods} onChange={(value) => setDays(Number(value))} />
+        }
       >
         <Loaded query={report}>
           {(spent) =>
@@ -58,22 +60,5 @@ export function SpendScreen() {
         </Section>
       </div>
     </>
-  );
-}
-
-function Period({ days, onChange }: { days: number; onChange: (days: number) => void }) {
-  return (
-    <RadioGroup.Root
-      className="segments"
-      aria-label="Period"
-      value={`${days}`}
-      onValueChange={(value) => onChange(Number(value))}
-    >
-      {periods.map((period) => (
-        <RadioGroup.Item key={period} value={`${period}`}>
-          {period} days
-        </RadioGroup.Item>
-      ))}
-    </RadioGroup.Root>
   );
 }

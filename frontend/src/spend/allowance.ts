@@ -25,7 +25,7 @@ export function sessionAllowance(session: Session, all: Session[]): Allowance {
 export function personAllowance({ id, name, spent, limit }: spend.Payer, unpriced: boolean): Allowance {
   return {
     name,
-    covers: "It covers all the work that this person asks for, and never resets.",
+    covers: `It covers all the work that ${id === "owner" ? "you ask" : "they ask"} for, and never resets.`,
     used: { cost: toDollars(spent), unpriced },
     limit: limit === undefined ? undefined : toDollars(limit),
     save: (dollars) => Spend.SetPersonLimit(id, dollars),

@@ -4,7 +4,7 @@ import type { LucideIcon } from "lucide-react";
 interface SegmentsProps {
   label: string;
   value: string;
-  options: { value: string; label: string; icon: LucideIcon }[];
+  options: { value: string; label: string; icon?: LucideIcon }[];
   onChange: (value: string) => void;
 }
 
@@ -14,7 +14,7 @@ export function Segments({ label, value, options, onChange }: SegmentsProps) {
     <RadioGroup.Root className="segments" aria-label={label} value={value} onValueChange={onChange}>
       {options.map((option) => (
         <RadioGroup.Item key={option.value} value={option.value}>
-          <option.icon />
+          {option.icon && <option.icon />}
           {option.label}
         </RadioGroup.Item>
       ))}

@@ -108,8 +108,8 @@ function SourceForm() {
     <Form className="stack" onSubmit={save.mutate}>
       <div className="row gallery-source">
         <Field
-          label="The gallery's address or folder"
-          placeholder="Empty for Pi Pocket's public gallery"
+          label="The gallery’s address or folder"
+          placeholder="Empty for Pi Pocket’s public gallery"
           value={typed ?? source}
           onChange={setTyped}
         />
