@@ -21,6 +21,9 @@ export function focusBack(area: Element = document.body) {
     // A tab opens when it gets the focus.
     if (each === area || !area.contains(each) || each.ariaSelected === "false") continue;
     each.focus({ preventScroll: true });
-    if (document.activeElement === each) return;
+    if (document.activeElement !== each) continue;
+    // Only for the keyboard: under a pointer, the page should stay where it is.
+    if (each.matches(":focus-visible")) each.scrollIntoView({ block: "nearest" });
+    return;
   }
 }
