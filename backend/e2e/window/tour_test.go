@@ -84,6 +84,10 @@ func (p *typist) tourSession() {
 	p.use("Session actions", "Delete")
 	p.stop("delete", "gone for good")
 	p.escapeTo("Session actions")
+
+	p.use("Actions for Draft the release notes", "Archive")
+	p.WaitGone("Draft the release notes")
+	p.seeFocus("after archiving")
 }
 
 func (p *typist) tourPhoneTask() {

@@ -2,7 +2,7 @@ import "./sidebar.css";
 
 import { useQuery } from "@tanstack/react-query";
 import { Archive, ArrowLeft, Search, SquarePen } from "lucide-react";
-import { useMemo, useState } from "react";
+import { useEffect, useMemo, useState } from "react";
 import { VList } from "virtua";
 
 import type { Session } from "../api";
@@ -12,6 +12,7 @@ import { MenuButton } from "../menu/MenuButton";
 import { newSession, openOverlay, useInView } from "../navigation/navigation";
 import { isOwnChat } from "../session/state";
 import { IconButton } from "../ui/Button";
+import { focusBack } from "../ui/focus";
 import { shortcutLabel } from "../ui/keys";
 import { Logo } from "../ui/Logo";
 import { Loaded } from "../ui/States";
@@ -33,13 +34,7 @@ export function Sidebar() {
         <Logo size={22} />
         Sidepocket
       </header>
-      <button
-        type="button"
-        className="sidebar-line"
-
-        aria-current={starting}
-        onClick={newSession}
-      >
+      <button type="button" className="sidebar-line" aria-current={starting} onClick={newSession}>
         <SquarePen />
         <span className="grow">New session</span>
         <kbd>{shortcutLabel("N")}</kbd>
@@ -74,6 +69,11 @@ function SessionList({ sessions, archived }: { sessions: Session[]; archived: bo
     const shown = sessions.filter((session) => session.archived === archived && !isOwnChat(session));
     return sidebarItems(shown, today);
   }, [sessions, archived, today]);
+
+  // A line that is archived or deleted takes the focus with it.
+  useEffect(() => {
+    if (document.activeElement === document.body) focusBack();
+  }, [items.length]);
 
   if (items.length === 0) {
     return (

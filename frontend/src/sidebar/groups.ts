@@ -1,7 +1,7 @@
 import type { Session } from "../api";
 import { byRecency } from "../session/state";
 
-export type SidebarItem = { heading: string } | { session: Session; child: boolean };
+type SidebarItem = { heading: string } | { session: Session; child: boolean };
 
 /** Lists sessions by recency under a heading for their age, each followed by the sessions that it started. */
 export function sidebarItems(sessions: Session[], now: number): SidebarItem[] {

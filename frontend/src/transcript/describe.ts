@@ -47,6 +47,7 @@ const tallies = {
   edit: (count: number) => `made ${plural(count, "edit")}`,
   command: (count: number) => `ran ${plural(count, "command")}`,
   phone: (count: number) => `took ${plural(count, "step")} on the phone`,
+  browser: (count: number) => `took ${plural(count, "step")} in the browser`,
   look: (count: number) => `read ${plural(count, "list")}`,
   question: (count: number) => `asked you ${plural(count, "time")}`,
   other: (count: number) => `made ${plural(count, "other call")}`,
@@ -97,15 +98,32 @@ const tools = new Map<string, Tool>([
   ["session_archive", { icon: Archive, verb: "Archive session", work: "other", subject: ["id"] }],
   ["approvals", { icon: ShieldQuestionMark, verb: "Approvals", work: "other", subject: ["action"] }],
   ["subagent", { icon: Bot, verb: "Subagent", work: "other", subject: ["action", "name"] }],
-  [
-    "browser",
-    { icon: Globe, verb: "Browser", work: "other", subject: ["action", "url", "ref", "text", "key", "script"] },
-  ],
+  ["browser", { icon: Globe, verb: "Browser", work: "browser", subject: ["url", "text", "key", "script"] }],
   ["team", { icon: Users, verb: "Team", work: "other", subject: ["action"] }],
 ]);
 
+const browserVerbs = new Map(
+  Object.entries({
+    navigate: "Open",
+    snapshot: "Read the page",
+    screenshot: "Look at the page",
+    click: "Click on the page",
+    type: "Type",
+    press: "Press",
+    select: "Choose",
+    scroll: "Scroll the page",
+    wait: "Wait",
+    evaluate: "Run in the page",
+    console: "Read the console",
+    back: "Go back",
+    reload: "Reload the page",
+    viewport: "Resize the page",
+  }),
+);
+
 function toolOf({ call }: CallStep): Tool {
-  return tools.get(call.name) ?? { icon: Wrench, verb: call.name, work: "other", subject: [] };
+  // An MCP tool is server__tool to the model, and server/tool in approvals and Settings.
+  return tools.get(call.name) ?? { icon: Wrench, verb: call.name.replace("__", "/"), work: "other", subject: [] };
 }
 
 export function hasFailed(step: Step): boolean {
@@ -126,7 +144,8 @@ export function describeCall(step: CallStep): { icon: LucideIcon; label: string;
   }
   const fields = parseObject(step.call.arguments);
   const values = subject.map((name) => fields[name]).filter((v) => typeof v === "string" || typeof v === "number");
-  return { icon, label: verb, subject: values.join(" ").replace(/\s+/g, " ").slice(0, 300) };
+  const label = (work === "browser" && browserVerbs.get(String(fields.action))) || verb;
+  return { icon, label, subject: values.join(" ").replace(/\s+/g, " ").slice(0, 300) };
 }
 
 /** A timeline in one line, such as "Read 3 files, ran 1 command". It counts only what did happen. */

@@ -60,6 +60,9 @@ test.each([
   ["bash", '{"command":"ls\\n  -l"}', "Run", "ls -l"],
   ["read", '{"path":"cut o', "Read", ""],
   ["edit", "null", "Edit", ""],
+  ["browser", '{"action":"type","ref":"e1","text":"Ada"}', "Type", "Ada"],
+  ["browser", '{"action":"fly"}', "Browser", ""],
+  ["notes__search", "{}", "notes/search", ""],
   ["constructor", "{}", "constructor", ""],
 ])("a call of %s with %s is described", (name, json, label, subject) => {
   const step = { kind: "call" as const, key: "", entries: [], call: { id: "", name, arguments: json } };
