@@ -35,6 +35,8 @@ type Window struct {
 	inspector *inspector
 	// id is the X window's.
 	id string
+	// typed is true while keys may still be on their way to the page.
+	typed bool
 }
 
 // ListenForInspector makes the next process that opens a window serve WebKit's inspector, and returns its address.
@@ -220,6 +222,7 @@ func (w *Window) Hover(target string) {
 // Click clicks what Hover finds, and returns when the page has had the click.
 func (w *Window) Click(target string) {
 	w.t.Helper()
+	w.awaitKeys()
 	w.Hover(target)
 	Eval[any](w, "window.clicked = false, addEventListener('pointerup', () => setTimeout(() => window.clicked = true), {capture: true, once: true})")
 	w.desk.xdotool("click", "--delay", "0", "1")
@@ -227,10 +230,34 @@ func (w *Window) Click(target string) {
 }
 
 // Type types on the keyboard.
-func (w *Window) Type(text string) { w.desk.xdotool("type", "--delay", "4", "--", text) }
+func (w *Window) Type(text string) {
+	w.typed = true
+	w.desk.xdotool("type", "--delay", "4", "--", text)
+}
 
 // Press presses keys by xdotool's names, such as "Return" or "ctrl+k".
-func (w *Window) Press(keys ...string) { w.desk.xdotool(append([]string{"key"}, keys...)...) }
+func (w *Window) Press(keys ...string) {
+	w.typed = true
+	w.desk.xdotool(append([]string{"key"}, keys...)...)
+}
+
+// awaitKeys returns when the page has had every key. WebKit queues keys apart from clicks, so a click could overtake them.
+// Keys keep their order, so it sends one more, which nothing else gets to see.
+func (w *Window) awaitKeys() {
+	w.t.Helper()
+	if !w.typed {
+		return
+	}
+	w.typed = false
+	Eval[any](w, `window.paused = false, window.watchesPause ??= ['keydown', 'keyup'].map(type => addEventListener(type, event => {
+		if (event.key !== 'Pause') return;
+		event.stopImmediatePropagation();
+		event.preventDefault();
+		window.paused = type === 'keyup';
+	}, true)), null`)
+	w.desk.xdotool("key", "Pause")
+	w.Wait("window.paused || !document.hasFocus()")
+}
 
 // Size is the window's, with its menu bar.
 func (w *Window) Size() (width, height int) {
