@@ -105,12 +105,14 @@ func (p *program) post(ctx context.Context, flags runFlags, args []string) (star
 			return started{}, err
 		}
 		behind := slices.Contains(sessions.Busy(), flags.id)
-		return started{sessions: []int64{flags.id}, behind: behind}, sessions.Continue(ctx, flags.id)
+		return started{sessions: []int64{flags.id}, behind: behind}, cmp.Or(sessions.Continue(ctx, flags.id), sessions.RecoverFamily(ctx, flags.id))
 	case flags.id == 0:
 		receipt, err = sessions.Start(ctx, p.withDefaults(ctx, settings, flags), post)
 	default:
 		post.Change = settings
-		receipt, err = sessions.Send(ctx, flags.id, post)
+		if receipt, err = sessions.Send(ctx, flags.id, post); err == nil && receipt.Reply == "" {
+			err = sessions.RecoverFamily(ctx, flags.id)
+		}
 	}
 	if receipt.Reply != "" {
 		return started{answered: receipt}, err

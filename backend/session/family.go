@@ -47,3 +47,15 @@ func (s *Service) reportToParent(tx *sql.Tx, from agent.Session, report message.
 	_, err := tx.Exec(`UPDATE inbox SET state = 'held' WHERE key = ? AND ?`, post.Key, stopping)
 	return err
 }
+
+// RecoverFamily goes on with the work that a spend limit has held in a session's subagents and linked sessions.
+// The open app does that by itself; a command that continues the session asks for it.
+func (s *Service) RecoverFamily(ctx context.Context, id int64) error {
+	family, err := s.Family(ctx, id)
+	for _, member := range family {
+		if member.Bond != "" && member.State == Held {
+			s.wake(member.ID)
+		}
+	}
+	return err
+}

@@ -99,6 +99,24 @@ func TestRunWaitsForTheWholeTeam(t *testing.T) {
 	testkit.Lacks(t, r.Must("sessions"), "held")
 }
 
+func TestContinuingASessionGoesOnWithItsHeldSubagent(t *testing.T) {
+	r := rig.New(t)
+	r.UseModel(modelserver.Anthropic).Answer(func(request modelserver.Request) modelserver.Reply {
+		switch lead := request.Messages[0].Text == "job"; {
+		case len(request.Messages) > 1:
+			return say("Finished.")
+		case lead:
+			return modelserver.Call("subagent", object{"action": "spawn", "name": "scout", "message": "Look around"})
+		}
+		costly := modelserver.Call("search", object{"pattern": "x"})
+		costly.Usage = modelserver.Usage{Input: 500_000}
+		return costly
+	})
+	fails(t, r.Run("run", "--limit", "1", "job"), 1, "spend limit of $1")
+	testkit.Equal(t, r.Must("run", "--session", "1", "--limit", "none"), "Finished.\n")
+	testkit.Lacks(t, r.Must("sessions"), "held")
+}
+
 // TestKillAtEachWriteOfStartAndSend has a trigger spin inside the app's own transaction, and sends SIGKILL there.
 func TestKillAtEachWriteOfStartAndSend(t *testing.T) {
 	r := newTeamRig(t)
