@@ -36,6 +36,7 @@ func TestWatchesAreSetUpShownAndStopped(t *testing.T) {
 	p.Click("Watch a repository")
 	p.Wait("document.activeElement.ariaLabel === 'Repository'")
 	p.Type("acme/app")
+	p.Wait("document.activeElement.value === 'acme/app'")
 	p.Click("Releases")
 	p.Click("Standing instructions")
 	p.Type("Tell me if it is urgent")
