@@ -29,7 +29,10 @@ type Store struct {
 	db     *store.DB
 	events *event.Bus
 
-	mu      sync.Mutex // guards stored and defined, and orders writes
+	// writing orders writes. mu is not held during one, since a transaction that it waits for may read a setting.
+	writing sync.Mutex
+
+	mu      sync.Mutex // guards stored and defined
 	stored  map[string]json.RawMessage
 	defined map[string]untyped
 }
@@ -93,6 +96,12 @@ func (s *Store) find(key string) (untyped, error) {
 		Fix("The settings are: %s.", strings.Join(slices.Sorted(maps.Keys(s.defined)), ", "))
 }
 
+func (s *Store) read(key string) json.RawMessage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.stored[key]
+}
+
 // Value is one setting.
 type Value[T any] struct {
 	store    *Store
@@ -117,11 +126,8 @@ func Private[T any](s *Store, key string, fallback T) *Value[T] {
 
 // Get returns the stored value, else the default.
 func (v *Value[T]) Get() T {
-	v.store.mu.Lock()
-	stored := v.store.stored[v.key]
-	v.store.mu.Unlock()
 	var value T
-	if json.Unmarshal(stored, &value) != nil {
+	if json.Unmarshal(v.store.read(v.key), &value) != nil {
 		return v.fallback
 	}
 	return value
@@ -139,15 +145,17 @@ func (v *Value[T]) Set(value T) error {
 		return err
 	}
 	s := v.store
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if slices.Equal(s.stored[v.key], encoded) {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if slices.Equal(s.read(v.key), encoded) {
 		return nil
 	}
 	if err := s.db.Exec(`INSERT OR REPLACE INTO settings (key, value) VALUES (?, ?)`, v.key, string(encoded)); err != nil {
 		return err
 	}
+	s.mu.Lock()
 	s.stored[v.key] = encoded
+	s.mu.Unlock()
 	s.events.Publish(Changed{Key: v.key})
 	return nil
 }
