@@ -4,8 +4,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"sidepocket/backend/fault"
@@ -13,6 +13,9 @@ import (
 
 // screenshotPrefix marks a picture that an agent took or read. No other is ever removed for space.
 const screenshotPrefix = "shot_"
+
+// screenshotName is exactly what Save makes, since the data folder may hold other people's files too.
+var screenshotName = regexp.MustCompile(`^\d+/` + screenshotPrefix + `[0-9a-f]{24}\.\w+$`)
 
 // DefaultScreenshotMB is about 10,000 phone steps.
 const DefaultScreenshotMB = 1024
@@ -69,14 +72,15 @@ type screenshot struct {
 	path string
 }
 
-// screenshotsIn lists those that can be read, oldest first.
+// screenshotsIn lists those that can be read, oldest first. A session may be deleted meanwhile.
 func screenshotsIn(dir string) (shots []screenshot) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !strings.HasPrefix(entry.Name(), screenshotPrefix) || filepath.Dir(filepath.Dir(path)) != dir {
-			return nil // A session may be deleted meanwhile.
+	// Unlike filepath.WalkDir, this follows a media folder that is a link to another disk.
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !screenshotName.MatchString(name) {
+			return nil
 		}
 		if info, err := entry.Info(); err == nil {
-			shots = append(shots, screenshot{info, path})
+			shots = append(shots, screenshot{info, filepath.Join(dir, name)})
 		}
 		return nil
 	})

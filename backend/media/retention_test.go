@@ -32,3 +32,20 @@ func TestTheOldestScreenshotsMakeRoomAndAttachmentsStay(t *testing.T) {
 	}
 	testkit.Equal(t, kept, []bool{true, false, false, true, true, true})
 }
+
+func TestALinkedFolderIsKeptWithinTheLimitAndOtherFilesInItStay(t *testing.T) {
+	disk := t.TempDir()
+	store := media.Store{Dir: filepath.Join(t.TempDir(), "media"), Retention: &media.Retention{Bytes: func() int64 { return 1000 }}}
+	testkit.Check(t, os.Symlink(disk, store.Dir))
+	others := []string{"2024/shot_001.jpeg", "film/shot_7c5923c1fd93d9be1ab404e1.png", "1/upload-A/shot_7c5923c1fd93d9be1ab404e1.png"}
+	for _, name := range others {
+		testkit.Check(t, os.Chtimes(testkit.WriteFile(t, disk, name, "mine"), time.Unix(1, 0), time.Unix(1, 0)))
+	}
+	for _, content := range []byte("abcde") {
+		testkit.Must(store.Save(1, message.Message{Role: message.Tool, Parts: []message.Part{message.Picture("image/png", bytes.Repeat([]byte{content}, 250))}}))(t)
+	}
+	testkit.Equal(t, len(testkit.Must(filepath.Glob(filepath.Join(disk, "1", "shot_*")))(t)), 3)
+	for _, name := range others {
+		testkit.Must(os.Stat(filepath.Join(disk, name)))(t)
+	}
+}
