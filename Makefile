@@ -10,7 +10,7 @@ export CGO_LDFLAGS += -framework UniformTypeIdentifiers
 export MACOSX_DEPLOYMENT_TARGET := 13.0
 PACKAGES := package-darwin
 INSTALL := build/package/darwin.sh install
-UNINSTALL := rm -rf ~/Applications/Sidepocket.app
+UNINSTALL := build/package/darwin.sh remove
 else
 PACKAGES := package-linux package-windows
 INSTALL := PROGRAM=$(BINARY) ICON=build/appicon.svg build/linux/install.sh
@@ -18,7 +18,7 @@ UNINSTALL := build/linux/install.sh remove
 endif
 
 .PHONY: run build install uninstall package package-linux package-windows package-darwin
-.PHONY: test test-live test-kill test-package soak fuzz bench lint linter bindings frontend setup setup-test clean
+.PHONY: test test-live test-kill test-package soak fuzz bench lint linter bindings frontend setup setup-test setup-windows clean
 .NOTPARALLEL:
 
 run: build
@@ -40,8 +40,7 @@ package: $(PACKAGES)
 package-linux package-darwin: package-%: build
 	build/package/$*.sh
 
-package-windows: frontend
-	@build/setup.sh windows
+package-windows: setup-windows frontend
 	build/package/windows.sh
 
 test: setup-test frontend
@@ -93,8 +92,8 @@ frontend/node_modules/.package-lock.json: frontend/package-lock.json
 setup:
 	@build/setup.sh
 
-setup-test:
-	@build/setup.sh test
+setup-test setup-windows: setup-%:
+	@build/setup.sh $*
 
 clean:
 	rm -rf build/bin build/cache build/dist frontend/node_modules frontend/dist/*

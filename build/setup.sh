@@ -55,6 +55,8 @@ elif command -v apt-get >/dev/null; then
 fi
 [ ${#missing[@]} -gt 0 ] || exit 0
 
+command -v apt-get >/dev/null || [ "${1:-}" != windows ] ||
+  fail "Packaging for Windows needs what Debian calls: ${missing[*]}" "Install those, or run make package-linux alone."
 command -v apt-get >/dev/null || fail "Some system packages are missing. Their Debian names are: ${missing[*]}" \
   "To build on Fedora:  sudo dnf install gcc pkgconf gtk3-devel webkit2gtk4.1-devel android-tools" \
   "To build on Arch:    sudo pacman -S base-devel gtk3 webkit2gtk-4.1 android-tools"

@@ -1,5 +1,15 @@
 #!/usr/bin/env bash
 # Makes Sidepocket.app around build/bin/sidepocket, and a disk image of it. Notifications work only from a bundle.
+# With "install" it puts the bundle in ~/Applications instead, and with "remove" takes it away again.
+installed=$HOME/Applications/Sidepocket.app
+if [ "${1:-}" = remove ]; then
+  # A login entry for this bundle would otherwise fail at every login.
+  agent=$HOME/Library/LaunchAgents/app.sidepocket.login.plist
+  if grep -qsF "<string>$installed/" "$agent"; then rm "$agent"; fi
+  rm -rf "$installed"
+  exit
+fi
+
 # shellcheck source=build/package/common.sh
 . build/package/common.sh
 
@@ -16,8 +26,8 @@ codesign --force --sign "${SIGNING_IDENTITY:--}" "$app"
 
 if [ "${1:-}" = install ]; then
   mkdir -p "$HOME/Applications"
-  rm -rf "$HOME/Applications/Sidepocket.app"
-  ditto "$app" "$HOME/Applications/Sidepocket.app"
+  rm -rf "$installed"
+  ditto "$app" "$installed"
   echo "Installed Sidepocket in ~/Applications."
   exit
 fi
