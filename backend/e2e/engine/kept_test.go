@@ -165,6 +165,11 @@ func opensWhole(t *testing.T, archive fs.FS) {
 	}))
 	testkit.Check(t, a.DB.Check(t.Context()))
 
+	// The keychain and Telegram's links are not among the readings.
+	server := testkit.Must(a.MCP.Config(t.Context(), 1))(t)
+	bot := testkit.Must(a.Telegram.Status(t.Context()))(t)
+	testkit.Equal(t, []any{len(server.Headers), bot.Bot != "", len(bot.Accounts)}, []any{1, true, 2})
+
 	// It can be used, too: a drop-in has its documents, a turn can be undone, and a session goes on with its picture.
 	a.Extensions.Start()
 	a.Extensions.Ready(t.Context())

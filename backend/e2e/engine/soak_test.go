@@ -1,10 +1,12 @@
 package engine_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"os"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"runtime/debug"
@@ -158,7 +160,7 @@ func (s *soak) holdings() holdings {
 
 // TestSoak runs for as long as SIDEPOCKET_SOAK says. Without it, two rounds keep the test itself in repair.
 func TestSoak(t *testing.T) {
-	length, _ := time.ParseDuration(os.Getenv("SIDEPOCKET_SOAK"))
+	length := testkit.Must(time.ParseDuration(cmp.Or(os.Getenv("SIDEPOCKET_SOAK"), "0")))(t)
 	s, start := newSoak(t), time.Now()
 	var samples []holdings
 	rounds := 0
@@ -176,11 +178,21 @@ func TestSoak(t *testing.T) {
 	var posted int
 	testkit.Check(t, s.DB.QueryRowContext(t.Context(), `SELECT count(*) - 1 FROM inbox WHERE session = ?`, s.scheduled).Scan(&posted))
 	testkit.Equal(t, strings.Count(s.file("ticks"), "tick"), posted)
+	var screenshotBytes int64
+	for _, path := range testkit.Must(filepath.Glob(filepath.Join(s.Media.Dir, "*", "shot_*")))(t) {
+		screenshotBytes += testkit.Must(os.Stat(path))(t).Size()
+	}
+	if posted == 0 || screenshotBytes == 0 || screenshotBytes > 10<<20 {
+		t.Errorf("the schedule posted %d messages, and %d bytes of screenshots are kept", posted, screenshotBytes)
+	}
 	testkit.Check(t, s.DB.Check(t.Context()))
 	t.Logf("%d rounds, %d jobs, %d scheduled messages, %d faults", rounds, len(s.jobs), posted, s.faults)
 
-	if len(samples) < 5 {
+	if length == 0 {
 		return
+	}
+	if len(samples) < 5 {
+		t.Fatalf("%d samples cannot show growth: soak for longer", len(samples))
 	}
 	// The first fifth is warm-up. The slack is for pooled connections, which come and go.
 	warm, last := samples[1], samples[len(samples)-1]
