@@ -17,6 +17,7 @@ interface Events {
   changes: { session: number };
   deleted: { session: number };
   devices: DeviceList;
+  ended: unknown;
   entry: Entry;
   extensionEvent: { module: string; event: string; data: string };
   extensions: unknown;

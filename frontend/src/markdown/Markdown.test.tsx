@@ -34,7 +34,7 @@ const hostile = [
 
 test("no text makes an element that runs or loads anything", () => {
   const harmless =
-    /^(div|p|a|ul|ol|li|blockquote|br|hr|strong|em|del|code|pre|figure|figcaption|span|button|table|t[a-z]+)$/;
+    /^(div|p|a|ul|ol|li|blockquote|br|hr|strong|em|del|code|pre|figure|figcaption|span|button|input|table|thead|tbody|tr|th|td)$/;
   fc.assert(
     fc.property(textsOf(...structure, ...hostile), (text) => {
       const { container, unmount } = render(<Markdown text={text} />);

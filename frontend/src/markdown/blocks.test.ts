@@ -116,3 +116,13 @@ test.each(everyLongBlock)("more of a long $shape $place is lexed without the res
   split(text, true);
   expect(lengths().reduce((sum, length) => sum + length, 0)).toBeLessThan(8000);
 });
+
+test("a distant definition makes a link, unless it is code", () => {
+  const links = (ending: string) => {
+    const blocks = blockSplitter()(`See arr[1].\n\n${"More words.\n\n".repeat(300)}${ending}`, true);
+    return JSON.stringify(blocks[0]).includes('"link"');
+  };
+  expect(links("  [1]: https://example.com")).toBe(true);
+  expect(links("````\n```\n[1]: https://example.com\n````")).toBe(false);
+  expect(links("~~~\ncode\n~~~\n\n[1]: https://example.com")).toBe(true);
+});

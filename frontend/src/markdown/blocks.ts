@@ -23,7 +23,7 @@ export function blockSplitter(): (text: string, finished?: boolean) => MarkedTok
   let known = new Map<string, MarkedToken[]>();
   return (written, finished = false) => {
     const text = written.replace(/\r\n?/g, "\n");
-    const definitions = (finished && text.length > stride && text.match(/^\[[^\]\n]+\]: \S.*/gm)?.join("\n")) || "";
+    const definitions = finished && text.length > stride ? definitionsIn(text) : "";
     const previous = known;
     known = new Map();
     const lex: Lex = (part) => {
@@ -35,6 +35,18 @@ export function blockSplitter(): (text: string, finished?: boolean) => MarkedTok
     };
     return split(text, lex, 0);
   };
+}
+
+/** The lines that define a link, except those in a code fence. */
+function definitionsIn(text: string): string {
+  const found: string[] = [];
+  let fence = "";
+  for (const [line, mark] of text.matchAll(/^ {0,3}(?:(`{3,}(?!.*`)|~{3,}).*|\[[^\]\n]+\]: \S.*)/gm)) {
+    if (!fence && mark) fence = mark;
+    else if (!fence) found.push(line.trimStart());
+    else if (mark?.startsWith(fence) && line.trim() === mark) fence = "";
+  }
+  return found.join("\n");
 }
 
 function split(text: string, lex: Lex, depth: number): MarkedToken[] {

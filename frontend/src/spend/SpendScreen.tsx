@@ -4,23 +4,29 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { Wallet } from "lucide-react";
 import { useState } from "react";
 
-import { followed } from "../api/queries";
+import { refresh } from "../api/cache";
+import { useBackendEvent } from "../api/events";
+import { followed, queries } from "../api/queries";
 import { useSoughtSection } from "../navigation/useSoughtSection";
+import { isRunning } from "../session/state";
 import { Section } from "../ui/Section";
 import { Segments } from "../ui/Segments";
 import { Empty, Loaded } from "../ui/States";
 import { Limits } from "./Limits";
-import { readings } from "./readings";
+import { readings, spendKey } from "./readings";
 
 // A reading rather than React.lazy, so that the screen knows when it has its height.
 const chartsCode = followed(["charts"], () => import("./Charts"));
 
 const periods = [7, 30, 90].map((days) => ({ value: `${days}`, label: `${days} days` }));
 /** Requests end many times a second in a busy team, so the figures follow a timer and not their events. */
-const refetchInterval = 5000;
+const whileAtWork = 5000;
 
 export function SpendScreen() {
   const [days, setDays] = useState(30);
+  const atWork = useQuery(queries.sessions).data?.some(isRunning);
+  const refetchInterval = atWork ? whileAtWork : false;
+  useBackendEvent("ended", () => void refresh(spendKey));
   const report = useQuery({ ...readings.report(days), placeholderData: keepPreviousData, refetchInterval });
   const payers = useQuery({ ...readings.payers, refetchInterval });
   const charts = useQuery({ ...chartsCode, structuralSharing: false });

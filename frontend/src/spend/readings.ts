@@ -1,7 +1,7 @@
 import { Spend } from "../api";
 import { fresh, list } from "../api/queries";
 
-const spendKey = ["spend"];
+export const spendKey = ["spend"];
 
 export const readings = {
   report: (days: number) => fresh([...spendKey, "report", days], () => Spend.Report(days)),
