@@ -126,3 +126,9 @@ func TestSubagentsAreRecordedAfterACrash(t *testing.T) {
 	testkit.Check(t, f.undo(2, ""))
 	testkit.Lacks(t, f.state(), "one", "two")
 }
+
+func TestNothingIsHeldInMemoryForASessionAtRest(t *testing.T) {
+	f := newFixture(t, "a", "old")
+	f.turn(func() { f.write("a", "new") })
+	testkit.Equal(t, []int{len(f.list()), len(f.lanes)}, []int{1, 0})
+}

@@ -16,6 +16,8 @@ type lane struct {
 	doings map[int64]*doings
 	// calling is true from the start of the session's own action to its result.
 	calling atomic.Bool
+	// users counts those who hold the lane. The service's mu guards it.
+	users int
 }
 
 func (s *Service) laneOf(session int64) *lane {
@@ -34,9 +36,27 @@ func (s *Service) lane(session int64) *lane {
 	return s.lanes[session]
 }
 
+// hold keeps a session's lane until release, which forgets a lane that has nothing to remember:
+// the app would otherwise grow with every session. A Stop is remembered until its run is at rest.
+func (s *Service) hold(session int64) (l *lane, release func(atRest bool)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	l = s.lane(session)
+	l.users++
+	return l, func(atRest bool) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if l.users--; l.users == 0 && len(l.doings) == 0 && !l.calling.Load() && (atRest || l.stopped.Err() == nil) && s.lanes[session] == l {
+			delete(s.lanes, session)
+		}
+	}
+}
+
 // exclusively runs work while nothing else touches the session's records. Once ctx has ended, any error is its cause.
 func (s *Service) exclusively(ctx context.Context, session int64, work func() error) error {
-	busy := s.laneOf(session).busy
+	l, release := s.hold(session)
+	defer release(false)
+	busy := l.busy
 	select {
 	case busy <- struct{}{}:
 	case <-ctx.Done():

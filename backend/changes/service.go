@@ -59,14 +59,16 @@ func (s *Service) beforeAction(ctx context.Context, session agent.Session, effec
 	if !changing || session.Folder == "" || session.Kind == agent.TaskKind || session.Kind == agent.AssistantKind {
 		return nil
 	}
+	l, release := s.hold(session.ID)
+	defer release(false)
 	s.mu.Lock()
-	if l := s.lane(session.ID); l.stopped.Err() != nil && ctx.Err() == nil {
+	if l.stopped.Err() != nil && ctx.Err() == nil {
 		l.stopped, l.stop = context.WithCancel(context.Background()) // That Stop was an earlier run's.
 	}
 	s.mu.Unlock()
 
 	return s.exclusively(ctx, authorOf(session).session, func() error {
-		s.laneOf(session.ID).calling.Store(true)
+		l.calling.Store(true)
 		return s.begin(ctx, session, effect)
 	})
 }
@@ -85,13 +87,15 @@ func (s *Service) afterStop(session int64) {
 func (s *Service) atRest(ctx context.Context, session agent.Session) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	l, release := s.hold(session.ID)
+	defer release(true)
 	s.mu.Lock()
-	stopped := s.lane(session.ID).stopped
+	stopped := l.stopped
 	s.mu.Unlock()
 	defer context.AfterFunc(stopped, func() { time.AfterFunc(stopGrace, cancel) })()
 
 	by := authorOf(session)
-	s.laneOf(session.ID).calling.Store(false)
+	l.calling.Store(false)
 	open, err := s.unrecorded(context.WithoutCancel(ctx), by.session)
 	isOpen := slices.ContainsFunc(open, func(turn *openTurn) bool { return turn.author == by })
 	if err == nil && isOpen {
