@@ -151,7 +151,11 @@ func (s *soak) round(n int) {
 type holdings struct{ goroutines, files, heapKB, residentKB int }
 
 func (s *soak) holdings() holdings {
-	debug.FreeOSMemory()
+	// A replaced drop-in takes a moment to end, and pooled buffers last for two collections.
+	for range 3 {
+		time.Sleep(200 * time.Millisecond)
+		debug.FreeOSMemory()
+	}
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	self := testkit.Must(process.NewProcess(int32(os.Getpid())))(s.t)
