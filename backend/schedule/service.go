@@ -44,15 +44,14 @@ type Service struct {
 	options   Options
 	heartbeat heartbeat
 	// alarm tells the scheduler to look again.
-	alarm   chan struct{}
+	alarm      chan struct{}
+	background event.Background
+	// running counts what the scheduler has set going.
 	running sync.WaitGroup
 
-	mu sync.Mutex // guards the fields below
+	mu sync.Mutex // guards attempts
 	// attempts holds the runs that are being sent, or wait to be tried again, by schedule.
 	attempts map[int64]*attempt
-	// stop is nil before Start.
-	stop   func()
-	closed bool
 }
 
 // New defines the setting assistant.heartbeatMinutes. It does no I/O, and fires nothing before Start.
@@ -62,33 +61,16 @@ func New(options Options) *Service {
 
 // Start fires schedules from now on. Only the open app calls it.
 func (s *Service) Start() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.stop != nil || s.closed {
-		return
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	unsubscribe := s.options.Events.Subscribe(func(e event.Event) {
+	s.background.Start(s.options.Events, func(e event.Event) {
 		if changed, ok := e.(setting.Changed); ok && changed.Key == heartbeatSetting {
 			s.ring()
 		}
-	})
-	s.stop = func() {
-		cancel()
-		unsubscribe()
-	}
-	s.running.Go(func() { s.run(ctx) })
+	}, s.run)
 }
 
 // Close stops firing. A run that it cuts short is still due when the app next opens.
 func (s *Service) Close() {
-	s.mu.Lock()
-	stop := s.stop
-	s.closed = true
-	s.mu.Unlock()
-	if stop != nil {
-		stop()
-	}
+	s.background.Close()
 	s.running.Wait()
 }
 

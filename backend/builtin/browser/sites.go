@@ -100,10 +100,7 @@ func (l leave) covers(address string) bool {
 // leaveOf gives work with the owner's rights every site that the session was allowed.
 // Other work has only those that were allowed for its own message, since the browser may be signed in to the rest.
 func (s *Service) leaveOf(ctx context.Context, work agent.Session) (leave, error) {
-	sites, err := store.All(ctx, s.DB, func(row store.Row) (site string, err error) {
-		err = row.Scan(&site)
-		return site, err
-	}, `SELECT site FROM browser_sites WHERE session = ? AND (? OR turn = ?)`, work.ID, work.Trusted, work.Turn)
+	sites, err := store.All(ctx, s.DB, store.Column[string], `SELECT site FROM browser_sites WHERE session = ? AND (? OR turn = ?)`, work.ID, work.Trusted, work.Turn)
 	return leave{anywhere: work.Mode == agent.Auto, sites: sites}, err
 }
 

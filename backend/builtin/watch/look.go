@@ -98,7 +98,7 @@ func keysOf(items []news.Item) string {
 
 // keep stores the items that the watch has not seen.
 func (s *Service) keep(ctx context.Context, client *hub.Client, r record, items []news.Item) error {
-	seen, err := store.All(ctx, s.DB, scanText, `SELECT key FROM watch_events WHERE watch = ? AND key IN (SELECT value FROM json_each(?)) ORDER BY key`, r.ID, keysOf(items))
+	seen, err := store.All(ctx, s.DB, store.Column[string], `SELECT key FROM watch_events WHERE watch = ? AND key IN (SELECT value FROM json_each(?)) ORDER BY key`, r.ID, keysOf(items))
 	items = slices.DeleteFunc(items, func(item news.Item) bool {
 		_, found := slices.BinarySearch(seen, item.Key)
 		return found
@@ -134,7 +134,7 @@ func (s *Service) checkAuthors(ctx context.Context, client *hub.Client, r record
 	if r.Anyone {
 		return nil
 	}
-	authors, err := store.All(ctx, s.DB, scanText, `SELECT DISTINCT author FROM watch_events WHERE watch = ? AND state = 'unchecked'`, r.ID)
+	authors, err := store.All(ctx, s.DB, store.Column[string], `SELECT DISTINCT author FROM watch_events WHERE watch = ? AND state = 'unchecked'`, r.ID)
 	if err != nil {
 		return err
 	}
@@ -172,9 +172,4 @@ func (s *Service) end(r record, reason string) error {
 func (s *Service) tellEnd(r record, reason string) {
 	s.Notices.Post(notice.Notice{Level: notice.Info, Session: r.Session, Message: "The watch on " + r.Name + " has ended. " + reason})
 	s.changed()
-}
-
-func scanText(row store.Row) (text string, err error) {
-	err = row.Scan(&text)
-	return text, err
 }

@@ -126,7 +126,7 @@ func (s *Service) startPull(ctx context.Context, request PullRequest, name func(
 
 // whileOpen warns someone who sets a watch from a terminal.
 func (s *Service) whileOpen() string {
-	if s.polling() {
+	if s.background.Started() {
 		return ""
 	}
 	return " Watches run only while the app is open."

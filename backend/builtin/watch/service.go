@@ -59,15 +59,12 @@ type Service struct {
 	logins     *setting.Value[map[ref.Server]string]
 	connection connection
 	// alarm tells the poller to look at its list again.
-	alarm   chan struct{}
-	running sync.WaitGroup
+	alarm      chan struct{}
+	background event.Background
 
-	mu sync.Mutex // guards the fields below
+	mu sync.Mutex // guards turns
 	// turns holds when each watch next reads GitHub. One that is missing does so at once.
 	turns map[int64]turn
-	// stop is nil before Start.
-	stop   func()
-	closed bool
 }
 
 // New defines the setting github.baseUrl. It does no I/O, and polls nothing before Start.
@@ -84,42 +81,18 @@ func New(options Options) *Service {
 
 // Start polls from now on, while there is a watch. Only the open app calls it.
 func (s *Service) Start() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.stop != nil || s.closed {
-		return
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	unsubscribe := s.Events.Subscribe(func(e event.Event) {
+	s.background.Start(s.Events, func(e event.Event) {
 		_, deleted := e.(session.Deleted) // Its watches have gone with it.
 		if changed, _ := e.(setting.Changed); deleted || changed.Key == serverSetting || e.EventName() == "extensions" {
 			s.changed()
 		}
-	})
-	s.stop = func() {
-		cancel()
-		unsubscribe()
-	}
-	s.running.Go(func() { s.poll(ctx) })
+	}, s.poll)
 }
 
 // Close stops polling. What was found and not yet delivered is kept.
 func (s *Service) Close() {
-	s.mu.Lock()
-	stop := s.stop
-	s.closed = true
-	s.mu.Unlock()
-	if stop != nil {
-		stop()
-	}
-	s.running.Wait()
+	s.background.Close()
 	s.connection.drop()
-}
-
-func (s *Service) polling() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.stop != nil
 }
 
 // now has no monotonic reading, which would stand still while the computer sleeps.
