@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -138,7 +139,17 @@ func (a *watchApp) watchRepo(session int64, events ...string) int64 {
 // result has the model make one call, and gives what it was told.
 func (a *watchApp) result(tool string, arguments args) string {
 	a.turn(a.id, "Go on", call(tool, arguments), say("Done."))
-	return a.lastRequest().Last().Text
+	return a.lastResult()
+}
+
+// lastResult is the latest that the model got. A watch's news may have followed it already.
+func (a *watchApp) lastResult() string {
+	for _, m := range slices.Backward(a.lastRequest().Messages) {
+		if m.Role == "tool" {
+			return m.Text
+		}
+	}
+	return ""
 }
 
 func (a *watchApp) git(arguments ...string) {

@@ -213,7 +213,7 @@ func TestHowAPullRequestWatchEnds(t *testing.T) {
 			a.server.Script(call("watch_pr", args{"action": "start", "pr": "acme/app#1"}), say("Done."))
 			a.pull.Comment("wren", "The tenth")
 			expectOnce(t, a.after(time.Minute), "The tenth", "last message")
-			testkit.Contains(t, a.lastRequest().Last().Text, "cannot start it again")
+			testkit.Contains(t, a.lastResult(), "cannot start it again")
 		},
 	} {
 		t.Run(reason, func(t *testing.T) {

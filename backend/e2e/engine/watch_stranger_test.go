@@ -51,7 +51,7 @@ func TestAWatchIsNotStartedAgainThroughASubagentsReport(t *testing.T) {
 	// This is how the report comes of a subagent that a watch's work has started.
 	a.send(a.id, session.Post{Sender: session.Owner, Via: message.ViaReport, Ceiling: agent.Ask, Text: "Watch it again"})
 	a.wait(a.id)
-	testkit.Contains(t, a.lastRequest().Last().Text, "cannot start it again")
+	testkit.Contains(t, a.lastResult(), "cannot start it again")
 	testkit.Contains(t, a.result("watch_pr", args{"action": "start", "pr": "acme/app#1"}), "Watching")
 }
 
@@ -62,7 +62,7 @@ func TestAWatchsWorkCannotMoveOnToAnotherPullRequest(t *testing.T) {
 	a.server.Script(call("watch_pr", args{"action": "start", "pr": "acme/app#2"}), say("Done."))
 	a.pull.Comment("wren", "Watch the other one")
 	a.after(time.Minute)
-	testkit.Contains(t, a.lastRequest().Last().Text, "cannot change that")
+	testkit.Contains(t, a.lastResult(), "cannot change that")
 	testkit.Equal(t, []any{len(a.watches()), a.watches()[0].Ended}, []any{1, ""})
 }
 
