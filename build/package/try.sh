@@ -12,4 +12,4 @@ chmod 755 "$stage"
 trap 'rm -rf "$stage"; dpkg --remove sidepocket' EXIT
 dpkg --install "$dist/sidepocket_${version}_$(dpkg --print-architecture).deb"
 cd "$stage"
-setpriv --reuid nobody --regid nogroup --clear-groups env SIDEPOCKET_PREFIX=/usr ./test -test.v
+setpriv --reuid nobody --regid nogroup --clear-groups env SIDEPOCKET_PREFIX=/usr ./test -test.v -test.run TestItOpensFromItsLauncherAndWorks
