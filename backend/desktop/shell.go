@@ -49,7 +49,7 @@ type Shell struct {
 // NewShell starts the tray, which must happen on the main thread before Wails runs.
 func NewShell(app *backend.App, icons tray.Icons) *Shell {
 	s := &Shell{app: app, started: make(chan struct{}), bounds: setting.Private(app.Settings, "window.bounds", defaultBounds)}
-	// The first screen needs these, and a processor is free while the webview starts.
+	// A processor is free while the webview starts: this warms the database's cache and the catalog for the first screen.
 	go func() {
 		_, _ = app.Sessions.List(context.Background()) // The page's own reading shows a failure.
 		app.Models.ReadCatalog()

@@ -4,13 +4,13 @@
 package phone
 
 import (
-	"context"
 	"sync"
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/clock"
 	"sidepocket/backend/event"
 	"sidepocket/backend/fault"
+	"sidepocket/backend/keychain"
 	"sidepocket/backend/notice"
 	"sidepocket/backend/phone/adb"
 	"sidepocket/backend/phone/android"
@@ -47,11 +47,7 @@ type Options struct {
 }
 
 // Keychain keeps the phones' PINs.
-type Keychain interface {
-	Get(ctx context.Context, account string) (string, error)
-	Set(ctx context.Context, account, secret string) error
-	Delete(ctx context.Context, account string) error
-}
+type Keychain interface{ keychain.Store }
 
 // Service knows the phones and lends them to tasks.
 type Service struct {

@@ -33,11 +33,7 @@ const TokenAccount = "telegram-bot"
 var tokenShape = regexp.MustCompile(`\d{5,16}:[\w-]{20,100}`)
 
 // Secrets is the part of the keychain that the bot uses.
-type Secrets interface {
-	Get(ctx context.Context, account string) (string, error)
-	Set(ctx context.Context, account, secret string) error
-	Delete(ctx context.Context, account string) error
-}
+type Secrets interface{ keychain.Store }
 
 var _ Secrets = (*keychain.Keychain)(nil)
 

@@ -13,6 +13,7 @@ import (
 	"sidepocket/backend/agent"
 	"sidepocket/backend/event"
 	"sidepocket/backend/fault"
+	"sidepocket/backend/keychain"
 	"sidepocket/backend/notice"
 	"sidepocket/backend/setting"
 	"sidepocket/backend/store"
@@ -25,13 +26,6 @@ const (
 	defaultTimeoutSec, maxTimeoutSec = 300, 3600
 )
 
-// Keychain keeps each server's Config.
-type Keychain interface {
-	Get(ctx context.Context, account string) (string, error)
-	Set(ctx context.Context, account, secret string) error
-	Delete(ctx context.Context, account string) error
-}
-
 // Options is what a Service needs.
 type Options struct {
 	DB       *store.DB
@@ -39,7 +33,7 @@ type Options struct {
 	Notices  *notice.Service
 	Settings *setting.Store
 	Registry *agent.Registry
-	Keychain Keychain
+	Keychain keychain.Store
 	// Revoke removes the grants for the tools of the server with that name.
 	Revoke func(server string) error
 	// Environment is what a server's program inherits.

@@ -9,6 +9,7 @@ import (
 	"sidepocket/backend/builtin/watch/ref"
 	"sidepocket/backend/clock"
 	"sidepocket/backend/event"
+	"sidepocket/backend/keychain"
 	"sidepocket/backend/notice"
 	"sidepocket/backend/session"
 	"sidepocket/backend/setting"
@@ -22,13 +23,6 @@ const (
 	serverSetting = "github.baseUrl"
 )
 
-// Keychain keeps the token.
-type Keychain interface {
-	Get(ctx context.Context, account string) (string, error)
-	Set(ctx context.Context, account, secret string) error
-	Delete(ctx context.Context, account string) error
-}
-
 // Options is what the service needs.
 type Options struct {
 	DB       *store.DB
@@ -37,7 +31,7 @@ type Options struct {
 	Settings *setting.Store
 	Clock    clock.Clock
 	Getenv   func(string) string
-	Keychain Keychain
+	Keychain keychain.Store
 	Sessions *session.Service
 	// Assistant returns the owner's chat.
 	Assistant func(ctx context.Context) (session.Session, error)
