@@ -44,7 +44,15 @@ func (p person) typePath(path string) {
 
 // enter types into the field that has the focus, and submits it.
 func (p person) enter(text string) {
+	p.t.Helper()
 	p.Type(text)
+	p.submit()
+}
+
+// submit presses Return once the form would take it: an approval takes no answer at first, nor a form that is busy.
+func (p person) submit() {
+	p.t.Helper()
+	p.Wait("!document.activeElement.form?.querySelector('[type=submit]:is(:disabled, [aria-disabled=true])')")
 	p.Press("Return")
 }
 

@@ -77,6 +77,7 @@ func TestChoicesAndCommandsInTheComposer(t *testing.T) {
 	p.inspect("summary")
 
 	p.search("dark theme")
+	p.awaitIn("[cmdk-item][aria-selected=true]", "Dark theme")
 	p.Press("Return")
 	p.Wait("document.documentElement.dataset.theme === 'dark'")
 }

@@ -28,7 +28,7 @@ func TestImportingFromPiAddingAServerAndLocalOnly(t *testing.T) {
 	p.Click("Address")
 	p.Type(local.URL + "/v1")
 	p.Screenshot("add-server")
-	p.Press("Return")
+	p.submit()
 	p.awaitIn(".menu-dialog [role=group]", local.URL)
 
 	p.Click("Local only")

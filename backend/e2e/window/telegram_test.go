@@ -27,7 +27,7 @@ func (p person) connectBot(token string) {
 	p.Press("ctrl+a")
 	p.Type(token)
 	p.Wait("document.activeElement.value.endsWith('" + token[len(token)-4:] + "')")
-	p.Press("Return")
+	p.submit()
 }
 
 // redeem sends the code that the dialog shows.
