@@ -13,7 +13,10 @@ import (
 	"testing"
 	"time"
 
+	"sidepocket/backend/telegram"
 	"sidepocket/backend/testkit"
+	"sidepocket/backend/testkit/botserver"
+	"sidepocket/backend/testkit/githubserver"
 	"sidepocket/backend/testkit/modelserver"
 )
 
@@ -169,6 +172,12 @@ func opensWhole(t *testing.T, archive fs.FS) {
 	server := testkit.Must(a.MCP.Config(t.Context(), 1))(t)
 	bot := testkit.Must(a.Telegram.Status(t.Context()))(t)
 	testkit.Equal(t, []any{len(server.Headers), bot.Bot != "", len(bot.Accounts)}, []any{1, true, 2})
+	// Their servers are gone, so the tokens cannot be tried. Forgetting GitHub's shows that its account has the same name.
+	github := testkit.Must(keys.Get(t.Context(), "github:"+a.Watches.Account().BaseURL))(t)
+	testkit.Check(t, a.Watches.ForgetToken(t.Context()))
+	forgotten := testkit.Must(keys.Get(t.Context(), "github:"+a.Watches.Account().BaseURL))(t)
+	token := testkit.Must(keys.Get(t.Context(), telegram.TokenAccount))(t)
+	testkit.Equal(t, []string{github, forgotten, token}, []string{githubserver.Token, "", botserver.Token})
 
 	// It can be used, too: a drop-in has its documents, a turn can be undone, and a session goes on with its picture.
 	a.Extensions.Start()
