@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,7 +79,7 @@ func (r *run) admit(ctx context.Context, session Session, call message.Call, eff
 
 func (r *run) Admit(ctx context.Context, call message.Call, effect Effect) (string, error) {
 	admission, err := r.admit(ctx, r.journal.Session(), call, effect)
-	return admission.Refusal, err
+	return cmp.Or(admission.Cause, admission.Refusal), err
 }
 
 func (r *run) beforeAction(ctx context.Context, session Session, effect Effect) error {

@@ -79,6 +79,8 @@ type Effect struct {
 type Admission struct {
 	// Refusal is the reason that the model is given, or "" for a call that may run.
 	Refusal string
+	// Cause is Refusal for people, without its advice to the model. A gate may leave it out.
+	Cause string
 	// ReadOnly is true for a call that is known to change nothing.
 	ReadOnly bool
 	// Answer is what came of the effect's Question.

@@ -51,7 +51,7 @@ type Run interface {
 	History() []message.Message
 	// Status tells the people who watch what the run waits for; "" clears it.
 	Status(text string)
-	// Admit passes an action of the hook's own through the gate, as a model's call would. It returns the refusal, or "".
+	// Admit passes an action of the hook's own through the gate, as a model's call would. It returns the refusal in words for people, or "".
 	Admit(ctx context.Context, call message.Call, effect Effect) (refusal string, err error)
 	// BeforeAction runs the hooks of that name, just before an admitted action of the hook's own.
 	BeforeAction(ctx context.Context, effect Effect) error

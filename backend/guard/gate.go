@@ -81,6 +81,7 @@ func (g *Gate) Admit(ctx context.Context, session agent.Session, call message.Ca
 			admission.Refusal = admission.Answer.Refusal
 		}
 	}
+	admission.Cause = cause(admission.Refusal)
 	return admission, err
 }
 

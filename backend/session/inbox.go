@@ -170,6 +170,20 @@ func (s *Service) Unqueue(id, queued int64) error {
 	return err
 }
 
+// UnqueueMatching takes back every undelivered message that matches.
+func (s *Service) UnqueueMatching(ctx context.Context, id int64, matches func(message.Message) bool) error {
+	letters, err := s.undelivered(ctx, id)
+	for _, l := range letters {
+		if !matches(*l.message) {
+			continue
+		}
+		if err := s.Unqueue(id, l.id); err != nil && fault.KindOf(err) != fault.NotFound {
+			return err
+		}
+	}
+	return err
+}
+
 // undelivered lists the letters with a message that still wait, oldest first.
 func (s *Service) undelivered(ctx context.Context, id int64) ([]letter, error) {
 	return store.All(ctx, s.DB, scanLetter, selectLetter+`WHERE session = ? AND state IN ('waiting', 'held') AND message IS NOT NULL ORDER BY id`, id)

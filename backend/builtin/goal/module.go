@@ -26,6 +26,11 @@ type setting struct {
 	Key   string `json:"untilKey"`
 }
 
+func settingOf(m message.Message) (set setting, found bool) {
+	err := json.Unmarshal(m.Meta, &set)
+	return set, err == nil && set.Key != ""
+}
+
 // Module holds /until and the hooks that keep to it. It adds nothing to a request.
 func (s *Service) Module() agent.Module {
 	return agent.Module{Name: "goals", Commands: s.commands, Hooks: agent.Hooks{BeforeStep: s.beforeStep, Verify: s.verify}}
@@ -42,7 +47,7 @@ func (s *Service) commands(session agent.Session) []agent.SlashCommand {
 			case command == "":
 				return s.describe(ctx, session.ID)
 			case strings.EqualFold(command, "off"):
-				return agent.CommandResult{Reply: "This session has no goal now."}, s.Clear(session.ID)
+				return agent.CommandResult{Reply: "This session has no goal now."}, s.turnOff(ctx, session.ID)
 			case len(command) > maxCommandBytes:
 				return agent.CommandResult{}, fault.New(fault.Invalid, "The check is longer than %d KB.", maxCommandBytes>>10).Fix("Save it as a script, and name that.")
 			}
@@ -53,6 +58,15 @@ func (s *Service) commands(session agent.Session) []agent.SlashCommand {
 			return agent.CommandResult{Post: &post}, nil
 		},
 	}}
+}
+
+// turnOff also takes back a /until that waits in the queue, which would set a goal again.
+func (s *Service) turnOff(ctx context.Context, session int64) error {
+	err := s.Sessions.UnqueueMatching(ctx, session, func(m message.Message) bool {
+		_, found := settingOf(m)
+		return found
+	})
+	return cmp.Or(err, s.Clear(session))
 }
 
 func (s *Service) describe(ctx context.Context, session int64) (agent.CommandResult, error) {
@@ -125,7 +139,7 @@ func unanswered(history []message.Message) (set setting, found bool) {
 		if m.Role == message.Assistant {
 			break
 		}
-		if json.Unmarshal(m.Meta, &set) == nil && set.Key != "" {
+		if set, found = settingOf(m); found {
 			return set, true
 		}
 	}

@@ -76,10 +76,12 @@ func TestAGoalPassesTheGateWhenSet(t *testing.T) {
 	a := newApp(t, modelserver.Anthropic)
 	planned := a.wait(a.start(agent.Plan, "/until "+counted))
 	testkit.Contains(t, a.last(planned), "was not allowed", "Plan mode")
+	testkit.Equal(t, a.count(planned, "Describe the step"), 0)
 
 	id := a.start(agent.Ask, "/until "+counted)
 	testkit.Check(t, a.Gate.Answer(a.approval().ID, guard.Answer{}))
-	testkit.Contains(t, a.last(a.wait(id)), "was not allowed")
+	testkit.Contains(t, a.last(a.wait(id)), "was not allowed: the person denied it.")
+	testkit.Equal(t, a.count(id, "Do not try"), 0)
 	a.turn(id, "Then just talk", say("All right."))
 	testkit.Equal(t, []any{a.goal(id), a.file("runs"), len(a.server.Requests())}, []any{[]any{goal.Cleared, 0}, "", 1})
 
@@ -178,6 +180,18 @@ func TestTheOwnersYesDoesNotOutlastAWatchsRun(t *testing.T) {
 	a.send(id, post("What did it do?"))
 	testkit.Eventually(t, "a question or the check", func() bool { return a.get(id).State != session.Working })
 	testkit.Equal(t, []any{a.get(id).State, a.file("runs")}, []any{session.Waiting, ""})
+}
+
+func TestOffTakesBackAQueuedGoal(t *testing.T) {
+	slowly, release := gated("Thought it over.")
+	a := newApp(t, modelserver.Anthropic)
+	id := a.start(agent.Auto, "Think", slowly, say("Noted."))
+	a.awaitLive(id, "Thou")
+	a.send(id, post("/until "+counted))
+	a.send(id, post("And note this"))
+	a.send(id, post("/until off"))
+	release()
+	testkit.Equal(t, []any{a.last(a.wait(id)), a.count(id, "/until"), a.file("runs")}, []any{"assistant: Noted.", 0, ""})
 }
 
 func TestTheCheckWaitsForASubagentsReport(t *testing.T) {

@@ -57,7 +57,7 @@ func Judge(places Places, mode agent.Mode, effect agent.Effect) Verdict {
 		found.add(places.reading(effect.Path, "This"))
 	case agent.Edit, agent.Gesture, agent.Arrange, agent.DropIn:
 		if mode == agent.Plan {
-			return Verdict{Decision: Block, Reason: planAdvice}
+			return Verdict{Decision: Block, Reason: planRefusal}
 		}
 		if effect.Kind == agent.Edit {
 			found.add(places.writing(effect.Path, "This"))
@@ -88,7 +88,10 @@ func Judge(places Places, mode agent.Mode, effect agent.Effect) Verdict {
 	return verdict
 }
 
-const planAdvice = "Plan mode changes nothing. Describe the step instead, or ask the person to change the mode."
+// PlanAdvice ends the reason for what Plan mode blocks. It is addressed to the model.
+const PlanAdvice = " Describe the step instead, or ask the person to change the mode."
+
+const planRefusal = "Plan mode changes nothing." + PlanAdvice
 
 // concern is a reason not to just allow a call, from the mildest to the gravest.
 type concern int
@@ -117,7 +120,7 @@ func (f *findings) verdict(mode agent.Mode) Verdict {
 	case f[forbidden] != "":
 		return Verdict{Decision: Block, Reason: f[forbidden] + " No mode allows that."}
 	case mode == agent.Plan && cmp.Or(grave, f[acts]) != "":
-		return Verdict{Decision: Block, Reason: cmp.Or(grave, f[acts]) + " " + planAdvice}
+		return Verdict{Decision: Block, Reason: cmp.Or(grave, f[acts]) + " " + planRefusal}
 	case cmp.Or(grave, f[peeks]) != "":
 		return Verdict{Decision: Ask, Reason: cmp.Or(grave, f[peeks])}
 	case f[acts] != "" && mode != agent.Auto:
