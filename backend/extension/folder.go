@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"sidepocket/backend/fault"
+	"sidepocket/backend/lazyre"
 	"sidepocket/backend/safetext"
 	"sidepocket/backend/textfile"
 )
@@ -27,11 +27,11 @@ func (f file) title() string {
 }
 
 var (
-	notModule     = regexp.MustCompile(`(?i)^[_.]|\.(test|d)\.[jt]s$`)
-	moduleName    = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN ._-]{0,63}$`)
-	openingDoc    = regexp.MustCompile(`(?s)^\s*/\*\*(.*?)\*/`)
-	commentMargin = regexp.MustCompile(`(?m)^\s*\*`)
-	firstSentence = regexp.MustCompile(`^.*?[.!?](?: |$)`)
+	notModule     = lazyre.New(`(?i)^[_.]|\.(test|d)\.[jt]s$`)
+	moduleName    = lazyre.New(`^[\pL\pN][\pL\pM\pN ._-]{0,63}$`)
+	openingDoc    = lazyre.New(`(?s)^\s*/\*\*(.*?)\*/`)
+	commentMargin = lazyre.New(`(?m)^\s*\*`)
+	firstSentence = lazyre.New(`^.*?[.!?](?: |$)`)
 )
 
 // readFolder lists the modules by name. A .js file beside a .ts file of its name is that one's browser module.
@@ -44,7 +44,7 @@ func (s *Service) readFolder() (files []file, err error) {
 	for _, ending := range []string{".ts", ".js"} {
 		for _, entry := range entries {
 			f := file{name: strings.TrimSuffix(entry.Name(), filepath.Ext(entry.Name())), path: filepath.Join(s.Dir(), entry.Name())}
-			if !strings.EqualFold(filepath.Ext(f.path), ending) || notModule.MatchString(entry.Name()) || taken[f.name] {
+			if !strings.EqualFold(filepath.Ext(f.path), ending) || notModule().MatchString(entry.Name()) || taken[f.name] {
 				continue
 			}
 			if info, err := os.Stat(f.path); err != nil || !info.Mode().IsRegular() {
@@ -53,7 +53,7 @@ func (s *Service) readFolder() (files []file, err error) {
 			taken[f.name], f.description = true, descriptionOf(f.path)
 			if s.isBuiltin(f.name) {
 				f.name, f.problem = entry.Name(), fmt.Sprintf("The name %s is taken by a built-in. Rename the file.", f.name)
-			} else if !moduleName.MatchString(f.name) {
+			} else if !moduleName().MatchString(f.name) {
 				f.problem = "A module's name is up to 64 letters, digits, spaces and . _ -. Rename the file."
 			}
 			files = append(files, f)
@@ -66,12 +66,12 @@ func (s *Service) readFolder() (files []file, err error) {
 // descriptionOf is the first sentence of the comment that opens a file. No code runs for it.
 func descriptionOf(path string) string {
 	text, _ := textfile.Read(path) // Loading says what is wrong with it.
-	found := openingDoc.FindStringSubmatch(text)
+	found := openingDoc().FindStringSubmatch(text)
 	if found == nil {
 		return ""
 	}
-	line := safetext.Line(commentMargin.ReplaceAllString(found[1], ""), 300)
-	if sentence := firstSentence.FindString(line); sentence != "" {
+	line := safetext.Line(commentMargin().ReplaceAllString(found[1], ""), 300)
+	if sentence := firstSentence().FindString(line); sentence != "" {
 		return strings.TrimSpace(sentence)
 	}
 	return line

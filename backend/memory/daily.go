@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"strings"
 	"time"
 
 	"sidepocket/backend/agent"
+	"sidepocket/backend/lazyre"
 	"sidepocket/backend/message"
 	"sidepocket/backend/safetext"
 )
@@ -18,7 +18,7 @@ import (
 const maxLoggedTask, maxLoggedResult = 160, 360
 
 // runMark ends a task's line, and names its run.
-var runMark = regexp.MustCompile(`(?m)\[session \d+, turn \d+\]$`)
+var runMark = lazyre.New(`(?m)\[session \d+, turn \d+\]$`)
 
 func (s *Service) logTask(_ context.Context, session agent.Session, _ []message.Message, outcome *agent.Outcome) {
 	if session.Kind != agent.TaskKind {

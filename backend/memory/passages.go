@@ -1,9 +1,10 @@
 package memory
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"sidepocket/backend/lazyre"
 )
 
 const (
@@ -11,7 +12,7 @@ const (
 	passageBytes = 600
 )
 
-var headingLine = regexp.MustCompile(`^#{1,6}\s`)
+var headingLine = lazyre.New(`^#{1,6}\s`)
 
 // Passage is some lines of a memory file. Lines count from 1.
 type Passage struct {
@@ -31,7 +32,7 @@ func split(text string) (passages []Passage) {
 	for line := range strings.SplitSeq(text, "\n") {
 		number++
 		under := heading
-		isHeading := headingLine.MatchString(line)
+		isHeading := headingLine().MatchString(line)
 		if isHeading {
 			heading, under = firstPiece(line), ""
 		}

@@ -5,12 +5,12 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"maps"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
 	"sidepocket/backend/fault"
+	"sidepocket/backend/lazyre"
 	"sidepocket/backend/safetext"
 	"sidepocket/backend/session"
 )
@@ -22,7 +22,7 @@ const (
 	maxMissesEach, maxMissesInAll = 5, 100
 )
 
-var codeShape = regexp.MustCompile(`^[A-Z2-7]{12}$`)
+var codeShape = lazyre.New(`^[A-Z2-7]{12}$`)
 
 // Invitation lets one account in, once.
 type Invitation struct {
@@ -95,7 +95,7 @@ func (s *Service) Redeem(typed, sender, name string, link func(*sql.Tx, Person) 
 	code := strings.NewReplacer("-", "", " ", "", "0", "O", "1", "I", "8", "B").Replace(strings.ToUpper(strings.TrimSpace(typed)))
 	i := s.lockInvitations()
 	defer i.mu.Unlock()
-	if !codeShape.MatchString(code) || len(i.open) == 0 || i.misses[sender] >= maxMissesEach {
+	if !codeShape().MatchString(code) || len(i.open) == 0 || i.misses[sender] >= maxMissesEach {
 		return Person{}, refusal
 	}
 	hash := sha256.Sum256([]byte(code))

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/fault"
+	"sidepocket/backend/lazyre"
 	"sidepocket/backend/message"
 	"sidepocket/backend/notice"
 	"sidepocket/backend/safetext"
@@ -112,24 +112,24 @@ func (s *Service) Checklist() ([]string, error) {
 
 var (
 	// aside is what Markdown does not show as a list: front matter, comments and code.
-	aside    = regexp.MustCompile("(?s)\\A---\n.*?\n---\n|<!--.*?(?:-->|\\z)|```.*?(?:```|\\z)")
-	listItem = regexp.MustCompile(`^(?:[-*+–] |[•・] ?|\d+[.)] |\d+、 ?)(?:\[([ xX]?)\] ?)?(.*)`)
-	hasWords = regexp.MustCompile(`[\pL\pN]`)
+	aside    = lazyre.New("(?s)\\A---\n.*?\n---\n|<!--.*?(?:-->|\\z)|```.*?(?:```|\\z)")
+	listItem = lazyre.New(`^(?:[-*+–] |[•・] ?|\d+[.)] |\d+、 ?)(?:\[([ xX]?)\] ?)?(.*)`)
+	hasWords = lazyre.New(`[\pL\pN]`)
 )
 
 // checklist leaves out items that are empty or ticked, and joins an item's indented lines to it.
 func checklist(text string) []string {
 	var items [][]string
 	open := false
-	for raw := range strings.Lines(aside.ReplaceAllString(text, "")) {
+	for raw := range strings.Lines(aside().ReplaceAllString(text, "")) {
 		line := safetext.Line(raw, maxMessage)
-		match := listItem.FindStringSubmatch(line)
+		match := listItem().FindStringSubmatch(line)
 		switch {
 		case match != nil:
-			if open = !strings.EqualFold(match[1], "x") && hasWords.MatchString(match[2]); open {
+			if open = !strings.EqualFold(match[1], "x") && hasWords().MatchString(match[2]); open {
 				items = append(items, []string{match[2]})
 			}
-		case open && hasWords.MatchString(line) && (raw[0] == ' ' || raw[0] == '\t'):
+		case open && hasWords().MatchString(line) && (raw[0] == ' ' || raw[0] == '\t'):
 			items[len(items)-1] = append(items[len(items)-1], line)
 		default:
 			open = false

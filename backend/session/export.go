@@ -5,10 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
 
+	"sidepocket/backend/lazyre"
 	"sidepocket/backend/message"
 )
 
@@ -106,12 +106,12 @@ func markdownBlocks(entry Entry) (blocks []string) {
 	return blocks
 }
 
-var backticks = regexp.MustCompile("`{3,}")
+var backticks = lazyre.New("`{3,}")
 
 // codeBlock fences text with more backticks than any run inside it.
 func codeBlock(language, text string) string {
 	fence := "```"
-	for _, run := range backticks.FindAllString(text, -1) {
+	for _, run := range backticks().FindAllString(text, -1) {
 		fence = max(fence, run+"`")
 	}
 	return fence + language + "\n" + strings.TrimRight(text, "\n") + "\n" + fence

@@ -3,13 +3,13 @@ package skill
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"sidepocket/backend/fault"
+	"sidepocket/backend/lazyre"
 	"sidepocket/backend/textfile"
 )
 
@@ -23,7 +23,7 @@ type document struct {
 }
 
 // plainWithColon matches `description: Use when: ...`, which people write and YAML rejects.
-var plainWithColon = regexp.MustCompile(`(?m)^([\w-]+):[ \t]+([^\s"'|>\[{#].*:(?:[ \t].*)?)$`)
+var plainWithColon = lazyre.New(`(?m)^([\w-]+):[ \t]+([^\s"'|>\[{#].*:(?:[ \t].*)?)$`)
 
 func readDocument(path string) (document, error) {
 	text, err := textfile.Read(path)
@@ -65,8 +65,8 @@ func parseFields(source string) (map[string]yaml.Node, error) {
 	source = strings.ReplaceAll(source, "\u00a0", " ")
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(source), &root); err != nil {
-		quoted := plainWithColon.ReplaceAllStringFunc(source, func(line string) string {
-			parts := plainWithColon.FindStringSubmatch(line)
+		quoted := plainWithColon().ReplaceAllStringFunc(source, func(line string) string {
+			parts := plainWithColon().FindStringSubmatch(line)
 			return parts[1] + ": " + strconv.Quote(parts[2])
 		})
 		if err = yaml.Unmarshal([]byte(quoted), &root); err != nil {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -17,6 +16,7 @@ import (
 	"sidepocket/backend/agent"
 	"sidepocket/backend/fault"
 	"sidepocket/backend/guard"
+	"sidepocket/backend/lazyre"
 	"sidepocket/backend/safetext"
 )
 
@@ -143,7 +143,7 @@ func (t *turn) answerWith(ctx context.Context, a ask, m *models.Message) error {
 	return t.decide(ctx, a, *approval, guard.Answer{Allow: true}, path, "✓ File sent")
 }
 
-var notInFileNames = regexp.MustCompile(`[^\pL\pN._ -]+`)
+var notInFileNames = lazyre.New(`[^\pL\pN._ -]+`)
 
 // keep saves an upload among a session's pictures, so that it goes with the session.
 func (t *turn) keep(ctx context.Context, session int64, f file) (string, error) {
@@ -151,7 +151,7 @@ func (t *turn) keep(ctx context.Context, session int64, f file) (string, error) 
 	if err != nil {
 		return "", err
 	}
-	name := []rune(strings.Trim(notInFileNames.ReplaceAllString(f.name, "_"), ". "))
+	name := []rune(strings.Trim(notInFileNames().ReplaceAllString(f.name, "_"), ". "))
 	dir := filepath.Join(t.Media.Dir, fmt.Sprint(session), "upload-"+rand.Text())
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return "", err

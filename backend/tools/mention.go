@@ -3,10 +3,10 @@ package tools
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"strings"
 
 	"sidepocket/backend/agent"
+	"sidepocket/backend/lazyre"
 	"sidepocket/backend/message"
 	"sidepocket/backend/safetext"
 )
@@ -16,7 +16,7 @@ const (
 	mentionBytes = 24 << 10
 )
 
-var mention = regexp.MustCompile(`(?:^|[\s(])@(?:"([^"\n]+)"|(\S+))`)
+var mention = lazyre.New(`(?:^|[\s(])@(?:"([^"\n]+)"|(\S+))`)
 
 // attachMentions adds each file of the folder that a message names as @path.
 // Any other mention, such as a person's handle or a file elsewhere, stays plain text.
@@ -26,7 +26,7 @@ func attachMentions(_ context.Context, session agent.Session, posted *message.Me
 		return nil
 	}
 	attached := map[string]bool{}
-	for _, match := range mention.FindAllStringSubmatch(posted.Text(), maxMentions) {
+	for _, match := range mention().FindAllStringSubmatch(posted.Text(), maxMentions) {
 		target := locate(session.Folder, match[1]+strings.TrimRight(match[2], `.,;:!?)'"`))
 		if !target.inside || attached[target.path] {
 			continue

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"sidepocket/backend/assistant/side"
+	"sidepocket/backend/lazyre"
 	"sidepocket/backend/safetext"
 	"sidepocket/backend/workspace"
 )
@@ -26,14 +27,14 @@ const (
 )
 
 var (
-	callMe   = regexp.MustCompile(opening + `(?:call me|address me as) ` + name + closing + `|^(?:以后|今后|请|你|就|可以)*(?:叫我|称呼我为?)` + hanName)
-	myName   = regexp.MustCompile(opening + `my name(?: is|['’]s) ` + name + closing + `|^我的名字[是叫]` + hanName)
-	yourName = regexp.MustCompile(opening + `(?:your name is|your name['’]s|I(?:['’]ll| will) call you|call yourself) ` + name + closing +
+	callMe   = lazyre.New(opening + `(?:call me|address me as) ` + name + closing + `|^(?:以后|今后|请|你|就|可以)*(?:叫我|称呼我为?)` + hanName)
+	myName   = lazyre.New(opening + `my name(?: is|['’]s) ` + name + closing + `|^我的名字[是叫]` + hanName)
+	yourName = lazyre.New(opening + `(?:your name is|your name['’]s|I(?:['’]ll| will) call you|call yourself) ` + name + closing +
 		`|^(?:(?:以后|今后)(?:你就?叫|我就?叫你)|你就叫|你的名字[是叫])` + hanName)
-	manner = regexp.MustCompile(opening + `be ((?:a (?:bit|little) )?(?:more |less )?(` + tones + `))` + closing +
+	manner = lazyre.New(opening + `be ((?:a (?:bit|little) )?(?:more |less )?(` + tones + `))` + closing +
 		`|^请?(?:说话|语气)?再?更?((正式|专业|简洁|简短|亲切|友好|随和|幽默|严谨)一?[点些])[。！!.]*$`)
 	// notAName tells "call me a taxi", "call me at five" and "叫我起床" from a name.
-	notAName = regexp.MustCompile(`(?i)(?:^| )(?:a|an|the|my|some|at|in|on|back|later|tomorrow|today|tonight|when|if|after|before|now|up|again|every|once|` +
+	notAName = lazyre.New(`(?i)(?:^| )(?:a|an|the|my|some|at|in|on|back|later|tomorrow|today|tonight|when|if|after|before|now|up|again|every|once|` +
 		`from|by|via|about|asap|soon|and|then|not|what|wrong|taxi|cab|uber|lyft|ride|ambulance|daily|first|next|this|right|immediately|\pL{3,6}day)(?: |$)|` +
 		`起床|起来|一下|一声|吃|去|开会|车|外卖|什么|啥|谁|吗|\d[点时]`)
 )
@@ -43,23 +44,23 @@ func plainChange(text string) (change workspace.Profile, key string) {
 	text = safetext.Line(text, 200)
 	named := func(pattern *regexp.Regexp) string {
 		match := pattern.FindStringSubmatch(text)
-		if match == nil || notAName.MatchString(match[1]+match[2]) {
+		if match == nil || notAName().MatchString(match[1]+match[2]) {
 			return ""
 		}
 		// In "call me around five" and "my name is misspelled", only the capitals tell.
 		capitals := !slices.ContainsFunc(strings.Fields(match[1]), func(word string) bool { return unicode.IsLower([]rune(word)[0]) })
-		if !capitals && (pattern == myName || strings.Contains(match[1], " ")) {
+		if !capitals && (pattern == myName() || strings.Contains(match[1], " ")) {
 			return ""
 		}
 		return match[1] + match[2]
 	}
-	if name := named(yourName); name != "" {
+	if name := named(yourName()); name != "" {
 		return workspace.Profile{AssistantName: name}, nameKey
 	}
-	if name := named(callMe); name != "" {
+	if name := named(callMe()); name != "" {
 		return workspace.Profile{UserPreferredAddress: name}, addressKey
 	}
-	if name := named(myName); name != "" {
+	if name := named(myName()); name != "" {
 		return workspace.Profile{UserName: name, UserPreferredAddress: name}, addressKey
 	}
 	return change, ""
@@ -68,7 +69,7 @@ func plainChange(text string) (change workspace.Profile, key string) {
 // PlainChange reads "call me Sam", "your name is Juno" and "be more formal". key names the confirmation, and is ""
 // for any other message.
 func (t Template) PlainChange(text string, current workspace.Profile) (change workspace.Profile, key string) {
-	match := manner.FindStringSubmatch(safetext.Line(text, 200))
+	match := manner().FindStringSubmatch(safetext.Line(text, 200))
 	if match == nil {
 		return plainChange(text)
 	}
@@ -113,17 +114,17 @@ func (t Template) answer(asked, text string) workspace.Profile {
 	if change, key := plainChange(text); key != "" {
 		return change
 	}
-	value := bare(introduction.ReplaceAllString(safetext.Line(text, 300), ""))
+	value := bare(introduction().ReplaceAllString(safetext.Line(text, 300), ""))
 	if t.says("defaultWords", text) {
 		value = t.text("fallbacks", asked)
 	}
-	if strings.ContainsAny(text, "?？") || noAnswer.MatchString(value) {
+	if strings.ContainsAny(text, "?？") || noAnswer().MatchString(value) {
 		return workspace.Profile{}
 	}
 	if asked == personaKey {
 		return workspace.Profile{AssistantPersona: cmp.Or(t.preset(text), t.preset(numberIn(value)), value)}
 	}
-	if utf8.RuneCountInString(value) > maxName || len(strings.Fields(value)) > 3 || hanSentence.MatchString(value) {
+	if utf8.RuneCountInString(value) > maxName || len(strings.Fields(value)) > 3 || hanSentence().MatchString(value) {
 		value = ""
 	}
 	if asked == nameKey {
@@ -143,9 +144,9 @@ func numberIn(answer string) string {
 }
 
 var (
-	introduction = regexp.MustCompile(`(?i)^(?:(?:hi|hello|hey)[,!]? )?(?:I['’]m|I am|it['’]s|you are|you['’]re|how about) |^(?:我是|我叫|你叫|就叫|叫)`)
+	introduction = lazyre.New(`(?i)^(?:(?:hi|hello|hey)[,!]? )?(?:I['’]m|I am|it['’]s|you are|you['’]re|how about) |^(?:我是|我叫|你叫|就叫|叫)`)
 	// noAnswer is a greeting, a question or a job, after which the question comes again.
-	noAnswer = regexp.MustCompile(`(?i)^(?:(?:hi|hello|hey)(?: there)?|good (?:morning|evening)|thanks|ok|okay|yes|no|[你您]好[呀啊]?|嗨|哈喽|在吗|谢谢|好的)$|` +
+	noAnswer = lazyre.New(`(?i)^(?:(?:hi|hello|hey)(?: there)?|good (?:morning|evening)|thanks|ok|okay|yes|no|[你您]好[呀啊]?|嗨|哈喽|在吗|谢谢|好的)$|` +
 		`^(?:what|why|how|who|open|turn|send|check|play|set|show|find|call|read|help)\b |^(?:打开|帮我|请帮|什么|为什么)`)
-	hanSentence = regexp.MustCompile(`\p{Han}{7}`)
+	hanSentence = lazyre.New(`\p{Han}{7}`)
 )

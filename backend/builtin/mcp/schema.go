@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"sidepocket/backend/agent"
 	"sidepocket/backend/fault"
+	"sidepocket/backend/lazyre"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 )
 
 // argumentName is what Anthropic accepts. One other name would fail every request.
-var argumentName = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
+var argumentName = lazyre.New(`^[a-zA-Z0-9_.-]{1,64}$`)
 
 type node = map[string]any
 
@@ -74,7 +74,7 @@ func loosenTop(root node) error {
 		delete(root, keyword)
 	}
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		if !argumentName.MatchString(name) {
+		if !argumentName().MatchString(name) {
 			return fmt.Errorf("providers do not take an argument called %q", name)
 		}
 	}

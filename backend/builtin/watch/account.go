@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,10 +14,11 @@ import (
 	"sidepocket/backend/builtin/watch/hub"
 	"sidepocket/backend/builtin/watch/ref"
 	"sidepocket/backend/fault"
+	"sidepocket/backend/lazyre"
 	"sidepocket/backend/safetext"
 )
 
-var tokenPattern = regexp.MustCompile(`^[\w.-]{8,1000}$`)
+var tokenPattern = lazyre.New(`^[\w.-]{8,1000}$`)
 
 // Account is how the app reaches GitHub.
 type Account struct {
@@ -75,7 +75,7 @@ func (s *Service) SaveToken(ctx context.Context, pasted string) error {
 		token = words[len(words)-1]
 		token = strings.Trim(token[strings.Index(token, "=")+1:], "\"'`“”,;")
 	}
-	if !tokenPattern.MatchString(token) {
+	if !tokenPattern().MatchString(token) {
 		return fault.New(fault.Invalid, "That is not a GitHub token.").Fix("Paste the whole token, which usually begins with ghp_ or github_pat_.")
 	}
 	server := s.server()
@@ -174,7 +174,7 @@ func (s *Service) token(ctx context.Context, server ref.Server) (string, error) 
 			return token, err
 		}
 	}
-	if token := s.askGh(ctx, server.Site()); tokenPattern.MatchString(token) {
+	if token := s.askGh(ctx, server.Site()); tokenPattern().MatchString(token) {
 		return token, nil
 	}
 	return "", fault.New(fault.SignIn, "There is no GitHub token for %s.", server.Site()).Fix("Save one in Menu → Watches, or run `gh auth login`.")

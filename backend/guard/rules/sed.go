@@ -1,14 +1,17 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"sidepocket/backend/lazyre"
 )
 
 // sedReadOnly matches a script made only of commands that print or filter. Versions of sed disagree on whether
 // a delimiter inside brackets ends a pattern, so such a pattern does not match.
-var sedReadOnly = func() *regexp.Regexp {
+var sedReadOnly = lazyre.New(readOnlyScript())
+
+func readOnlyScript() string {
 	pattern := func(d string) string {
 		return `(?:[^` + d + `\\\[\n]|\\[^\n]|\[\^?(?:[^` + d + `\\\[\]\n^]|\[:[a-z]+:\])(?:[^` + d + `\\\[\]\n]|\[:[a-z]+:\])*\])*`
 	}
@@ -19,13 +22,13 @@ var sedReadOnly = func() *regexp.Regexp {
 	address := `(?:[0-9]+(?:~[0-9]+)?|\+[0-9]+|\$|/` + pattern(`/`) + `/I?)`
 	selector := `(?:` + address + `(?: *, *` + address + `)?)? *!? *`
 	command := `(?:[pPdDnNgGhHxlq=]|` + strings.Join(substitutions, `|`) + `)`
-	return regexp.MustCompile(`^(?:[\s;}]|` + selector + `(?:\{|` + command + ` *(?:[;\n}]|$)))*$`)
-}()
+	return `^(?:[\s;}]|` + selector + `(?:\{|` + command + ` *(?:[;\n}]|$)))*$`
+}
 
 // sedExecutes and sedWrites find the e and w commands and flags, in a script that is known not to be read-only.
 var (
-	sedExecutes = regexp.MustCompile(`(?:^|[;\n{/|#0-9$])[gpiI ]*e(?: |;|$)`)
-	sedWrites   = regexp.MustCompile(`(?:^|[;\n{/|#0-9$])[gpiI ]*([wWrR]) +([^\n]+)`)
+	sedExecutes = lazyre.New(`(?:^|[;\n{/|#0-9$])[gpiI ]*e(?: |;|$)`)
+	sedWrites   = lazyre.New(`(?:^|[;\n{/|#0-9$])[gpiI ]*([wWrR]) +([^\n]+)`)
 )
 
 func (j *judge) sed(args []word) {
@@ -50,14 +53,14 @@ func (j *judge) sed(args []word) {
 	j.vetted(who, a)
 	j.reads(who, files)
 	for _, script := range scripts {
-		if script.known && !script.found && sedReadOnly.MatchString(script.text) {
+		if script.known && !script.found && sedReadOnly().MatchString(script.text) {
 			continue
 		}
 		j.note(acts, "The `sed` script %s is not known to be read-only.", quote(script.text))
-		if sedExecutes.MatchString(script.text) {
+		if sedExecutes().MatchString(script.text) {
 			j.note(risky, "The `sed` script %s runs commands.", quote(script.text))
 		}
-		for _, match := range sedWrites.FindAllStringSubmatch(script.text, -1) {
+		for _, match := range sedWrites().FindAllStringSubmatch(script.text, -1) {
 			if file := []word{literal(match[2])}; among("w W", match[1]) {
 				j.writes(who, file)
 			} else {

@@ -3,11 +3,11 @@ package adb
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"sidepocket/backend/fault"
+	"sidepocket/backend/lazyre"
 )
 
 // The states that have a meaning for us. adb has more, such as "recovery".
@@ -19,8 +19,8 @@ const (
 )
 
 var (
-	networkAddress = regexp.MustCompile(`^([\w.-]{1,253}|\[[\w:.%]{2,64}\])(:\d{1,5})?$`)
-	pairingCode    = regexp.MustCompile(`^\d{6}$`)
+	networkAddress = lazyre.New(`^([\w.-]{1,253}|\[[\w:.%]{2,64}\])(:\d{1,5})?$`)
+	pairingCode    = lazyre.New(`^\d{6}$`)
 )
 
 // Device is an entry of the server's list.
@@ -93,7 +93,7 @@ func (c *Client) Pair(ctx context.Context, address, code string) error {
 		return err
 	}
 	const where = "Open Wireless debugging → Pair device with pairing code, and use the address and code that it shows while it is open."
-	if !pairingCode.MatchString(code) {
+	if !pairingCode().MatchString(code) {
 		return fault.New(fault.Invalid, "A pairing code has six digits.").Fix(where)
 	}
 	answer, err := c.query(ctx, "host:pair:"+code+":"+address)
@@ -113,7 +113,7 @@ func (c *Client) Pair(ctx context.Context, address, code string) error {
 }
 
 func checkAddress(address string) error {
-	if networkAddress.MatchString(address) {
+	if networkAddress().MatchString(address) {
 		return nil
 	}
 	return fault.New(fault.Invalid, "%.80q is not a network address.", address).Fix("Write it as the phone shows it, such as 192.168.1.20:41235.")

@@ -1,13 +1,13 @@
 package when
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"sidepocket/backend/fault"
+	"sidepocket/backend/lazyre"
 )
 
 const (
@@ -21,21 +21,21 @@ const (
 )
 
 var (
-	later    = regexp.MustCompile(`^(?:(?:in|after) (` + duration + `)|(` + duration + `) (?:from now|later))$`)
-	interval = regexp.MustCompile(`^(?:(?:@?every|each) (` + duration + `|second|minute|hour)|hourly)( (?:on|at|from|between|during) (?:\d|week|work|` + weekday + `).*)?$`)
-	term     = regexp.MustCompile(`(` + count + `)[ -]?(` + unit + `|$)`)
-	inDays   = regexp.MustCompile(`^(?:` + count + `) ?(?:days?|d|weeks?|wks?|w)$`)
+	later    = lazyre.New(`^(?:(?:in|after) (` + duration + `)|(` + duration + `) (?:from now|later))$`)
+	interval = lazyre.New(`^(?:(?:@?every|each) (` + duration + `|second|minute|hour)|hourly)( (?:on|at|from|between|during) (?:\d|week|work|` + weekday + `).*)?$`)
+	term     = lazyre.New(`(` + count + `)[ -]?(` + unit + `|$)`)
+	inDays   = lazyre.New(`^(?:` + count + `) ?(?:days?|d|weeks?|wks?|w)$`)
 )
 
 // parseDuration reads "in 30m" and "every 2h", which count real time.
 func parseDuration(text string, now time.Time) (Rule, error) {
-	if match := later.FindStringSubmatch(text); match != nil {
+	if match := later().FindStringSubmatch(text); match != nil {
 		wait, err := length(match[1] + match[2])
 		return Rule{Start: now.Add(max(wait, time.Second)).UnixMilli()}, err
 	}
-	match := interval.FindStringSubmatch(text)
+	match := interval().FindStringSubmatch(text)
 	// Whole days keep to a time of day.
-	if match == nil || inDays.MatchString(match[1]) {
+	if match == nil || inDays().MatchString(match[1]) {
 		return Rule{}, errUnknown
 	}
 	if match[2] != "" {
@@ -58,7 +58,7 @@ func parseDuration(text string, now time.Time) (Rule, error) {
 
 func length(text string) (time.Duration, error) {
 	seconds := 0.0
-	for _, match := range term.FindAllStringSubmatch(strings.ReplaceAll(text, " and ", " "), -1) {
+	for _, match := range term().FindAllStringSubmatch(strings.ReplaceAll(text, " and ", " "), -1) {
 		units := map[byte]time.Duration{'s': time.Second, 'm': time.Minute, 'h': time.Hour, 'd': day, 'w': 7 * day}
 		seconds += amount(match[1]) * units[(match[2] + "m")[0]].Seconds()
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,6 +15,7 @@ import (
 	"sidepocket/backend/builtin/watch/ref"
 	"sidepocket/backend/clock"
 	"sidepocket/backend/fault"
+	"sidepocket/backend/lazyre"
 	"sidepocket/backend/safetext"
 )
 
@@ -27,7 +27,7 @@ const (
 	MaxItems = 30 * perPage
 )
 
-var loginPattern = regexp.MustCompile(`^[A-Za-z0-9][\w-]{0,99}(\[bot\])?$`)
+var loginPattern = lazyre.New(`^[A-Za-z0-9][\w-]{0,99}(\[bot\])?$`)
 
 // Client is one token on one server. It is safe for concurrent use.
 type Client struct {
@@ -89,7 +89,7 @@ func (c *Client) Interval() time.Duration {
 }
 
 // IsLogin reports whether text is a user's name, and so safe in a path and in a prompt.
-func IsLogin(text string) bool { return loginPattern.MatchString(text) }
+func IsLogin(text string) bool { return loginPattern().MatchString(text) }
 
 // Pages reads a list, up to MaxItems. With wanted, it ends at the first page that has nothing wanted. whole is false when it was cut.
 func Pages[T any](wanted func(T) bool, list func(github.ListOptions) ([]T, *github.Response, error)) (all []T, whole bool, err error) {
