@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -23,13 +22,6 @@ import (
 type module struct {
 	*js.Runtime
 	exports *goja.Object
-}
-
-func write(t *testing.T, dir, name, text string) string {
-	t.Helper()
-	path := filepath.Join(dir, name)
-	testkit.Check(t, os.WriteFile(path, []byte(text), 0o600))
-	return path
 }
 
 func build(t *testing.T, entry string) *js.Bundle {
@@ -50,7 +42,7 @@ func start(t *testing.T, bundle *js.Bundle, options js.Options) module {
 
 func load(t *testing.T, source string, options js.Options) module {
 	t.Helper()
-	return start(t, build(t, write(t, t.TempDir(), "a é%.ts", source)), options)
+	return start(t, build(t, testkit.WriteFile(t, t.TempDir(), "a é%.ts", source)), options)
 }
 
 // call awaits an export, which gets a signal for ctx and a Go function that panics.
@@ -109,9 +101,9 @@ func TestBuiltInsAnswerAsNodeDoes(t *testing.T) {
 
 func TestBuildReadsFilesAsPeopleSaveThem(t *testing.T) {
 	dir := t.TempDir()
-	data := write(t, dir, "data.json", "\xff\xfe[\x007\x00]\x00")
-	part := write(t, dir, "part.ts", "\ufeffexport const file = import.meta.filename;\r\nexport async function* count() { yield 2 }\r\n")
-	entry := write(t, dir, "main.ts", `import data from "./data.json"; import { file, count } from "./part.ts"; import { one } from "kit";
+	data := testkit.WriteFile(t, dir, "data.json", "\xff\xfe[\x007\x00]\x00")
+	part := testkit.WriteFile(t, dir, "part.ts", "\ufeffexport const file = import.meta.filename;\r\nexport async function* count() { yield 2 }\r\n")
+	entry := testkit.WriteFile(t, dir, "main.ts", `import data from "./data.json"; import { file, count } from "./part.ts"; import { one } from "kit";
 		const counted = await Array.fromAsync(count());
 		export const all = () => [data, one, counted, file, import.meta.dirname].join()`)
 	bundle := build(t, entry)
@@ -120,7 +112,7 @@ func TestBuildReadsFilesAsPeopleSaveThem(t *testing.T) {
 	}
 	start(t, bundle, js.Options{}).expect(t, "all", "7,1,2,"+part+","+dir)
 
-	write(t, dir, "part.ts", "\r\nconst = 1")
+	testkit.WriteFile(t, dir, "part.ts", "\r\nconst = 1")
 	var failure *js.Error
 	if _, err := js.Build(entry, nil); !errors.As(err, &failure) || failure.File != part || failure.Line != 2 {
 		t.Errorf("got %#v", err)
@@ -167,7 +159,7 @@ func TestPromiseCarriesDataErrorsAndPanics(t *testing.T) {
 func TestCyclesLeakNoGoroutine(t *testing.T) {
 	serve(t)
 	defer goleak.VerifyNone(t, goleak.IgnoreCurrent())
-	bundle := build(t, write(t, t.TempDir(), "a.js", `setInterval(() => {}, 1); fetch(process.env.ECHO_URL + "/silent");
+	bundle := build(t, testkit.WriteFile(t, t.TempDir(), "a.js", `setInterval(() => {}, 1); fetch(process.env.ECHO_URL + "/silent");
 		await (await fetch(process.env.ECHO_URL)).text();
 		export const listen = (signal) => (signal.addEventListener("abort", () => {}), /a(?=b)/.exec("ab")[0])`))
 	for range 500 {

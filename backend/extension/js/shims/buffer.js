@@ -23,6 +23,15 @@ function bytesOf(data, encoding) {
   throw new TypeError(`The data must be a string, a Buffer or a typed array, not ${typeof data}`);
 }
 
+// Takes the encoding off a list of arguments, in which it may follow any number of the others.
+const encodingAtEnd = (rest) => (typeof rest.at(-1) === "string" ? rest.pop() : "utf8");
+
+function find(buffer, method, value, rest) {
+  const [encoding, from] = [encodingAtEnd(rest), rest[0]];
+  const wanted = bytesOf(value, encoding).toString("latin1");
+  return buffer.toString("latin1")[method](wanted, from < 0 ? buffer.length + from : from);
+}
+
 class Buffer extends Uint8Array {
   static from(data, encodingOrOffset, length) {
     if (typeof data === "string") return bytesOf(data, encodingOrOffset);
@@ -56,7 +65,9 @@ class Buffer extends Uint8Array {
     return this.subarray(start, end);
   }
 
-  fill(value, start = 0, end = this.length, encoding) {
+  fill(value, ...rest) {
+    const encoding = encodingAtEnd(rest);
+    const [start = 0, end = this.length] = rest;
     if (typeof value === "number") return super.fill(value, start, end);
     const pattern = bytesOf(value, encoding);
     for (let i = start; i < end; i++) this[i] = pattern[(i - start) % pattern.length];
@@ -70,7 +81,7 @@ class Buffer extends Uint8Array {
   }
 
   write(text, ...rest) {
-    const encoding = typeof rest.at(-1) === "string" ? rest.pop() : "utf8";
+    const encoding = encodingAtEnd(rest);
     return bytesOf(text, encoding).copy(this, rest[0], 0, rest[1]);
   }
 
@@ -83,13 +94,16 @@ class Buffer extends Uint8Array {
     return this.length === other.length && this.compare(other) === 0;
   }
 
-  indexOf(value, from = 0) {
-    if (typeof value === "number") return super.indexOf(value, from);
-    return this.toString("latin1").indexOf(bytesOf(value).toString("latin1"), from < 0 ? this.length + from : from);
+  indexOf(value, ...rest) {
+    return typeof value === "number" ? super.indexOf(value, ...rest) : find(this, "indexOf", value, rest);
   }
 
-  includes(value, from) {
-    return this.indexOf(value, from) >= 0;
+  lastIndexOf(value, ...rest) {
+    return typeof value === "number" ? super.lastIndexOf(value, ...rest) : find(this, "lastIndexOf", value, rest);
+  }
+
+  includes(value, ...rest) {
+    return this.indexOf(value, ...rest) >= 0;
   }
 }
 
@@ -115,12 +129,17 @@ for (const [name, type] of Object.entries(numberTypes)) {
       view(this)[`set${type}`](at, value, order === "LE");
       return at + globalThis[`${type}Array`].BYTES_PER_ELEMENT;
     };
+    for (const method of [`read${name}${order}`, `write${name}${order}`])
+      Buffer.prototype[method.replace("UInt", "Uint")] = Buffer.prototype[method];
   }
 }
 
 // How many bytes at the end are the start of a character that the next chunk completes.
 function unfinished(bytes, encoding) {
-  if (encoding === "utf16le") return bytes.length % 2;
+  if (encoding === "utf16le") {
+    const odd = bytes.length % 2;
+    return bytes[bytes.length - odd - 1] >> 2 === 0xd8 >> 2 ? odd + 2 : odd;
+  }
   if (encoding.startsWith("base64")) return bytes.length % 3;
   for (let back = 1; encoding === "utf8" && back <= Math.min(3, bytes.length); back++) {
     const byte = bytes[bytes.length - back];

@@ -43,24 +43,52 @@ function request(file, args, options) {
   };
 }
 
-// A child's output. It always flows: what comes while nobody listens is dropped.
+// A child's output. It never holds the child up: of what comes before anyone listens, it keeps the first megabyte.
 class Output extends EventEmitter {
   #decoder;
   #ended = false;
+  #flowing = false;
+  #early = [];
+  #room = 1 << 20;
+
+  on(name, listener) {
+    if (name === "data") this.resume();
+    return super.on(name, listener);
+  }
+
+  once(name, listener) {
+    if (name === "data") this.resume();
+    return super.once(name, listener);
+  }
+
+  addListener(name, listener) {
+    return this.on(name, listener);
+  }
 
   setEncoding(encoding) {
     this.#decoder = new StringDecoder(encoding);
     return this;
   }
 
-  push(bytes) {
+  #give(bytes) {
     const chunk = !this.#decoder ? bytes : bytes ? this.#decoder.write(bytes) : this.#decoder.end();
     if (chunk?.length) this.emit("data", chunk);
+  }
+
+  #catchUp() {
+    for (const bytes of this.#early.splice(0)) this.#give(bytes);
+  }
+
+  push(bytes) {
+    if (this.#flowing) (this.#catchUp(), this.#give(bytes));
+    else if (bytes && (this.#room -= bytes.length) >= 0) this.#early.push(bytes);
     this.#ended = !bytes;
     if (this.#ended) (this.emit("end"), this.emit("close"));
   }
 
   resume() {
+    if (!this.#flowing) queueMicrotask(() => this.#catchUp());
+    this.#flowing = true;
     return this;
   }
 
@@ -69,7 +97,10 @@ class Output extends EventEmitter {
   }
 
   [Symbol.asyncIterator]() {
-    const start = ({ enqueue, close }) => void (this.#ended ? close() : this.on("data", enqueue).on("end", close));
+    const start = ({ enqueue, close }) => {
+      this.on("data", enqueue).on("end", close).#catchUp();
+      if (this.#ended) close();
+    };
     return new ReadableStream({ start })[Symbol.asyncIterator]();
   }
 }
@@ -133,8 +164,8 @@ function spawn(file, ...rest) {
     Object.assign(child, { exitCode: code, signalCode: signal });
     child.stdout?.push(null);
     child.stderr?.push(null);
-    child.emit(...announce);
-    child.emit("close", code, signal);
+    // In a later turn, so that code which has read the output to its end can still wait for these.
+    setImmediate(() => (child.emit(...announce), child.emit("close", code, signal)));
   }
 
   const asked = request(file, args, options);

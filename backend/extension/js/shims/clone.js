@@ -1,3 +1,5 @@
+const errorClasses = [EvalError, RangeError, ReferenceError, SyntaxError, TypeError, URIError];
+
 function clone(value, seen) {
   if (typeof value === "function" || typeof value === "symbol" || value instanceof Promise) {
     throw new DOMException(`A ${typeof value} could not be cloned`, "DataCloneError");
@@ -12,7 +14,7 @@ function clone(value, seen) {
     return keep(new DataView(clone(value.buffer, seen), value.byteOffset, value.byteLength));
   if (ArrayBuffer.isView(value)) return keep(new globalThis[value[Symbol.toStringTag]](value));
   if (value instanceof Error) {
-    const copy = keep(new (globalThis[value.name] ?? Error)(value.message));
+    const copy = keep(new (errorClasses.find(({ name }) => name === value.name) ?? Error)(value.message));
     return "cause" in value ? Object.assign(copy, { cause: clone(value.cause, seen) }) : copy;
   }
   const copy = keep(

@@ -16,7 +16,7 @@ const console = {
   dir: (value, options) => log("info", inspect(value, options)),
   assert: (holds, ...values) => void (holds || log("error", `Assertion failed ${format(...values)}`.trim())),
 };
-for (const name of ["group", "groupCollapsed", "groupEnd", "time", "timeEnd", "timeLog", "count"])
+for (const name of ["group", "groupCollapsed", "groupEnd", "time", "timeEnd", "timeLog", "count", "countReset"])
   console[name] = () => {};
 
 return { console };

@@ -1,8 +1,8 @@
 class EventEmitter {
   #listeners = new Map();
 
-  #add(name, listener, once) {
-    this.#listeners.set(name, [...(this.#listeners.get(name) ?? []), { listener, once }]);
+  #add(name, listener, once, at = Infinity) {
+    this.#listeners.set(name, (this.#listeners.get(name) ?? []).toSpliced(at, 0, { listener, once }));
     return this;
   }
 
@@ -12,6 +12,10 @@ class EventEmitter {
 
   once(name, listener) {
     return this.#add(name, listener, true);
+  }
+
+  prependListener(name, listener) {
+    return this.#add(name, listener, false, 0);
   }
 
   off(name, listener) {
@@ -35,6 +39,10 @@ class EventEmitter {
     return this.listeners(name).length;
   }
 
+  eventNames() {
+    return [...this.#listeners.keys()].filter((name) => this.listenerCount(name) > 0);
+  }
+
   setMaxListeners() {
     return this;
   }
@@ -51,12 +59,24 @@ class EventEmitter {
 
   static EventEmitter = EventEmitter;
 
-  static once = (emitter, name) =>
-    new Promise((resolve, reject) => {
-      if (emitter.addEventListener) return emitter.addEventListener(name, (event) => resolve([event]), { once: true });
-      emitter.once(name, (...values) => (emitter.off("error", reject), resolve(values)));
-      if (name !== "error") emitter.once("error", reject);
-    });
+  static once = (emitter, name, options) => {
+    const { promise, resolve, reject } = Promise.withResolvers();
+    const { onAbort, abortError } = shim("abort");
+    const target = Boolean(emitter.addEventListener);
+    const heard = (...values) => (stop(), resolve(values));
+    const failed = (error) => (stop(), reject(error));
+    let forget;
+    function stop() {
+      forget?.();
+      if (target) emitter.removeEventListener(name, heard);
+      else (emitter.off(name, heard), emitter.off("error", failed));
+    }
+    if (target) emitter.addEventListener(name, heard);
+    else emitter.once(name, heard);
+    if (!target && name !== "error") emitter.once("error", failed);
+    forget = onAbort(options?.signal, () => failed(abortError(options.signal)));
+    return promise;
+  };
 }
 EventEmitter.prototype.addListener = EventEmitter.prototype.on;
 EventEmitter.prototype.removeListener = EventEmitter.prototype.off;

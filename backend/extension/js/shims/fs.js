@@ -35,6 +35,7 @@ function* stat(operation, path, options) {
 }
 
 // Each operation is a generator that yields what Go must do, so one text serves the Sync, promise and callback forms.
+// It may also yield the { answer } of a caller's function, which the last two forms await.
 const simple = (operation, describe = () => ({})) =>
   function* (path, ...rest) {
     return yield [operation, { path: pathOf(path), ...describe(...rest) }];
@@ -70,7 +71,7 @@ const operations = {
       const parentPath = folder ? join(pathOf(path), folder) : pathOf(path);
       for (const [name, mode] of yield ["readdir", { path: parentPath }]) {
         const inside = folder ? join(folder, name) : name;
-        found.push(withFileTypes ? entry({ name, mode, parentPath }) : inside);
+        found.push(withFileTypes ? entry({ name, mode, parentPath, path: parentPath }) : inside);
         if (recursive && mode === kinds.isDirectory) folders.push(inside);
       }
     }
@@ -81,19 +82,24 @@ const operations = {
     yield ["mkdir", { path, mode: 0o700 }];
     return path;
   },
-  *cp(from, to, { recursive, force = true } = {}) {
-    [from, to] = [resolve(pathOf(from)), resolve(pathOf(to))];
+  *cp(source, target, options = {}) {
+    const { recursive, force = true, errorOnExist, filter } = options;
+    [source, target] = [pathOf(source), pathOf(target)];
+    if (filter && !(yield { answer: filter(source, target) })) return;
+    const [from, to] = [resolve(source), resolve(target)];
     const found = yield* stat("lstat", from);
     if (recursive && found.isDirectory()) {
       if (join(to, "/").startsWith(join(from, "/"))) throw new Error(`Cannot copy ${from} into itself`);
       yield ["mkdir", { path: to, recursive, mode: 0o777 }];
       for (const name of yield* operations.readdir(from))
-        yield* operations.cp(join(from, name), join(to, name), { recursive, force });
+        yield* operations.cp(join(source, name), join(target, name), options);
     } else if (force || !(yield* stat("lstat", to, { throwIfNoEntry: false }))) {
       yield ["mkdir", { path: join(to, ".."), recursive: true, mode: 0o777 }];
       yield* found.isSymbolicLink()
         ? operations.symlink(yield* operations.readlink(from), to)
         : operations.copyFile(from, to);
+    } else if (errorOnExist) {
+      throw Object.assign(new Error(`Target already exists: ${to}`), { code: "ERR_FS_CP_EEXIST" });
     }
   },
   mkdir: simple("mkdir", (options) => ({
@@ -145,7 +151,7 @@ function now(steps) {
   while (!step.done) {
     let result;
     try {
-      result = native.run(false, ...step.value);
+      result = Array.isArray(step.value) ? native.run(false, ...step.value) : step.value.answer;
     } catch (error) {
       step = steps.throw(explained(error, step.value));
       continue;
@@ -158,6 +164,10 @@ function now(steps) {
 async function later(steps) {
   let step = steps.next();
   while (!step.done) {
+    if (!Array.isArray(step.value)) {
+      step = steps.next(await step.value.answer);
+      continue;
+    }
     step = await native.run(true, ...step.value).then(
       (result) => steps.next(result),
       (error) => steps.throw(explained(error, step.value)),
@@ -175,7 +185,8 @@ for (const [name, operation] of Object.entries(operations)) {
   fs[`${name}Sync`] = (...values) => now(operation(...values));
   fs[name] = (...values) => {
     const callback = values.pop();
-    promised(...values).then((result) => callback(null, result), callback);
+    const buffer = name === "read" || name === "write" ? [values[1]] : [];
+    promised(...values).then((result) => callback(null, result, ...buffer), callback);
   };
 }
 
@@ -202,7 +213,10 @@ promises.open = async (...values) => {
     readFile: on("readFile"),
     writeFile: on("writeFile"),
     appendFile: on("writeFile"),
-    read: async (buffer, ...rest) => ({ bytesRead: await on("read")(buffer, ...rest), buffer }),
+    async read(...values) {
+      if (values[0]?.byteLength === undefined) values = [values[0]?.buffer ?? Buffer.alloc(16384), values[0]];
+      return { bytesRead: await on("read")(...values), buffer: values[0] };
+    },
     write: async (buffer, ...rest) => ({ bytesWritten: await on("write")(buffer, ...rest), buffer }),
   };
 };

@@ -41,12 +41,12 @@ function show(value, depth, parents) {
   if (ArrayBuffer.isView(value) && "length" in value)
     return wrap(`${name}(${value.length}) [`, some(value, value.length, inner), "]");
   if (value instanceof Set) return wrap(`Set(${value.size}) {`, some(value, value.size, inner), "}");
-  if (value instanceof Map)
-    return wrap(
-      `Map(${value.size}) {`,
-      some(value, value.size, (pair) => pair.map(inner).join(" => ")),
-      "}",
-    );
+  const pairs = (items, count) => some(items, count, (pair) => pair.map(inner).join(" => "));
+  if (value instanceof Map) return wrap(`Map(${value.size}) {`, pairs(value, value.size), "}");
+  // These keep their content in private fields. The name is asked first, so that their files load only if they are used.
+  if (name === "URL" && value instanceof URL) return wrap("URL {", [`href: ${quote(value.href)}`], "}");
+  if ((name === "URLSearchParams" || name === "Headers") && value instanceof globalThis[name])
+    return wrap(`${name} {`, pairs(value, [...value].length), "}");
 
   const keys = Object.keys(value);
   if (value instanceof Error && "cause" in value && !keys.includes("cause")) keys.push("cause");

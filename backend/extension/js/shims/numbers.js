@@ -13,7 +13,8 @@ function toLocaleString(value, locales, options = {}) {
   if (!Number.isFinite(Number(value))) return String(Number(value)).replace("Infinity", "∞");
   const { name, marks } = localeOf(locales);
   const swedish = name === "sv-SE";
-  const { style, currency, notation, useGrouping = true, minimumIntegerDigits = 1, maximumSignificantDigits } = options;
+  const currency = options.currency?.toUpperCase();
+  const { style, notation, useGrouping = true, minimumIntegerDigits = 1, maximumSignificantDigits } = options;
   let number = Math.abs(value) * (style === "percent" ? 100 : 1);
   let suffix = "";
   if (notation === "compact") for (const next of "KMBT") if (number >= 999.5) [number, suffix] = [number / 1000, next];

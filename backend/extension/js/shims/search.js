@@ -12,6 +12,7 @@ const parse = (query) =>
     .split("&")
     .filter(Boolean)
     .map((pair) => /^([^=]*)=?(.*)$/s.exec(pair).slice(1).map(read));
+const matches = ([key, text], name, value) => key === `${name}` && (value === undefined || text === `${value}`);
 
 let link;
 
@@ -57,8 +58,8 @@ class URLSearchParams {
     this.#keep(this.#pairs.filter((pair) => pair === first || pair[0] !== first[0]));
   }
 
-  delete(name) {
-    this.#keep(this.#pairs.filter(([key]) => key !== `${name}`));
+  delete(name, value) {
+    this.#keep(this.#pairs.filter((pair) => !matches(pair, name, value)));
   }
 
   sort() {
@@ -73,8 +74,8 @@ class URLSearchParams {
     return this.getAll(name)[0] ?? null;
   }
 
-  has(name) {
-    return this.get(name) !== null;
+  has(name, value) {
+    return this.#pairs.some((pair) => matches(pair, name, value));
   }
 
   keys() {

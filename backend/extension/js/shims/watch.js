@@ -21,7 +21,11 @@ function watch(path, ...rest) {
   let seen = look();
   const timer = setInterval(() => {
     const before = seen;
-    seen = look();
+    try {
+      seen = look();
+    } catch {
+      return; // A folder went while it was being listed, and the next look shows that.
+    }
     for (const name of new Set([...before.keys(), ...seen.keys()])) {
       const [was, is] = [before.get(name), seen.get(name)];
       if (was !== is) watcher.emit("change", was && is ? "change" : "rename", name);
