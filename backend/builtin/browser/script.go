@@ -30,6 +30,14 @@ func (t *tab) value(ctx context.Context, expression string) (string, error) {
 	return plain(result.Result.Value), nil
 }
 
+// awaitFrame returns at the page's next frame, which is when it learns of a turn of the wheel.
+func (t *tab) awaitFrame(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, restPatience)
+	defer cancel()
+	next := runtime.EvaluateParams{Expression: "new Promise(requestAnimationFrame)", AwaitPromise: new(true), Silent: new(true)}
+	_, _ = cdp.Call(ctx, t, runtime.Evaluate, next) // A page that draws nothing is read as it is.
+}
+
 // peek gives the value of a script that is one expression and only reads: V8 ends it before any side effect.
 // On a page that holds a password, no script counts as that.
 func (t *tab) peek(ctx context.Context, script string) (value string, onlyReads bool) {

@@ -152,6 +152,7 @@ func (s step) scroll(ctx context.Context, t *tab, r *report) (err error) {
 		by := map[string][2]float64{"up": {0, -along}, "down": {0, along}, "left": {-across, 0}, "right": {across, 0}, "top": {0, -1e7}, "bottom": {0, 1e7}}[s.Text]
 		if err = t.wheel(ctx, float64(width/2), float64(height/2), by[0], by[1]); err == nil {
 			err = pause(ctx, reactionTime)
+			t.awaitFrame(ctx)
 		}
 	}
 	if err == nil {
