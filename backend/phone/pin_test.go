@@ -1,9 +1,7 @@
 package phone
 
 import (
-	"context"
 	"strings"
-	"sync"
 	"testing"
 
 	"sidepocket/backend/fault"
@@ -11,25 +9,10 @@ import (
 	"sidepocket/backend/testkit/testphone"
 )
 
-// pocket is a keychain in memory. The window's tests use the real one.
-type pocket struct{ secrets sync.Map }
-
-func (p *pocket) Get(_ context.Context, account string) (string, error) {
-	secret, _ := p.secrets.LoadOrStore(account, "")
-	return secret.(string), nil
-}
-
-func (p *pocket) Set(_ context.Context, account, secret string) error {
-	p.secrets.Store(account, secret)
-	return nil
-}
-
-func (p *pocket) Delete(ctx context.Context, account string) error { return p.Set(ctx, account, "") }
-
 func TestAKeptPIN(t *testing.T) {
 	const pin = "739154"
 	keep := func(t *testing.T, r *rig, phone *testphone.Phone, kept string) {
-		r.options.Keychain = &pocket{}
+		r.options.Keychain = &testkit.Keychain{}
 		testkit.Fault(t, r.SetPIN(t.Context(), phone.Serial, "abcd"), fault.Invalid, "digits")
 		testkit.Check(t, r.SetPIN(t.Context(), phone.Serial, kept))
 		phone.Lock(pin)

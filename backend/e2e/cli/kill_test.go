@@ -21,7 +21,10 @@ import (
 	"sidepocket/backend/testkit/rig"
 )
 
-const stepsPerJob = 3
+const (
+	stepsPerJob = 3
+	killSpan    = 200 * time.Millisecond
+)
 
 // work plays a model that needs no memory: each job is three steps of three calls, and each command or edit leaves its own mark.
 func work(request modelserver.Request) modelserver.Reply {
@@ -43,8 +46,8 @@ func work(request modelserver.Request) modelserver.Reply {
 		And("read", object{"path": "small"})
 }
 
-// killOnce runs a command, and kills the data folder's owner at a random moment of it.
-func killOnce(t *testing.T, r *rig.Rig, random *rand.Rand, args ...string) (output string, killed bool) {
+// killOnce runs a command, and kills the data folder's owner at a random moment within span of its opening.
+func killOnce(t *testing.T, r *rig.Rig, random *rand.Rand, span time.Duration, args ...string) (output string, killed bool) {
 	cmd, screen := begin(t, r, args...)
 	ended := make(chan struct{})
 	go func() {
@@ -61,7 +64,7 @@ func killOnce(t *testing.T, r *rig.Rig, random *rand.Rand, args ...string) (outp
 	// The delay only picks the moment; every moment must be safe.
 	select {
 	case <-ended:
-	case <-time.After(time.Duration(random.Int64N(int64(200 * time.Millisecond)))):
+	case <-time.After(time.Duration(random.Int64N(int64(span)))):
 		killed = r.KillOwner()
 		<-ended
 	}
@@ -90,7 +93,7 @@ func TestKillAtRandom(t *testing.T) {
 		} else if session != "" && job%5 != 0 {
 			args = append(args, "--session", session)
 		}
-		output, killed := killOnce(t, r, random, args...)
+		output, killed := killOnce(t, r, random, killSpan, args...)
 		if lines := jsonLines(t, output); name != "" && len(lines) > 0 && lines[0]["type"] == "accepted" {
 			acknowledged, session = append(acknowledged, name), fmt.Sprint(lines[0]["session"])
 		}

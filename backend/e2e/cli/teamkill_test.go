@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"sidepocket/backend/message"
 	"sidepocket/backend/testkit"
@@ -155,7 +156,11 @@ func TestKillAtEachWriteOfStartAndSend(t *testing.T) {
 func TestKillTeamsAtRandom(t *testing.T) {
 	wanted := testkit.Must(strconv.Atoi(cmp.Or(os.Getenv("SIDEPOCKET_KILLS"), "20")))(t)
 	r, random := newTeamRig(t), rand.New(rand.NewPCG(3, 4))
-	kills, acknowledged, interrupted := 0, 0, false
+	// A team's job has no pause in it, so on a fast machine few kills of the whole span would come in time.
+	began := time.Now()
+	r.Must("run", "job")
+	span := min(time.Since(began), killSpan)
+	kills, acknowledged, interrupted := 0, 1, false
 	for command := 0; kills < wanted; command++ {
 		if command > 20*wanted {
 			t.Fatalf("only %d of %d commands were cut short", kills, command)
@@ -164,7 +169,7 @@ func TestKillTeamsAtRandom(t *testing.T) {
 		if interrupted && random.IntN(4) > 0 {
 			args = []string{"resume"}
 		}
-		output, killed := killOnce(t, r, random, args...)
+		output, killed := killOnce(t, r, random, span, args...)
 		acknowledged += strings.Count(output, `"accepted"`)
 		if interrupted = killed && strings.Contains(output, "ended in the middle of this command"); interrupted {
 			kills++

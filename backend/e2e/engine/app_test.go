@@ -152,6 +152,8 @@ func (a *app) transcript(id int64) (lines []string) {
 	return lines
 }
 
+func (a *app) told(id int64) string { return strings.Join(a.transcript(id), "\n") }
+
 func (a *app) last(id int64) string {
 	lines := a.transcript(id)
 	return lines[len(lines)-1]

@@ -71,6 +71,7 @@ func (a *phoneApp) roles(since int) (roles []role) {
 }
 
 func theRoutingOrder(t *testing.T, a *phoneApp) {
+	today := a.clock.Now().Local().Format("Monday 2006-01-02")
 	a.answerAlways(stepper, finishes("Did it."))
 	a.answerAlways(chatter, says("Chatted."))
 	failing := func(string) modelserver.Reply { return modelserver.Reply{Status: http.StatusBadRequest, Error: "no"} }
@@ -111,7 +112,7 @@ func theRoutingOrder(t *testing.T, a *phoneApp) {
 	testkit.Equal(t, []string{a.profile().UserPreferredAddress, a.profile().AssistantName}, []string{"Zoé", "Juno"})
 	chats := a.requests(chatter)
 	testkit.Contains(t, chats[1].System, "Preferred form of address: Zoé")
-	testkit.Contains(t, chats[1].Last().Text, "[Sent Monday 2026-01-05")
+	testkit.Contains(t, chats[1].Last().Text, "[Sent "+today)
 }
 
 func aFollowUp(t *testing.T, a *phoneApp) {
@@ -150,7 +151,11 @@ func reset(t *testing.T, a *phoneApp) {
 
 func withoutAPhone(t *testing.T, a *phoneApp) {
 	a.phone.Unplug(t)
-	a.script(stepper, finishes("Four."))
+	// With no phone to look at, the task could report before the chat has stored that it started one.
+	a.script(stepper, func(prompt string) modelserver.Reply {
+		a.wait(a.chat())
+		return finishes("Four.")(prompt)
+	})
 	testkit.Equal(t, a.write("/run Add two and two"), "note: Four.")
 	testkit.Equal(t, a.tasks()[0].Settings.Phone, agent.NoPhone)
 

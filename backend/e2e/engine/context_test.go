@@ -84,7 +84,7 @@ func TestANearlyFullWindowIsCompacted(t *testing.T) {
 		final := string(a.lastRequest().Raw)
 		testkit.Contains(t, final, "Notes on the start.", "The second question", "late-output", "The third question")
 		testkit.Lacks(t, final, "The first question", "early-output", "Hmm.")
-		testkit.Contains(t, strings.Join(a.transcript(id), "\n"), "user: The first question", "summary: Notes on the start.")
+		testkit.Contains(t, a.told(id), "user: The first question", "summary: Notes on the start.")
 	})
 }
 
@@ -156,7 +156,7 @@ func TestCompactionKeepsWhatTheModelHasNotSeen(t *testing.T) {
 		return step
 	})
 	id := a.run("Go")
-	testkit.Contains(t, strings.Join(a.transcript(id), "\n"), "summary: Notes.", "the same read call 8 times")
+	testkit.Contains(t, a.told(id), "summary: Notes.", "the same read call 8 times")
 
 	tooLong := a.run(strings.Repeat("word ", 20_000), modelserver.Reply{Overflow: true}, modelserver.Reply{Overflow: true})
 	testkit.Equal(t, a.view(tooLong).Page.Entries[1].Message.Fault, "overflow")

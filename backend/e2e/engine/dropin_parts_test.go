@@ -74,7 +74,7 @@ func TestDropInSectionsAndHooks(t *testing.T) {
 		thought := bash("swap")
 		thought.Thinking = "Hm."
 		id := a.run("Go", bash("no"), thought, say("Half."), say("Whole."))
-		told, got := strings.Join(a.transcript(id), "\n"), a.lastRequest()
+		told, got := a.told(id), a.lastRequest()
 		testkit.Contains(t, told, "m blocked this call: Not that.", "after bash", "assistant: Half.\nuser: The rest?\nassistant: Whole.")
 		testkit.Lacks(t, told+got.System, "PREFACE", "<bare>", "<none>")
 		testkit.Contains(t, got.System+got.Messages[0].Text, "<rule>\nFor 1\n</rule>\n\nBARE", "PREFACE")

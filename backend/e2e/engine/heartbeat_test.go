@@ -14,14 +14,13 @@ import (
 func TestTheHeartbeatAsksOnlyWithAChecklistAndAFreeChat(t *testing.T) {
 	a := newTimedApp(t, "2027-01-04 07:00")
 	a.id = testkit.Must(a.Assistant.Chat(t.Context()))(t).ID
-	timers := func(want int) { testkit.Eventually(t, "the timers", func() bool { return a.manual.Timers() == want }) }
 	// A nap that began before the time moved is followed by one that begins after the beat.
 	pass := func(d time.Duration) {
-		timers(1)
+		a.awaitTimers(1)
 		a.manual.Set(a.manual.Now().Add(d))
 		for range 3 {
 			a.manual.RunTimers(time.Minute)
-			timers(1)
+			a.awaitTimers(1)
 		}
 	}
 
@@ -36,6 +35,8 @@ func TestTheHeartbeatAsksOnlyWithAChecklistAndAFreeChat(t *testing.T) {
 	release := make(chan struct{})
 	a.server.Script(modelserver.Reply{Text: "The build is red.", Hold: release})
 	pass(time.Minute)
+	// A message gets its time when the worker takes it.
+	testkit.Eventually(t, "the beat", func() bool { return len(a.posts(a.id, message.ViaHeartbeat)) > 0 })
 	pass(30 * time.Minute)
 	close(release)
 	a.wait(a.id)
@@ -47,5 +48,5 @@ func TestTheHeartbeatAsksOnlyWithAChecklistAndAFreeChat(t *testing.T) {
 	testkit.Check(t, a.DB.QueryRowContext(t.Context(), `SELECT group_concat(ceiling) FROM inbox WHERE session = ?`, a.id).Scan(&ceilings))
 	testkit.Equal(t, ceilings, "ask,ask")
 	testkit.Check(t, a.Settings.Set("assistant.heartbeatMinutes", "0"))
-	timers(0)
+	a.awaitTimers(0)
 }

@@ -84,7 +84,7 @@ func TestCallsThatAreCutOffOrInvalidNeverRun(t *testing.T) {
 		cut.CutOff = true
 		id := a.run("Go", cut, call("bash", args{"cmd": "echo third >> ran"}), call("teleport", nil), say("I give up."))
 		testkit.Equal(t, a.file("ran"), "")
-		testkit.Contains(t, strings.Join(a.transcript(id), "\n"),
+		testkit.Contains(t, a.told(id),
 			"Not run: the reply hit the output limit", "do not fit the schema", `no tool called "teleport"`, "assistant: I give up.")
 	})
 }

@@ -150,8 +150,6 @@ func (a *phoneApp) task(text string, steps ...line) (id int64, requests int) {
 	return id, len(a.requests(stepper)) - before
 }
 
-func (a *phoneApp) told(id int64) string { return strings.Join(a.transcript(id), "\n") }
-
 func (a *phoneApp) set(key, value string) { testkit.Check(a.t, a.Settings.Set(key, value)) }
 
 func (a *phoneApp) workspaceFile(name string) string {

@@ -64,6 +64,11 @@ func (a *timedApp) until(what string, done func() bool) {
 	})
 }
 
+func (a *timedApp) awaitTimers(want int) {
+	a.t.Helper()
+	testkit.Eventually(a.t, "the timers", func() bool { return a.manual.Timers() == want })
+}
+
 // jump sets the wall clock, and returns when the scheduler has dealt with what is due.
 func (a *timedApp) jump(now time.Time) {
 	a.t.Helper()
@@ -260,19 +265,18 @@ func TestASlowSendHoldsUpNoOtherSchedule(t *testing.T) {
 
 func TestAPausedScheduleMakesUpNothingAndSetsNoTimer(t *testing.T) {
 	a := newTimedApp(t, "2027-01-04 07:00")
-	timers := func(want int) { testkit.Eventually(t, "the timers", func() bool { return a.manual.Timers() == want }) }
 	id := a.add("daily 8:00", "Check")
-	timers(1)
+	a.awaitTimers(1)
 	testkit.Check(t, a.Schedules.Pause(t.Context(), id, true))
-	timers(0)
+	a.awaitTimers(0)
 	a.at("2027-01-04 08:30")
 	testkit.Check(t, a.Schedules.Pause(t.Context(), id, false))
 	testkit.Check(t, a.Schedules.TryNow(t.Context(), id))
 	a.expectRuns("Jan 4 08:30 EST")
 	testkit.Equal(t, a.schedules()[0].Next, "tomorrow at 8:00")
 
-	timers(1)
+	a.awaitTimers(1)
 	testkit.Check(t, a.Sessions.Delete(t.Context(), a.id))
-	timers(0)
+	a.awaitTimers(0)
 	testkit.Equal(t, len(a.schedules()), 0)
 }

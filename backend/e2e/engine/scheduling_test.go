@@ -44,7 +44,7 @@ func TestAModelsScheduleKeepsItsModeAndItsSession(t *testing.T) {
 			And("schedule", args{"action": "add", "when": "8am", "message": "Tidy"}).
 			And("schedule", args{"action": "cancel", "id": 1}).
 			And("schedule", args{"action": "list"})))
-	told := strings.Join(a.transcript(other), "\n")
+	told := a.told(other)
 	testkit.Contains(t, told, "`at 8am` or `at 8pm`", "Added schedule 2", "It is now Mon 4 Jan 2027 07:00 EST", "no schedule 1 here", "<schedules>\n2: “Tidy”")
 	testkit.Lacks(t, told, "Private")
 
@@ -57,7 +57,7 @@ func TestAModelsScheduleKeepsItsModeAndItsSession(t *testing.T) {
 	a.wait(other)
 
 	planning := a.wait(a.start(agent.Plan, "Remind me", call("schedule", args{"action": "add", "when": "9am", "message": "Tidy"})))
-	testkit.Contains(t, strings.Join(a.transcript(planning), "\n"), "Plan mode changes nothing")
+	testkit.Contains(t, a.told(planning), "Plan mode changes nothing")
 	testkit.Equal(t, len(a.schedules()), 2)
 }
 

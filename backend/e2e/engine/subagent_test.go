@@ -43,7 +43,7 @@ func gated(text string) (reply modelserver.Reply, release func()) {
 }
 
 func (a *app) count(id int64, text string) int {
-	return strings.Count(strings.Join(a.transcript(id), "\n"), text)
+	return strings.Count(a.told(id), text)
 }
 
 func TestASubagentReportsAsFencedData(t *testing.T) {

@@ -115,7 +115,7 @@ func TestOneKeyFromFiftyGoroutines(t *testing.T) {
 	link := race()
 	a.restart()
 	testkit.Equal(t, race(), link)
-	told := strings.Join(a.transcript(link.Session), "\n")
+	told := a.told(link.Session)
 	testkit.Equal(t, []int{len(a.family(source)), strings.Count(told, "First"), strings.Count(told, "Second")}, []int{1, 1, 1})
 
 	// The receipt lasts as long as the source, and is that source's alone.

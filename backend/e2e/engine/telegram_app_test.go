@@ -1,9 +1,7 @@
 package engine_test
 
 import (
-	"context"
 	"strings"
-	"sync"
 	"testing"
 
 	"sidepocket/backend/agent"
@@ -14,20 +12,7 @@ import (
 	"sidepocket/backend/workspace"
 )
 
-// botKeys stands in for the keychain, which the window tests use for real.
-type botKeys struct{ sync.Map }
-
-func (k *botKeys) Get(_ context.Context, account string) (string, error) {
-	secret, _ := k.LoadOrStore(account, "")
-	return secret.(string), nil
-}
-
-func (k *botKeys) Set(_ context.Context, account, secret string) error {
-	k.Store(account, secret)
-	return nil
-}
-
-func (k *botKeys) Delete(ctx context.Context, account string) error { return k.Set(ctx, account, "") }
+type botKeys = testkit.Keychain
 
 // botApp is an app with a phone and a bot, to which the owner, Kim, is linked.
 type botApp struct {

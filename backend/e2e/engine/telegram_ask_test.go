@@ -67,8 +67,9 @@ func botLongCommand(t *testing.T, a *botApp) {
 	a.script(worker, runs(command(1500)), runs(command(9000)), says("Tidied."))
 	a.send(id, post("Go"))
 	testkit.Equal(t, a.kim.Await("needs your approval").Labels(), nil)
-	a.kim.Press(a.kim.Await(`\u202elast`), "Deny")
+	last := a.kim.Await(`\u202elast`)
 	testkit.Equal(t, strings.Count(a.kim.Chat(), "word "), 1500)
+	a.kim.Press(last, "Deny")
 	testkit.Equal(t, a.kim.Await("only in the window").Labels(), []string{"Deny"})
 }
 
