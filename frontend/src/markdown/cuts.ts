@@ -1,5 +1,7 @@
 import type { MarkedToken, Tokens } from "marked";
 
+import { joinInline, openMarks } from "./emphasis";
+
 /** The beginning of a long block, which no later text can change, and the Markdown from which to read the rest. */
 interface Cut {
   head: MarkedToken;
@@ -11,6 +13,9 @@ export function rawLength(text: string, tokens: { raw: string }[]): number {
   const raw = tokens.map((token) => token.raw).join("");
   return text.startsWith(raw) ? raw.length : 0;
 }
+
+/** Cutting a paragraph makes new tokens, which must keep their identity or be drawn again with every update. */
+const paragraphCuts = new WeakMap<MarkedToken, Cut>();
 
 /** Cuts a list between items, a table between rows, and a paragraph in plain text. */
 export function cutBlock(block: MarkedToken, source: string): Cut | null {
@@ -27,8 +32,11 @@ export function cutBlock(block: MarkedToken, source: string): Cut | null {
       lines.splice(2, rows.length);
       return rows.length > 0 ? { head: { ...block, rows }, rest: lines.join("\n") } : null;
     }
-    case "paragraph":
-      return cutParagraph(block, source);
+    case "paragraph": {
+      const cut = paragraphCuts.get(block) ?? cutParagraph(block, source);
+      if (cut) paragraphCuts.set(block, cut);
+      return cut;
+    }
     default:
       return null;
   }
@@ -37,7 +45,7 @@ export function cutBlock(block: MarkedToken, source: string): Cut | null {
 /** A space or a letter of an unspaced script, before something that starts no other kind of block. */
 const plainPlace = /\s(?=\p{L}|\d+[^\d.)])|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}](?=\p{L})/gu;
 
-/** The cut is some way from the end, where emphasis or a link may have opened and not closed yet. */
+/** The cut is some way from the end, where a link or a code span may have opened and not closed yet. */
 function cutParagraph(block: Tokens.Paragraph, source: string): Cut | null {
   if (rawLength(block.text, block.tokens) === 0) return null;
   const from = block.text.length - 1000;
@@ -49,8 +57,9 @@ function cutParagraph(block: Tokens.Paragraph, source: string): Cut | null {
     const place = token.type === "text" && end > from && plainPlace.test(block.text) ? plainPlace.lastIndex : Infinity;
     if (place < end && place < from + 500) {
       const text = token.raw.slice(0, place - start);
-      const tokens = [...block.tokens.slice(0, index), { type: "text", raw: text, text }];
-      return { head: { ...block, tokens }, rest: block.text.slice(place).trimEnd() + ending };
+      const first = [...block.tokens.slice(0, index), { type: "text", raw: text, text }];
+      const { head, reopening } = openMarks(first, block.text);
+      return { head: { ...block, ...head }, rest: reopening + block.text.slice(place).trimEnd() + ending };
     }
     start = end;
   }
@@ -64,7 +73,8 @@ export function joinBlocks(head: MarkedToken, rest: MarkedToken): MarkedToken | 
   if (head.type === "list" && rest.type === "list" && bulletOf(head) === bulletOf(rest))
     return { ...head, items: head.items.concat(rest.items) };
   if (head.type === "table" && rest.type === "table") return { ...head, rows: head.rows.concat(rest.rows) };
-  if (head.type === "paragraph" && rest.type === "paragraph")
-    return { ...head, tokens: head.tokens.concat(rest.tokens) };
+  // A line of dashes makes a heading of all the paragraph above it.
+  if (head.type === "paragraph" && (rest.type === "paragraph" || rest.type === "heading"))
+    return { ...rest, raw: head.raw, ...joinInline(head, rest) };
   return null;
 }

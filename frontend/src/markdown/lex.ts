@@ -1,7 +1,15 @@
 import { Lexer, type MarkedToken, Tokenizer } from "marked";
 
-/** Two of the lexer's patterns are very slow to fail in WebKit, so they are tried only where they could match. */
-class QuickTokenizer extends Tokenizer {
+import { restoreTabs } from "./tabs";
+
+class MendedTokenizer extends Tokenizer {
+  override list(source: string) {
+    const list = super.list(source);
+    if (list) restoreTabs(list);
+    return list;
+  }
+
+  // These two patterns are very slow to fail in WebKit, so they are tried only where they could match.
   override lheading(source: string) {
     const gap = source.indexOf("\n\n");
     return /\n {0,3}[-=]+[ \t]*(?:\n|$)/.test(gap < 0 ? source : source.slice(0, gap))
@@ -16,7 +24,7 @@ class QuickTokenizer extends Tokenizer {
 
 /** Lexes a text in one piece. definitions are the link definitions that stand elsewhere. */
 export function lexWhole(text: string, definitions: string): MarkedToken[] {
-  const lexer = new Lexer({ gfm: true, breaks: true, tokenizer: new QuickTokenizer() });
+  const lexer = new Lexer({ gfm: true, breaks: true, tokenizer: new MendedTokenizer() });
   try {
     if (definitions) Object.assign(lexer.tokens.links, new Lexer().lex(definitions).links);
     // No extension is in use, so every token is one of marked's own.
