@@ -53,16 +53,20 @@ func filled(line string) string {
 
 const sentence = "Step %[1]d reads the **whole file** with `open`, and says what it found there."
 
-// BenchmarkWindowStream streams 100 KB in five seconds, which is some fifty times the speed of a hosted model.
-func BenchmarkWindowStream(b *testing.B) {
-	for _, shape := range []struct{ name, text string }{
+func longAnswers() []struct{ name, text string } {
+	return []struct{ name, text string }{
 		{"prose", filled("## Part %[1]d\n\n" + sentence + " " + sentence + "\n\n- " + sentence + "\n- And more.\n\n```go\nreturn read(%[1]d)\n```\n\n")},
 		{"list", filled("%[1]d. " + sentence + "\n")},
 		{"nested-list", "- All of it:\n" + filled("  - "+sentence+"\n")},
 		{"table", "| Step | What it does | Cost |\n|---|---|--:|\n" + filled("| %[1]d | "+sentence+" | 0.25 |\n")},
 		{"code", "```go\n" + filled("func step%[1]d(path string) error {\n\treturn read(path, \"whole\", %[1]d) // All of it.\n}\n\n") + "```\n"},
 		{"paragraph", filled(sentence + " ")},
-	} {
+	}
+}
+
+// BenchmarkWindowStream streams 100 KB in five seconds, which is some fifty times the speed of a hosted model.
+func BenchmarkWindowStream(b *testing.B) {
+	for _, shape := range longAnswers() {
 		b.Run(shape.name, func(b *testing.B) {
 			desk, server := seeded(b)
 			w := desk.Open()
@@ -84,6 +88,43 @@ func BenchmarkWindowStream(b *testing.B) {
 					}, 250);
 				})`, last))
 			})
+		})
+	}
+}
+
+// storing is a statement that adds messages to the seeded session, the person's and the model's in turns.
+func storing(texts ...string) string {
+	var rows []string
+	for i, text := range texts {
+		rows = append(rows, fmt.Sprintf("(1, 0, json_object('role', '%s', 'parts', json_array(json_object('kind', 'text', 'text', '%s'))))",
+			[]string{"user", "assistant"}[i%2], strings.ReplaceAll(text, "'", "''")))
+	}
+	return "INSERT INTO entries (session, created_at, message) VALUES " + strings.Join(rows, ", ")
+}
+
+// BenchmarkWindowOpen opens a session that ends in a stored answer of 100 KB. shown-ms is the time until its end is in view.
+func BenchmarkWindowOpen(b *testing.B) {
+	for _, shape := range longAnswers() {
+		b.Run(shape.name, func(b *testing.B) {
+			desk, _ := seeded(b, storing("Go", shape.text+"\n\nThat was all."))
+			w := desk.Open()
+			w.WaitText("First")
+			var waits []float64
+			reportTasks(b, w, func() {
+				waits = append(waits, window.Eval[float64](w, `await new Promise(done => {
+					const press = name => [...document.querySelectorAll('button')].find(each => each.textContent.startsWith(name)).click();
+					const began = performance.now();
+					press('First');
+					const look = setInterval(() => {
+						const last = [...document.querySelectorAll('.markdown:not([aria-busy=true])')].at(-1)?.lastElementChild;
+						if (last?.textContent !== 'That was all.' || last.getBoundingClientRect().bottom > innerHeight) return;
+						clearInterval(look);
+						const waited = performance.now() - began;
+						setTimeout(() => (press('New session'), setTimeout(done, 300, waited)), 500);
+					}, 25);
+				})`))
+			})
+			b.ReportMetric(quantile(waits, 0.5), "shown-ms")
 		})
 	}
 }

@@ -4,6 +4,7 @@ import { expect, test, vi } from "vitest";
 
 import { fakeBackend } from "../testing/backend";
 import { Markdown } from "./Markdown";
+import { ScrollerContext } from "./room";
 
 const draw = (text: string) => render(<Markdown text={text} />).container;
 const textsOf = (...pieces: string[]) =>
@@ -97,4 +98,46 @@ test("long code loses no character, and a comment is never cut in two", async ()
   expect(new Set([...page.querySelectorAll(".hljs-keyword")].map((word) => word.textContent))).toEqual(
     new Set(["var"]),
   );
+});
+
+test("a long stored text is drawn in parts out of sight, and then shown whole", () => {
+  vi.useFakeTimers();
+  const text = `[far][1]\n\n${"1. A **long** list\n".repeat(900)}\n[1]: https://host.test/`;
+  const { container } = render(
+    <ScrollerContext value={{ element: { current: null }, heights: new Map([[text, 1234]]) }}>
+      <Markdown text={text} />
+    </ScrollerContext>,
+  );
+  expect(container.querySelectorAll("[aria-busy=true] li").length).toBeGreaterThan(0);
+  expect(container.querySelectorAll("li").length).toBeLessThan(300);
+  expect(container.querySelector<HTMLElement>(".markdown-room")?.style.height).toBe("1234px");
+  while (vi.getTimerCount() > 0) act(() => void vi.advanceTimersToNextFrame());
+  vi.useRealTimers();
+  expect(container.isEqualNode(draw(text))).toBe(true);
+});
+
+test("code in a list keeps its tabs and its spaces", () => {
+  const line = fc.tuple(textsOf("\t", " "), fc.constantFrom("make", "a\tb", "- c")).map((parts) => parts.join(""));
+  const code = fc.array(line, { minLength: 1, maxLength: 4 }).map((lines) => lines.join("\n"));
+  const places = fc.constantFrom(
+    ["- Run:\n", "  "],
+    ["1. Run:\n\n", "   "],
+    ["10. Run:\n", "    "],
+    ["1.\tRun:\n", "\t"],
+    ["- One\n  - Two\n", "    "],
+    ["- One\n\t- Two\n", "\t  "],
+    ["> - Quoted\n", ">   "],
+    ["- > Quoted\n", "  > "],
+    [`- ${"Long.\n\n  ".repeat(900)}Run:\n`, "  "],
+  );
+  fc.assert(
+    fc.property(places, code, code, ([item, indent], one, other) => {
+      const fenced = `\`\`\`\n${one}\n\`\`\`\nThen:\n~~~\n${other}\n~~~`.replace(/^/gm, indent);
+      const { container, unmount } = render(<Markdown text={item + fenced} />);
+      expect([...container.querySelectorAll("li pre")].map((block) => block.textContent)).toEqual([one, other]);
+      unmount();
+    }),
+  );
+  expect(draw("- ```\n  \ta\n  ```").querySelector("pre")?.textContent).toBe("\ta");
+  expect(draw("- Run:\n\n\t\t\ta").querySelector("pre")?.textContent).toBe("  \ta");
 });

@@ -2,11 +2,13 @@ import "./markdown.css";
 
 import { decodeHTMLStrict } from "entities/decode";
 import type { MarkedToken, Token, Tokens } from "marked";
-import { memo, type ReactNode, useMemo, useState } from "react";
+import { memo, type ReactNode, useMemo, useRef, useState } from "react";
 
 import { Link } from "../ui/Link";
+import { Loading } from "../ui/States";
 import { blockSplitter } from "./blocks";
 import { CodeBlock } from "./CodeBlock";
+import { useFirstRoom, useRevealed } from "./room";
 import { inRuns } from "./runs";
 import { usePaced } from "./usePaced";
 
@@ -15,11 +17,25 @@ import { usePaced } from "./usePaced";
  * there is nothing to sanitise: raw HTML is text, and a picture is a link that loads nothing.
  */
 export const Markdown = memo(function Markdown({ text, streaming = false }: { text: string; streaming?: boolean }) {
-  const shown = usePaced(text, streaming);
-  const finished = !streaming && shown.length === text.length;
+  const box = useRef<HTMLDivElement>(null);
+  const room = useFirstRoom(text, streaming);
+  const shown = usePaced(text, streaming ? "streamed" : room > 0 ? "unseen" : "whole");
+  const revealed = useRevealed(box, text, !streaming && shown.length === text.length, room === 0);
+  const whole = streaming ? "" : text;
   const [split] = useState(blockSplitter);
-  const blocks = useMemo(() => split(shown, finished), [split, shown, finished]);
-  return <div className="markdown selectable">{inRuns(blocks, draw)}</div>;
+  const blocks = useMemo(() => split(shown, whole), [split, shown, whole]);
+  return (
+    <>
+      <div ref={box} className="markdown selectable" aria-busy={!revealed}>
+        {inRuns(blocks, draw)}
+      </div>
+      {!revealed && (
+        <div className="markdown-room" style={{ height: room }}>
+          <Loading />
+        </div>
+      )}
+    </>
+  );
 });
 
 function draw(tokens: Token[]): ReactNode {

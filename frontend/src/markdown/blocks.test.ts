@@ -50,6 +50,10 @@ const shapes: Record<string, (count: number) => string> = {
   oneLine: (count) => `${lines(count, (n) => `${words(n)} `)}End.\n`,
   manyLines: (count) => lines(count, (n) => `${words(n)}\n`),
   unspaced: (count) => `${lines(count * 4, (n) => `第${n}步读取**整个文件**并说明内容。`)}\n`,
+  bold: (count) => `So **${lines(count, (n) => `step ${n} reads _all_ of \`it\`, `)}and ends**.\n`,
+  nestedMarks: (count) => `~~Not _${lines(count, (n) => `x ${words(n)} `)}this_ ${"or x ".repeat(count * 8)}that~~.\n`,
+  strayMarks: (count) => `Take *args, _all and ~5 ${lines(count, (n) => `${words(n)} `)}End.\n`,
+  unspacedBold: (count) => `先**${lines(count * 4, (n) => `第${n}步读取整个文件并说明内容，`)}完**。\n`,
 };
 const places: Record<string, (text: string) => string> = {
   alone: (text) => text,
@@ -78,7 +82,7 @@ test("a streamed text splits as it would all at once", () => {
     fc.property(texts, fc.integer({ min: 300, max: 3000 }), (text, step) => {
       const split = blockSplitter();
       for (let end = 0; end < text.length; end += step) split(text.slice(0, end));
-      expect(outline(split(text, true))).toBe(outline(blockSplitter()(text, true)));
+      expect(outline(split(text, text))).toBe(outline(blockSplitter()(text, text)));
     }),
     { numRuns: 30 },
   );
@@ -113,16 +117,23 @@ test.each(everyLongBlock)("more of a long $shape $place is lexed without the res
   split(text.slice(0, -100));
   expect(Math.max(...lengths())).toBeLessThan(12_500);
   lex.mockClear();
-  split(text, true);
+  split(text, text);
   expect(lengths().reduce((sum, length) => sum + length, 0)).toBeLessThan(8000);
 });
 
 test("a distant definition makes a link, unless it is code", () => {
   const links = (ending: string) => {
-    const blocks = blockSplitter()(`See arr[1].\n\n${"More words.\n\n".repeat(300)}${ending}`, true);
+    const text = `See arr[1].\n\n${"More words.\n\n".repeat(300)}${ending}`;
+    const blocks = blockSplitter()(text, text);
     return JSON.stringify(blocks[0]).includes('"link"');
   };
   expect(links("  [1]: https://example.com")).toBe(true);
   expect(links("````\n```\n[1]: https://example.com\n````")).toBe(false);
   expect(links("~~~\ncode\n~~~\n\n[1]: https://example.com")).toBe(true);
+});
+
+test.each(["**", "__", "*", "_", "***", "~~"])("%s holds over any length", (mark) => {
+  const run = `${"many x words ".repeat(2000)}end`;
+  for (const text of [`A ${mark}${run}${mark} b`, `${mark}${run}${mark}\n===`, `A ${mark}${run}`])
+    expect(outline(blockSplitter()(text))).toBe(outline(lexWhole(text)));
 });

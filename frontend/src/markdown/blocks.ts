@@ -17,13 +17,13 @@ type Lex = (text: string) => MarkedToken[];
 /**
  * Makes a function that splits Markdown into blocks. The result depends on the text alone, but what was lexed for the
  * previous text is used again and keeps its identity. So an update costs what its end does, however long the answer is.
- * In a finished text, a link's definition may come long after its use.
+ * A link's definition may come long after its use, so whole is the finished text, once there is one.
  */
-export function blockSplitter(): (text: string, finished?: boolean) => MarkedToken[] {
+export function blockSplitter(): (text: string, whole?: string) => MarkedToken[] {
   let known = new Map<string, MarkedToken[]>();
-  return (written, finished = false) => {
+  return (written, whole = "") => {
     const text = written.replace(/\r\n?/g, "\n");
-    const definitions = finished && text.length > stride ? definitionsIn(text) : "";
+    const definitions = whole.length > stride ? definitionsIn(whole) : "";
     const previous = known;
     known = new Map();
     const lex: Lex = (part) => {

@@ -5,6 +5,7 @@ import { type Ref, useEffect, useImperativeHandle, useMemo, useRef, useState } f
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 
 import type { Session } from "../api";
+import { type Scroller, ScrollerContext } from "../markdown/room";
 import { openSession } from "../navigation/navigation";
 import { isRunning } from "../session/state";
 import type { Opened } from "../session/useFeed";
@@ -34,6 +35,7 @@ export function Transcript({ session, opened, ref }: { session: Session; opened:
   const { atBottom, follow, release } = useFollow(scroller, around === 0, !page.hasNewer);
   const { prepended, loadOlder, loadNewer } = usePaging(opened);
   const folds = useFolds(release);
+  const [scrolling] = useState<Scroller>(() => ({ element: scroller, heights: new Map() }));
 
   const stored = useMemo(() => buildRows(page.entries), [page.entries]);
   const rows = page.hasNewer ? stored : withLive(stored, page.entries.at(-1), live);
@@ -60,27 +62,29 @@ export function Transcript({ session, opened, ref }: { session: Session; opened:
         <div>
           <PageEdge label="Show earlier messages" shown={page.hasOlder} onClick={loadOlder} />
           <FoldsContext value={folds}>
-            <Virtualizer
-              ref={list}
-              data={rows}
-              scrollRef={scroller}
-              startMargin={edgeHeight}
-              shift={prepended}
-              onScrollEnd={loadNearby}
-            >
-              {(row, index) => {
-                const last = index === rows.length - 1 && !page.hasNewer;
-                return (
-                  <RowView
-                    key={row.key}
-                    row={row}
-                    found={holdsEntry(row, around) ? around : 0}
-                    live={last && running ? live : null}
-                    stalled={last && !running}
-                  />
-                );
-              }}
-            </Virtualizer>
+            <ScrollerContext value={scrolling}>
+              <Virtualizer
+                ref={list}
+                data={rows}
+                scrollRef={scroller}
+                startMargin={edgeHeight}
+                shift={prepended}
+                onScrollEnd={loadNearby}
+              >
+                {(row, index) => {
+                  const last = index === rows.length - 1 && !page.hasNewer;
+                  return (
+                    <RowView
+                      key={row.key}
+                      row={row}
+                      found={holdsEntry(row, around) ? around : 0}
+                      live={last && running ? live : null}
+                      stalled={last && !running}
+                    />
+                  );
+                }}
+              </Virtualizer>
+            </ScrollerContext>
           </FoldsContext>
           {rows.length === 0 && !running && <Empty icon={MessageSquare} title="No messages yet" />}
           {running ? (
