@@ -90,6 +90,15 @@ func (p *typist) escapeTo(name string) {
 	p.awaitFocus(name)
 }
 
+// crossFrom goes from a side panel's control to one of the conversation, in a small window, where the two compete for room.
+func (p *typist) crossFrom(inPanel, inConversation string) {
+	p.t.Helper()
+	p.reach(inPanel)
+	p.large = false
+	p.Resize(900, 600)
+	p.reach(inConversation)
+}
+
 // stop inspects the screen once it shows text: small and light, and large and dark. The other two looks are only pictured.
 func (p *typist) stop(name, text string) {
 	p.t.Helper()

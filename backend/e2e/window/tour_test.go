@@ -72,8 +72,13 @@ func (p *typist) tourSession() {
 	p.stop("changes", "Undo turn")
 	p.use("Close Changes")
 	p.awaitFocus("Changes")
+	p.use("Changes")
+	p.awaitFocus("Close Changes")
+	p.crossFrom("Close Changes", "Message")
+	p.WaitGone("Undo turn")
 	p.use("Browser panel")
 	p.stop("browser", "No page yet")
+	p.crossFrom("Close the browser panel", "Message")
 	p.use("Browser panel")
 
 	p.use("Session actions")

@@ -10,6 +10,7 @@ import { BrowserButton } from "../browser/BrowserButton";
 import { BrowserPanel } from "../browser/BrowserPanel";
 import { useBrowser } from "../browser/panel";
 import { ChangesPanel } from "../changes/ChangesPanel";
+import { uncoverConversation } from "../changes/uncover";
 import { Composer } from "../composer/Composer";
 import { focusComposer } from "../composer/focus";
 import { QueueList } from "../composer/QueueList";
@@ -82,7 +83,7 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
         {running ? "The agent is at work." : session.state !== "held" && "The agent has finished."}
       </p>
       <div className="session-body">
-        <div className="conversation">
+        <div className="conversation" onFocus={uncoverConversation}>
           {opened ? <Transcript key={opened.key} ref={transcript} session={session} opened={opened} /> : <Loading />}
           <div className="dock column">
             {session.state === "interrupted" && (
