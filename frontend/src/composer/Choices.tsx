@@ -29,6 +29,7 @@ export function Choices({ settings, onChange }: { settings: Settings; onChange: 
         <Select
           label="Thinking"
           icon={Brain}
+          heading="More thinking is slower and costs more"
           value={levelInUse(settings.thinking, model.thinking)}
           options={thinkingOptions.filter(({ value }) => model.thinking.includes(value))}
           onChange={(thinking) => onChange({ thinking })}

@@ -2,6 +2,7 @@ import "./devices.css";
 
 import { useQuery } from "@tanstack/react-query";
 import { Plus, Smartphone, Unplug } from "lucide-react";
+import { useState } from "react";
 
 import type { DeviceList } from "../api";
 import { queries } from "../api/queries";
@@ -20,7 +21,10 @@ import { Wizard } from "./Wizard";
 export function DevicesScreen() {
   const devices = useQuery(queries.devices);
   useLookAgain(devices.data);
-  if (useWizardOpen()) return <Loaded query={devices}>{(list) => <Wizard list={list} />}</Loaded>;
+  const wizardOpen = useWizardOpen();
+  const [afterWizard, setAfterWizard] = useState(false);
+  if (wizardOpen && !afterWizard) setAfterWizard(true);
+  if (wizardOpen) return <Loaded query={devices}>{(list) => <Wizard list={list} />}</Loaded>;
   return (
     <>
       <Section
@@ -29,7 +33,7 @@ export function DevicesScreen() {
         action={
           <>
             <CheckAgain busy={devices.isFetching} check={devices.refetch} />
-            <Button variant="primary" icon={Plus} onClick={openWizard}>
+            <Button variant="primary" icon={Plus} autoFocus={afterWizard} onClick={openWizard}>
               Connect a phone
             </Button>
           </>

@@ -38,7 +38,9 @@ export function ThinkingView({ step }: { step: ThinkingStep }) {
 /** live is set while this is the call at work. */
 export function CallView({ step, found, live }: { step: CallStep; found: boolean; live: Live | null }) {
   const [open, toggle] = useFold(step.key, found);
-  const { icon: Icon, label, subject } = useCallLine(step.call) ?? describeCall(step);
+  const line: ReturnType<typeof describeCall> = useCallLine(step.call) ?? describeCall(step);
+  const { icon: Icon, label, subject } = line;
+  const Subject = line.prose ? "span" : "code";
   const diff = step.result?.message.result?.diff;
   const changes = useMemo(() => (diff ? countChanges(diff) : null), [diff]);
   const output = live?.callId === step.call.id ? live.output : "";
@@ -48,9 +50,9 @@ export function CallView({ step, found, live }: { step: CallStep; found: boolean
         <Icon />
         <span className={subject ? "step-label" : "step-label truncate"}>{label}</span>
         {subject && (
-          <code className="truncate">
+          <Subject className="truncate">
             <Exact text={subject} />
-          </code>
+          </Subject>
         )}
         {changes && <DiffStat {...changes} />}
         <StepBadges step={step} />

@@ -67,12 +67,14 @@ interface SelectProps {
   icon: LucideIcon;
   value: string;
   options: { value: string; label: string; detail?: string }[];
+  /** What the choice is about, where the options do not say. */
+  heading?: string;
   onChange: (value: string) => void;
   onClosed?: () => void;
 }
 
 /** A quiet button that shows the chosen option, and opens the others. */
-export function Select({ label, icon, value, options, onChange, onClosed }: SelectProps) {
+export function Select({ label, icon, value, options, heading, onChange, onClosed }: SelectProps) {
   const chosen = options.find((option) => option.value === value)?.label ?? value;
   return (
     <Dropdown
@@ -84,6 +86,7 @@ export function Select({ label, icon, value, options, onChange, onClosed }: Sele
         </Button>
       }
     >
+      {heading && <Radix.Label className="popup-heading">{heading}</Radix.Label>}
       <Radix.RadioGroup value={value} onValueChange={onChange}>
         {options.map((option) => (
           <Radix.RadioItem key={option.value} className="option" value={option.value}>
