@@ -87,14 +87,22 @@ func start(cmd *exec.Cmd, command Command) (*Process, error) {
 	copied := make(chan struct{})
 	go func() {
 		defer close(copied)
-		_, _ = io.Copy(p.output, reader) // It ends when the pipe closes.
+		// The deadline may pass on a busy machine while the command's last words are still in the pipe.
+		if _, err := io.Copy(p.output, reader); errors.Is(err, os.ErrDeadlineExceeded) {
+			if left := leftIn(reader); len(left) > 0 {
+				_, _ = p.output.Write(left) // It cannot fail.
+			}
+		}
 	}()
 	go func() {
 		defer close(p.done)
 		_ = cmd.Wait() // The exit code says it all.
 		p.exitCode = cmd.ProcessState.ExitCode()
 		p.tree.Destroy()
-		clock.Await(copied, drain)
+		if reader.SetReadDeadline(time.Now().Add(drain)) == nil {
+			<-copied
+		}
+		clock.Await(copied, drain) // For Windows, whose pipes take no deadline.
 		_ = reader.Close()
 		<-copied
 	}()
