@@ -15,7 +15,7 @@ const family = `WITH RECURSIVE family (id) AS (SELECT ?1 UNION SELECT sessions.i
 
 // Family returns the sessions under one, at any depth, oldest first.
 func (s *Service) Family(ctx context.Context, id int64) ([]Session, error) {
-	return store.All(ctx, s.DB, s.scanSession, family+selectSession+`WHERE id IN family AND id != ?1 ORDER BY id`, id)
+	return store.All(ctx, s.DB, s.sessionScanner(), family+selectSession+`WHERE id IN family AND id != ?1 ORDER BY id`, id)
 }
 
 // HandToOwner makes what a person has started in a session's family the owner's.

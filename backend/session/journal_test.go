@@ -67,3 +67,17 @@ func BenchmarkStoreStep(b *testing.B) {
 		})
 	}
 }
+
+func TestARunThatEndsDuringAReadingIsNotInterrupted(t *testing.T) {
+	s := newService(t)
+	testkit.Check(t, s.DB.Write(func(tx *sql.Tx) error {
+		_, err := insertSession(tx, Session{}, 0)
+		return err
+	}))
+	testkit.Check(t, s.DB.Exec(`UPDATE sessions SET running = 1`))
+	s.workers[1] = &worker{}
+	scan := s.sessionScanner()
+	row := s.DB.QueryRowContext(t.Context(), selectSession)
+	delete(s.workers, 1)
+	testkit.Equal(t, []State{testkit.Must(scan(row))(t).State, testkit.Must(s.Get(t.Context(), 1))(t).State}, []State{Working, Interrupted})
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -88,6 +89,18 @@ const (
 		EXISTS (SELECT 1 FROM session_shares WHERE session IN (sessions.id, iif(bond = 'linked', 0, parent))), failed, ` + unfinished + ` FROM sessions `
 )
 
+// sessionScanner is made before its query. A run may end between the reading of its row and the look at its worker.
+func (s *Service) sessionScanner() func(store.Row) (Session, error) {
+	busy := s.Busy()
+	return func(row store.Row) (Session, error) {
+		session, err := s.scanSession(row)
+		if session.State == Interrupted && slices.Contains(busy, session.ID) {
+			session.State = Working
+		}
+		return session, err
+	}
+}
+
 func (s *Service) scanSession(row store.Row) (Session, error) {
 	var (
 		session               Session
@@ -124,12 +137,12 @@ func (s *Service) scanSession(row store.Row) (Session, error) {
 
 // List returns every session, the most recently active first.
 func (s *Service) List(ctx context.Context) ([]Session, error) {
-	return store.All(ctx, s.DB, s.scanSession, selectSession+`ORDER BY updated_at DESC, id DESC`)
+	return store.All(ctx, s.DB, s.sessionScanner(), selectSession+`ORDER BY updated_at DESC, id DESC`)
 }
 
 // Children returns the sessions under one, oldest first.
 func (s *Service) Children(ctx context.Context, id int64) ([]Session, error) {
-	return store.All(ctx, s.DB, s.scanSession, selectSession+`WHERE parent = ? ORDER BY id`, id)
+	return store.All(ctx, s.DB, s.sessionScanner(), selectSession+`WHERE parent = ? ORDER BY id`, id)
 }
 
 // Pinned returns a person's one session of a pinned kind, and makes it from settings when there is none yet.
@@ -154,7 +167,8 @@ func (s *Service) Pinned(ctx context.Context, person, title string, settings Set
 
 // Get returns one session.
 func (s *Service) Get(ctx context.Context, id int64) (Session, error) {
-	session, err := s.scanSession(s.DB.QueryRowContext(ctx, selectSession+`WHERE id = ?`, id))
+	scan := s.sessionScanner()
+	session, err := scan(s.DB.QueryRowContext(ctx, selectSession+`WHERE id = ?`, id))
 	return session, notFound(id, err)
 }
 
