@@ -77,6 +77,7 @@ func BenchmarkWindowStart(b *testing.B) {
 	empty := &contender{name: "empty", command: desk.EmptyApp, usable: "document.querySelector('h1')"}
 	both := []*contender{app, empty}
 	for _, c := range both {
+		window.DropFromCache(b, c.command().Path)
 		address := desk.ListenForInspector()
 		w := desk.Start(c.command())
 		w.Attach(address)

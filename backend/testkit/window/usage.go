@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"testing"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -113,4 +114,13 @@ func number(text string, field int) (value int) {
 		value, _ = strconv.Atoi(fields[field])
 	}
 	return value
+}
+
+// DropFromCache makes the next start of a program read it from disk, as an installed one is after a reboot.
+// Linux keeps a file that the linker has just written in pages of 2 MiB, and counts each whole once a byte of it is used.
+func DropFromCache(t testing.TB, program string) {
+	file := testkit.Must(os.Open(program))(t)
+	defer file.Close()
+	testkit.Check(t, file.Sync())
+	testkit.Check(t, unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED))
 }
