@@ -137,3 +137,15 @@ test.each(["**", "__", "*", "_", "***", "~~"])("%s holds over any length", (mark
   for (const text of [`A ${mark}${run}${mark} b`, `${mark}${run}${mark}\n===`, `A ${mark}${run}`])
     expect(outline(blockSplitter()(text))).toBe(outline(lexWhole(text)));
 });
+
+test("three tildes in a long paragraph are text, and so is all that follows", () => {
+  const text = `A ~~~wave ${"many words ".repeat(2000)}end\n\nThe next paragraph.`;
+  expect(outline(blockSplitter()(text))).toBe(outline(lexWhole(text)));
+});
+
+test("marks that never close do not each cost a token", () => {
+  const text = `So ${"**a _b ~~c d ".repeat(4000)}end`;
+  const [paragraph] = blockSplitter()(text);
+  expect(paragraph?.type === "paragraph" && paragraph.tokens.length).toBeLessThan(text.length / 50);
+  expect(outline(paragraph ? [paragraph] : [])).toBe(`<paragraph>${text}</paragraph>`);
+});

@@ -16,29 +16,45 @@ const inWord = (character: string) => /[^\s\p{P}\p{S}]/u.test(character);
 
 /** A run of marks opens before anything but a space. After a word it needs a word, and `_` cannot open there at all. */
 function opens(mark: string, before: string, after: string): boolean {
-  return mark.length <= 3 && /\S/.test(after) && (!inWord(before) || (inWord(after) && !mark.startsWith("_")));
+  // Three tildes are no mark, and before the rest they would begin a code block.
+  if (mark.length > 3 || mark === "~~~") return false;
+  return /\S/.test(after) && (!inWord(before) || (inWord(after) && !mark.startsWith("_")));
 }
 
-/** Sets apart the open marks among the first tokens of a text, the latest of each kind. reopening goes before the rest. */
-export function openMarks(first: Token[], text: string): { head: Inline; reopening: string } {
-  const tokens: Token[] = [];
+/** Where the latest open mark of each kind is among the first tokens of a text, in order. */
+function latestMarks(first: Token[], text: string): Map<string, number> {
   const latest = new Map<string, number>();
   let start = 0;
   for (const token of first) {
-    let taken = 0;
     for (const { 0: mark, index } of token.type === "text" ? token.raw.matchAll(/\*+|_+|~+/g) : []) {
       if (!opens(mark, text.charAt(start + index - 1), text.charAt(start + index + mark.length))) continue;
-      tokens.push(...plain(token.raw.slice(taken, index)), ...plain(mark));
       latest.delete(mark);
-      latest.set(mark, tokens.length - 1);
-      taken = index + mark.length;
+      latest.set(mark, start + index);
     }
-    if (taken === 0) tokens.push(token);
-    else tokens.push(...plain(token.raw.slice(taken)));
     start += token.raw.length;
   }
+  return latest;
+}
+
+/** Sets those marks apart, and no others: every update copies all of a paragraph's tokens. reopening goes before the rest. */
+export function openMarks(first: Token[], text: string): { head: Inline; reopening: string } {
+  const latest = latestMarks(first, text);
+  const tokens: Token[] = [];
+  const open: number[] = [];
+  let start = 0;
+  for (const token of first) {
+    const end = start + token.raw.length;
+    let taken = start;
+    for (const [mark, at] of latest) {
+      if (at < start || at >= end) continue;
+      open.push(tokens.push(...plain(text.slice(taken, at)), ...plain(mark)) - 1);
+      taken = at + mark.length;
+    }
+    tokens.push(...(taken === start ? [token] : plain(text.slice(taken, end))));
+    start = end;
+  }
   return {
-    head: { tokens, open: [...latest.values()].map((index) => index - tokens.length) },
+    head: { tokens, open: open.map((index) => index - tokens.length) },
     reopening: [...latest.keys()].map((mark) => mark + standIn).join(""),
   };
 }
