@@ -42,6 +42,36 @@ func TestChangesAreShownAndUndone(t *testing.T) {
 	p.Click("Undo turn")
 	awaitFile(t, desk, "my colours.txt", "red\ngreen\n")
 	awaitFile(t, desk, "two.txt", "")
+
+	p.coverWithChanges()
+}
+
+// coverWithChanges begins with Changes open beside the conversation.
+func (p person) coverWithChanges() {
+	const inChanges, gone = "document.activeElement.closest('.changes')", "!document.querySelector('.changes')"
+	p.Resize(1280, 800)
+	p.Click("Message")
+	testkit.Equal(p.t, p.count(".changes"), 1)
+	p.Click("Close Changes")
+	p.Wait(gone)
+
+	p.Resize(900, 600)
+	p.search("Show changes")
+	p.awaitIn("[cmdk-item][aria-selected=true]", "Show changes")
+	p.Press("Return")
+	p.Wait(inChanges)
+	p.search("nothing")
+	p.closeDialog()
+	p.Wait(inChanges)
+
+	p.search("All changed")
+	p.awaitIn("[cmdk-item][aria-selected=true]", "All changed")
+	p.Press("Return")
+	p.Wait(gone + " && document.activeElement.id === 'message'")
+	p.Click("Changes")
+	p.Click("css=.turn-title")
+	p.Wait(gone)
+	p.awaitIn("[aria-current=true].transcript-row", "Repaint")
 }
 
 func TestSteeringQueueingAndStopping(t *testing.T) {

@@ -14,7 +14,6 @@ import { Callout, Problem } from "../ui/Callout";
 import { Exact } from "../ui/Exact";
 import { capitalise, formatTime, plural } from "../ui/format";
 import { Empty, Loaded } from "../ui/States";
-import { uncoverConversation } from "./uncover";
 
 /** A turn with no more files than this shows its diffs at once, if it is the newest. */
 const fewFiles = 3;
@@ -58,10 +57,7 @@ function TurnView({ session, turn, newest }: { session: number; turn: Turn; newe
           className="turn-title grow truncate"
           title="Show the message that began this turn"
           disabled={!author}
-          onClick={() => {
-            uncoverConversation();
-            openSession(authorId, turn.id);
-          }}
+          onClick={() => openSession(authorId, turn.id)}
         >
           {authorId !== session && `${author?.title ?? "A deleted subagent"} · `}
           {formatTime(turn.createdAt)} <span className="muted">· {plural(turn.files.length, "file")}</span>

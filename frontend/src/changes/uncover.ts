@@ -1,7 +1,11 @@
-import { showChanges } from "../navigation/navigation";
+import { showChanges, useNavigation } from "../navigation/navigation";
 
-/** Closes the Changes panel if it lies over the conversation, as its style sheet has it in a narrow window. */
+/** Whether the Changes panel lies over the conversation, as its style sheet has it in a narrow window. */
+export function conversationIsCovered(): boolean {
+  const panel = useNavigation.getState().changesOpen && document.querySelector(".changes");
+  return panel ? getComputedStyle(panel).position === "absolute" : false;
+}
+
 export function uncoverConversation() {
-  const panel = document.querySelector(".changes");
-  if (panel && getComputedStyle(panel).position === "absolute") showChanges(false);
+  if (conversationIsCovered()) showChanges(false);
 }

@@ -2,6 +2,7 @@ import { type KeyboardEvent, useEffect, useId, useLayoutEffect, useRef, useState
 import { flushSync } from "react-dom";
 
 import type { Settings } from "../api";
+import { conversationIsCovered } from "../changes/uncover";
 import { useNavigation } from "../navigation/navigation";
 import { Exact } from "../ui/Exact";
 import { isComposing } from "../ui/keys";
@@ -51,7 +52,8 @@ export function MessageBox({ session, settings, text, placeholder, onEnter }: Me
 
   const uncovered = useNavigation((state) => state.overlay === null);
   useEffect(() => {
-    if (uncovered) box.current?.focus();
+    // Taking the focus would close Changes, which the dialog may just have opened.
+    if (uncovered && !conversationIsCovered()) box.current?.focus();
   }, [uncovered]);
   useLayoutEffect(() => {
     if (box.current) fitToText(box.current);

@@ -1,7 +1,7 @@
 import "./session.css";
 
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useRef } from "react";
+import { useEffect, useLayoutEffect, useRef } from "react";
 
 import { type Outgoing, type Session, Sessions, type Settings } from "../api";
 import { queries } from "../api/queries";
@@ -62,6 +62,9 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
   const transcript = useRef<TranscriptHandle>(null);
   const stop = () => attempt(Sessions.Stop(id));
   useMarkRead(session);
+  // A session or a message that was asked for must be seen.
+  const jump = useNavigation((state) => state.jump);
+  useLayoutEffect(uncoverConversation, [jump]);
   usePanelFocus(changesOpen, browserOpen || phone !== "");
   useEscape(() => {
     if (changesOpen) showChanges(false);
