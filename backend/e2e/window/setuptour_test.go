@@ -94,6 +94,7 @@ func TestTheAssistantAndATasksQuestionsByKeyboardAlone(t *testing.T) {
 
 	p.tourOnboarding()
 	p.Press("ctrl+n")
+	p.WaitText("What shall we work on?")
 	p.use("Phone")
 	p.WaitText("on your phone?")
 	p.fill("Message", "Sign in to my bank")
@@ -112,7 +113,7 @@ func TestTheAssistantAndATasksQuestionsByKeyboardAlone(t *testing.T) {
 	p.fill("Code or password", testphone.SignInCode)
 	p.submit()
 	ask()
-	p.WaitText("Touch the sensor.")
+	p.awaitIn(".approval", "Touch the sensor.")
 	p.use("Take over")
 	p.Wait("document.querySelector('.touchpad') && keyboard.find('Done')")
 	p.stop("auth-take-over", "then press Done")

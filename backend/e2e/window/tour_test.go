@@ -97,6 +97,7 @@ func (p *typist) tourSession() {
 
 func (p *typist) tourPhoneTask() {
 	p.Press("ctrl+n")
+	p.WaitText("What shall we work on?")
 	p.use("Phone")
 	p.WaitText("on your phone?")
 	p.fill("Message", "Turn on Wi-Fi")
