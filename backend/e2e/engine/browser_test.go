@@ -183,6 +183,13 @@ func TestTheBrowserCopesWithAwkwardPages(t *testing.T) {
 	testkit.Contains(t, b.last, "Paragraph "+strconv.Itoa(offset-1)+" of")
 	testkit.Contains(t, b.do("snapshot", args{"offset": offset}), "Paragraph "+strconv.Itoa(offset)+" of", "Paragraph 1999 of")
 	testkit.Contains(t, b.do("scroll", args{"text": "down"}), "At 614 of")
+	// The frame that a scroll waits for may never come, or a dialog may come first.
+	for frame, want := range map[string]string{"0": "Scrolled.", "confirm('Go on?')": "Dialog: Go on?"} {
+		b.goTo(site.URL + "/second")
+		b.do("evaluate", args{"script": "void (requestAnimationFrame = () => " + frame + ")"})
+		testkit.Contains(t, b.do("scroll", args{"text": "down"}), want)
+		b.do("press", args{"key": "esc"})
+	}
 	downloads, _ := filepath.Glob(filepath.Join(b.home, "*", "downloaded*"))
 	testkit.Equal(t, len(downloads), 0)
 	testkit.Must(os.Stat(mailer))(t) // It removes itself when it runs.

@@ -116,6 +116,20 @@ test("a long stored text is drawn in parts out of sight, and then shown whole", 
   expect(container.isEqualNode(draw(text))).toBe(true);
 });
 
+test("a long answer that has streamed stays in sight when it is stored", () => {
+  const [text, scroller] = ["Many words.\n\n".repeat(1000), { element: { current: null }, heights: new Map() }];
+  const answer = (streaming: boolean) => (
+    <ScrollerContext value={scroller}>
+      <Markdown text={text} streaming={streaming} />
+    </ScrollerContext>
+  );
+  const { container, rerender } = render(answer(true));
+  const first = container.querySelector("p");
+  rerender(answer(false));
+  expect(container.querySelector("[aria-busy=true], .markdown-room")).toBeNull();
+  expect(first?.isConnected).toBe(true);
+});
+
 test("code in a list keeps its tabs and its spaces", () => {
   const line = fc.tuple(textsOf("\t", " "), fc.constantFrom("make", "a\tb", "- c")).map((parts) => parts.join(""));
   const code = fc.array(line, { minLength: 1, maxLength: 4 }).map((lines) => lines.join("\n"));
