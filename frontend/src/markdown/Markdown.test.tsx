@@ -69,8 +69,16 @@ test("tables, task lists and struck text are drawn", () => {
   expect(page.querySelector("li input:checked:disabled")).not.toBeNull();
 });
 
-test("nesting without end is still readable", () => {
-  expect(draw(`${"> ".repeat(1000)}deep`).textContent).toContain("deep");
+test.each([
+  ["blockquote", `${"> ".repeat(1000)}deep`],
+  ["ul", `${"- ".repeat(1000)}deep\n\n- loose`],
+  ["ol", `${"1. ".repeat(1000)}deep`],
+  ["strong", `${"**".repeat(500)}deep${"**".repeat(500)}`],
+])("%s nested without end stops at a limit, and is still readable", (element, text) => {
+  const page = draw(`${text}\n\nAfter \`it\``);
+  expect(page.textContent).toContain("deep");
+  expect(page.querySelectorAll(element)).toHaveLength(32);
+  expect(page.querySelector("code")?.textContent).toBe("it");
 });
 
 test("a link may be defined far below its use", () => {

@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { Lexer, type MarkedToken, type Token } from "marked";
+import { Lexer, type MarkedToken, type Token, Tokenizer } from "marked";
 import { afterEach, expect, test, vi } from "vitest";
 
 import { blockSplitter } from "./blocks";
@@ -148,4 +148,13 @@ test("marks that never close do not each cost a token", () => {
   const [paragraph] = blockSplitter()(text);
   expect(paragraph?.type === "paragraph" && paragraph.tokens.length).toBeLessThan(text.length / 50);
   expect(outline(paragraph ? [paragraph] : [])).toBe(`<paragraph>${text}</paragraph>`);
+});
+
+test.each(["*a b* **c ", "> *a b* **c "])("a flood of %j is searched only so often", (flood) => {
+  const search = vi.spyOn(Tokenizer.prototype, "emStrong");
+  const blocks = blockSplitter()(`${flood.repeat(1000)}end\n\n${"Words.\n\n".repeat(3000)}Still **bold**.`);
+  const searched = search.mock.calls.filter(([source]) => source.startsWith("*"));
+  expect(searched.reduce((sum, [source]) => sum + source.length, 0)).toBeLessThan(10_000_000);
+  expect(outline(blocks).match(/\ba\b/g)).toHaveLength(1000);
+  expect(outline(blocks.slice(-1))).toContain("<strong>bold</strong>");
 });
