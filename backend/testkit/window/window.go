@@ -18,6 +18,9 @@ import (
 //go:embed locate.js
 var locateScript string
 
+//go:embed click.js
+var clickScript string
+
 // settle waits for a frame and for the effects that follow it, as a person does who has to see a thing before acting.
 // A hidden page has no frames.
 const settle = `await new Promise(done => {
@@ -205,7 +208,13 @@ func quote(text string) string {
 // It waits until the control is enabled, uncovered and at rest.
 func (w *Window) Hover(target string) {
 	w.t.Helper()
-	type point struct{ X, Y, PageHeight int }
+	w.aim(target)
+}
+
+type point struct{ X, Y, PageHeight int }
+
+func (w *Window) aim(target string) point {
+	w.t.Helper()
 	var last *point
 	testkit.Eventually(w.t, "a control "+quote(target), func() bool {
 		now := Eval[*point](w, settle+", ("+locateScript+")("+quote(target)+")")
@@ -217,16 +226,24 @@ func (w *Window) Hover(target string) {
 		}
 		return atRest
 	})
+	return *last
 }
 
 // Click clicks what Hover finds, and returns when the page has had the click.
 func (w *Window) Click(target string) {
 	w.t.Helper()
 	w.awaitKeys()
-	w.Hover(target)
-	Eval[any](w, "window.clicked = false, addEventListener('pointerup', () => setTimeout(() => window.clicked = true), {capture: true, once: true})")
-	w.desk.xdotool("click", "--delay", "0", "1")
-	w.Wait("window.clicked")
+	testkit.Eventually(w.t, "a click on "+quote(target), func() bool {
+		aimed := w.aim(target)
+		Eval[any](w, fmt.Sprintf("(%s)(() => (%s)(%s), {x: %d, y: %d})", clickScript, locateScript, quote(target), aimed.X, aimed.Y))
+		w.desk.xdotool("click", "--delay", "0", "1")
+		w.Wait("window.clicked")
+		hit := Eval[string](w, "window.clicked") == "hit"
+		if !hit {
+			w.t.Logf("%s moved before the click", target)
+		}
+		return hit
+	})
 }
 
 // Type types on the keyboard.
