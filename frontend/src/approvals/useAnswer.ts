@@ -1,7 +1,7 @@
 import { useEffect, useState } from "react";
 
 import { type Answer, Approvals } from "../api";
-import { focusComposer } from "../composer/focus";
+import { focusComposerAfter } from "../composer/focus";
 
 /** A card takes no answer at first, so that a click or key meant for the one before cannot decide it unread. */
 const armingDelay = 600;
@@ -17,7 +17,8 @@ export function useAnswer(id: string) {
 
   const send = (answer: Partial<Answer>) => {
     setClosed(true);
-    Approvals.Answer(id, { allow: true, scope: "", note: "", ...answer }).then(focusComposer, (failure: unknown) => {
+    const answering = Approvals.Answer(id, { allow: true, scope: "", note: "", ...answer });
+    focusComposerAfter(answering).catch((failure: unknown) => {
       setError(failure);
       setClosed(false);
     });

@@ -4,7 +4,7 @@ import { type Queue, type Queued, Sessions } from "../api";
 import { Button, IconButton } from "../ui/Button";
 import { attempt } from "../ui/toast";
 import { changeDraft } from "./drafts";
-import { focusComposer } from "./focus";
+import { focusComposerAfter } from "./focus";
 
 function timing({ held, steer }: Queued, atLimit: boolean): string {
   if (held) return "Held";
@@ -13,9 +13,8 @@ function timing({ held, steer }: Queued, atLimit: boolean): string {
 }
 
 async function takeBack(session: number, message: Queued) {
-  await Sessions.Unqueue(session, message.id);
+  await focusComposerAfter(Sessions.Unqueue(session, message.id));
   changeDraft(session, ({ text }) => ({ text: [text, message.text].filter(Boolean).join("\n") }));
-  focusComposer();
 }
 
 /** The messages that were sent and are not delivered yet. */

@@ -5,7 +5,7 @@ import { type goal, Goals } from "../api";
 import { useBackendEvent } from "../api/events";
 import { refresh } from "../api/cache";
 import { fresh } from "../api/queries";
-import { focusComposer } from "../composer/focus";
+import { focusComposerAfter } from "../composer/focus";
 import { IconButton } from "../ui/Button";
 import { Exact } from "../ui/Exact";
 import { attempt } from "../ui/toast";
@@ -41,7 +41,7 @@ export function GoalBar({ session }: { session: number }) {
       <IconButton
         icon={X}
         label={ended ? "Dismiss the goal" : "Drop the goal"}
-        onClick={() => attempt(Goals.Clear(session).then(focusComposer))}
+        onClick={() => attempt(focusComposerAfter(Goals.Clear(session)))}
       />
     </div>
   );

@@ -12,7 +12,7 @@ import { useBrowser } from "../browser/panel";
 import { ChangesPanel } from "../changes/ChangesPanel";
 import { uncoverConversation } from "../changes/uncover";
 import { Composer } from "../composer/Composer";
-import { focusComposer } from "../composer/focus";
+import { focusComposerAfter } from "../composer/focus";
 import { QueueList } from "../composer/QueueList";
 import { GoalBar } from "../goals/GoalBar";
 import { showChanges, useNavigation } from "../navigation/navigation";
@@ -91,7 +91,7 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
           <div className="dock column">
             {session.state === "interrupted" && (
               <Callout level="warning" message="This session was interrupted before its work was done.">
-                <Button onClick={() => attempt(Sessions.Continue(id).then(focusComposer))}>Continue</Button>
+                <Button onClick={() => attempt(focusComposerAfter(Sessions.Continue(id)))}>Continue</Button>
               </Callout>
             )}
             <GoalBar session={id} />

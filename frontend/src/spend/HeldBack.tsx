@@ -3,7 +3,7 @@ import { Square } from "lucide-react";
 
 import { type Session, Sessions } from "../api";
 import { queries } from "../api/queries";
-import { focusComposer } from "../composer/focus";
+import { focusComposer, focusComposerAfter } from "../composer/focus";
 import { FixButton } from "../navigation/FixButton";
 import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
@@ -29,7 +29,7 @@ export function HeldBack({ session }: { session: Session }) {
       ) : (
         <FixButton kind="limit" />
       )}
-      <Button variant="quiet" icon={Square} onClick={() => attempt(Sessions.Stop(session.id).then(focusComposer))}>
+      <Button variant="quiet" icon={Square} onClick={() => attempt(focusComposerAfter(Sessions.Stop(session.id)))}>
         Stop
       </Button>
     </Callout>
