@@ -74,7 +74,7 @@ func TestAnMCPClientDrivesThePhone(t *testing.T) {
 	for _, tool := range testkit.Must(c.ListTools(t.Context(), nil))(t).Tools {
 		names = append(names, tool.Name)
 	}
-	testkit.Equal(t, strings.Join(names, " "), "apps devices drag keyevent launch_app long_press read_list run_task screen swipe tap tap_element type_text wait")
+	testkit.Equal(t, strings.Join(names, " "), "apps devices drag fill keyevent launch_app long_press open read_list run_task screen scroll_to swipe tap tap_element type_text wait")
 	testkit.Contains(t, c.call("devices", object{}), phone.Serial)
 	testkit.Contains(t, c.call("apps", object{}), testphone.NotesApp)
 	testkit.Contains(t, c.call("tap", object{"serial": "other", "x": 1, "y": 1}), "failed: The phone other is not connected")

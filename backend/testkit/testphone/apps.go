@@ -79,6 +79,9 @@ type state struct {
 	contacts               []string
 	scrolled               int
 
+	everyday    everyday
+	afterCursor int
+
 	staged  *stage
 	pressed []string
 
@@ -103,7 +106,7 @@ func (s *state) open(app string) {
 	if app == CameraApp && s.permission == "" {
 		app = PermissionApp
 	}
-	s.app, s.focus, s.keyboard = app, "", false
+	s.app, s.focus, s.keyboard, s.everyday.page = app, "", false, ""
 }
 
 func (s *state) signIn() {
@@ -137,11 +140,11 @@ func (p *Phone) scene() scene {
 	if s.keyboard {
 		shown.keyboard = image.Rect(0, shown.size.Y*2/3, shown.size.X, shown.size.Y)
 	}
-	shown.widgets = map[string]func(image.Point) []widget{
+	shown.widgets = s.everydayWidgets(shown.size, map[string]func(image.Point) []widget{
 		LauncherApp: s.launcher, SettingsApp: s.settings, NotesApp: s.notesForm,
 		BankApp: s.bank, CameraApp: s.camera, PermissionApp: s.permissionDialog,
 		ShopApp: s.shop, ContactsApp: s.contactList,
-	}[s.app](shown.size)
+	}[s.app])
 	return shown
 }
 
@@ -164,7 +167,7 @@ func (s *state) field(name string, box image.Rectangle) widget {
 func (s *state) launcher(size image.Point) []widget {
 	widgets := []widget{heading(size, "Monday, 5 January")}
 	side := (size.X - 2*margin) / iconsInRow
-	for i, app := range apps() {
+	for i, app := range s.installed() {
 		box := image.Rect(margin, 260, margin+side, 450).Add(image.Pt(i%iconsInRow*side, i/iconsInRow*210))
 		widgets = append(widgets, widget{look: iconLook, id: "icon", text: app.name, colour: app.colour, box: box, tap: func() { s.open(app.pkg) }})
 	}
@@ -176,7 +179,7 @@ func (s *state) settings(size image.Point) []widget {
 	widgets := []widget{heading(size, "Settings"), {look: listLook, id: "list", box: image.Rect(0, top, size.X, min(top+rowsShown*rowHeight, size.Y))}}
 	for i, name := range switches()[s.scroll:][:rowsShown] {
 		if box := band(size, top+i*rowHeight, rowHeight); box.Max.Y <= size.Y {
-			widgets = append(widgets, widget{look: switchLook, text: name, checked: s.on[name], box: box, tap: func() { s.on[name] = !s.on[name] }})
+			widgets = append(widgets, s.switchRow(name, box))
 		}
 	}
 	return widgets

@@ -74,6 +74,8 @@ func (p *Phone) getprop(args []string) result {
 		return printed(Model)
 	case args[0] == "ro.boot.qemu" && p.strikes(Emulator):
 		return printed("1")
+	case args[0] == "persist.sys.timezone":
+		return printed(Zone)
 	}
 	return printed("")
 }
@@ -194,7 +196,7 @@ func (p *Phone) cmd(args []string) result {
 		return failure(255, "java.lang.SecurityException: Shell does not have permission to access user 150")
 	}
 	var lines []string
-	for _, app := range apps() {
+	for _, app := range p.state.installed() {
 		if wanted := option(args, "-p"); wanted == "" || wanted == app.pkg {
 			lines = append(lines, "    priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=true", "    "+component(app.pkg))
 		}
@@ -220,7 +222,10 @@ func (p *Phone) am(args []string) result {
 		return p.broadcast(args)
 	}
 	wanted := option(args, "-n")
-	for _, app := range apps() {
+	if args[0] == "start" && !slices.Contains(args, "android.intent.category.LAUNCHER") && option(args, "-a") != "" {
+		return p.state.startIntent(args)
+	}
+	for _, app := range p.state.installed() {
 		if args[0] == "start" && wanted == component(app.pkg) {
 			p.state.open(app.pkg)
 			return printed("Starting: Intent { cmp=%s }", wanted)

@@ -39,8 +39,14 @@ func (p *Phone) input(args []string) result {
 		p.state.drags = append(p.state.drags, Drag{image.Pt(numbers[0], numbers[1]), image.Pt(numbers[2], numbers[3])})
 	case verb == "keyevent" && slices.Contains(args, "KEYCODE_COPY"):
 		p.copyText(p.state.text[p.state.focus])
+	case verb == "keyevent" && slices.Contains(args, "KEYCODE_TAB"):
+		p.tab()
 	case verb == "keyevent" && len(args) > 1:
-		p.state.press(strings.TrimPrefix(args[1], "KEYCODE_"))
+		for _, key := range args[1:] {
+			p.state.press(strings.TrimPrefix(key, "KEYCODE_"))
+		}
+	case strings.Join(args, " ") == "keycombination KEYCODE_CTRL_LEFT KEYCODE_MOVE_END":
+		p.state.afterCursor = 0
 	case verb == "text" && len(args) > 1: // Further words are ignored, as on a phone.
 		text := strings.ReplaceAll(args[1], "%s", " ")
 		if strings.ContainsFunc(text, func(r rune) bool { return r > '~' }) {
@@ -76,6 +82,9 @@ func (p *Phone) tap(at image.Point) {
 	}
 	for _, w := range slices.Backward(shown.widgets) {
 		if w.tap != nil && at.In(w.box) {
+			if p.state.afterCursor = 0; w.look == fieldLook && p.strikes(CursorInMiddle) {
+				p.state.afterCursor = len([]rune(w.text)) / 2
+			}
 			w.tap()
 			return
 		}
@@ -101,7 +110,7 @@ func (s *state) write(text string) {
 	if s.guard.asking {
 		s.guard.entered += text
 	} else if s.focus != "" && !s.guard.locked {
-		s.text[s.focus] += text
+		s.insert(text)
 	}
 }
 
@@ -122,11 +131,13 @@ func (s *state) press(key string) {
 		s.keyboard = false
 	case key == "BACK" || key == "HOME":
 		s.open(LauncherApp)
-	case key == "DEL" && s.text[s.focus] != "":
-		s.text[s.focus] = s.text[s.focus][:len(s.text[s.focus])-1]
+	case key == "ENTER" && (s.focus == "Search here" || s.focus == "Address"):
+		s.submit()
 	case key == "ENTER" && s.focus == "Body":
 		s.write("\n")
 	case key == "ENTER" && s.focus == "Code":
 		s.signIn()
+	default:
+		s.edit(key)
 	}
 }

@@ -58,7 +58,11 @@ func (s *state) contactList(size image.Point) []widget {
 	widgets := []widget{heading(size, "Contacts"), {look: listLook, id: "list", box: area}}
 	for i, name := range s.contacts {
 		if box := band(size, listTop+i*rowHeight-s.scrolled, rowHeight).Intersect(area); !box.Empty() {
-			widgets = append(widgets, widget{look: textLook, id: "name", text: name, box: box, tap: func() {}})
+			widgets = append(widgets, widget{look: textLook, id: "name", text: name, box: box, tap: func() {
+				if s.everyday.installed {
+					s.everyday.page = name
+				}
+			}})
 		}
 	}
 	return widgets

@@ -80,7 +80,7 @@ func (p *Phone) pm(args []string) result {
 		return failure(255, "Unknown command: "+args[0])
 	}
 	var list strings.Builder
-	for _, app := range apps() {
+	for _, app := range p.state.installed() {
 		list.WriteString("package:" + app.pkg + "\n")
 	}
 	return result{stdout: list.String()}

@@ -3,6 +3,7 @@ package android
 import (
 	"context"
 	"errors"
+	"image"
 	"time"
 
 	"sidepocket/backend/feature/phone/screen"
@@ -20,7 +21,7 @@ func (p *Phone) ReadList(ctx context.Context, view *screen.View, list screen.Ele
 	}
 	for range maxScreens - 1 {
 		from, to := scroll.Swipe(view)
-		if err = p.Swipe(ctx, from, to, listSwipe); err != nil {
+		if err = p.Scroll(ctx, from, to); err != nil {
 			break
 		}
 		if view, err = p.Observe(ctx); err != nil {
@@ -38,4 +39,9 @@ func (p *Phone) ReadList(ctx context.Context, view *screen.View, list screen.Ele
 		}
 	}
 	return scroll.Lines(), false, err
+}
+
+// Scroll moves a list by the length of a swipe, and hardly further.
+func (p *Phone) Scroll(ctx context.Context, from, to image.Point) error {
+	return p.Swipe(ctx, from, to, listSwipe)
 }

@@ -28,15 +28,15 @@ type route struct {
 
 // Type types text into the focused field, or refuses it whole. A line break is the Enter key, and submit adds one.
 func (p *Phone) Type(ctx context.Context, text string, submit bool) error {
-	return p.typeText(ctx, text, submit, false)
+	return p.typeText(ctx, text, submit, false, 0)
 }
 
 // TypeSecret is Type for text that must stay off the clipboard, and out of every error.
 func (p *Phone) TypeSecret(ctx context.Context, text string, submit bool) error {
-	return p.typeText(ctx, text, submit, true)
+	return p.typeText(ctx, text, submit, true, 0)
 }
 
-func (p *Phone) typeText(ctx context.Context, text string, submit, secret bool) (err error) {
+func (p *Phone) typeText(ctx context.Context, text string, submit, secret bool, erase int) (err error) {
 	route, err := p.chooseRoute(ctx, text, secret)
 	if err != nil {
 		return fmt.Errorf("nothing was typed, because %w", err)
@@ -50,6 +50,9 @@ func (p *Phone) typeText(ctx context.Context, text string, submit, secret bool) 
 			}
 		}()
 	}
+	if err := p.erase(ctx, erase); err != nil {
+		return err
+	}
 	if submit {
 		text += "\n"
 	}
@@ -59,7 +62,7 @@ func (p *Phone) typeText(ctx context.Context, text string, submit, secret bool) 
 		} else {
 			err = route.send(ctx, piece)
 		}
-		if i > 0 && errors.Is(err, adb.ErrAbsent) {
+		if (i > 0 || erase > 0) && errors.Is(err, adb.ErrAbsent) {
 			return adb.ErrDropped // The earlier pieces did arrive.
 		}
 		if err != nil {

@@ -17,10 +17,10 @@ import (
 
 // The compact set's own tools, beside a tap by label. Each call of one is stored and run as the ordinary call that it stands for.
 const (
-	openTool   = "open_app"
-	backTool   = "back"
-	scrollTool = "scroll"
-	swipeTool  = "swipe"
+	openAppTool = "open_app"
+	backTool    = "back"
+	scrollTool  = "scroll"
+	swipeTool   = "swipe"
 )
 
 const (
@@ -96,7 +96,7 @@ func (p *policy) screenSpecs(apps []string) (specs []agent.ToolSpec) {
 	names := lists.Map(choicesOn(p.view), func(c choice) string { return c.name })
 
 	offer(true, backTool, "Go back.")
-	offer(len(apps) > 0, openTool, "Open another app.", oneOf("app", apps...))
+	offer(len(apps) > 0, openAppTool, "Open another app.", oneOf("app", apps...))
 	offer(noList == nil, scrollTool, "Scroll to see more items.", oneOf("direction", "down", "up"))
 	offer(focused || !p.view.Keyboard.Empty(), typeTool, "Type into the focused field.",
 		agent.Field{Name: "text", Type: "string"}, agent.Field{Name: "submit", Type: "boolean", Optional: true, Description: "Press Enter afterwards"}, final)
@@ -123,7 +123,7 @@ func (p *policy) expand(call message.Call) (message.Call, error) {
 		return call, nil
 	case call.Name == backTool:
 		full = newCall(keyTool, keyArgs{Keycode: "BACK"})
-	case call.Name == openTool:
+	case call.Name == openAppTool:
 		full = newCall(launchTool, launchArgs{PackageName: p.packageOf(given.App)})
 	case call.Name == scrollTool:
 		list, err := readListArgs{}.list(p.view)
@@ -193,7 +193,7 @@ func (s step) compactCall() *message.Call {
 	case s.tool == tapElementTool && s.Step != nil && s.Step.Target != nil:
 		return newCall(tapTool, map[string]string{"label": labelOf(s.Step.Target.Label, s.Step.Target.Resource, longestLabel)})
 	case s.tool == launchTool:
-		return newCall(openTool, map[string]string{"app": given.PackageName})
+		return newCall(openAppTool, map[string]string{"app": given.PackageName})
 	case s.tool == swipeTool:
 		return newCall(scrollTool, map[string]string{"direction": map[bool]string{true: "up", false: "down"}[given.X2+given.Y2 > given.X1+given.Y1]})
 	case s.tool == keyTool && keyOf(s.arguments) == "BACK":

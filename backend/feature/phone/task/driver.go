@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/agent"
@@ -97,7 +98,7 @@ func (p *policy) nextOrder(ctx context.Context) (*message.Call, error) {
 			}
 		}
 		switch _, _, err := p.normalise(*replyWith(&order.Call)); {
-		case order.Seen == "" && order.Call.Name == tapElementTool:
+		case order.Seen == "" && (order.Call.Name == tapElementTool || strings.Contains(order.Call.Arguments, `"elementId"`)):
 			p.Driver.Done("Not done: you had not seen this screen's elements yet.", true)
 		case order.Seen != "" && order.Seen != printOf(p.view) && !p.move.anywhere && order.Call.Name != waitTool:
 			p.Driver.Done("Not done: "+screenChanged+".", true)

@@ -33,6 +33,10 @@ type move struct {
 	// what names it for a question, as in `Tap “Pay”`, and done says afterwards what it did.
 	what, done string
 	perform    func(ctx context.Context, phone *android.Phone) error
+	// sequence takes perform's place in a move that looks at the screen between its touches. It words what came of it.
+	sequence func(ctx context.Context, p *policy) (string, error)
+	// fields is the elements that a fill sets, in the order of its arguments.
+	fields []screen.Element
 	// path is where the finger goes on the display, and target is the element that it aims at.
 	path   []image.Point
 	target *screen.Element
@@ -67,7 +71,12 @@ func prepareGesture[G gesture](_ context.Context, call agent.Invocation, g G) (a
 		effect.Question = p.confirmation(m)
 	}
 	return agent.Action{Effect: effect, Run: func(ctx context.Context) (agent.Result, error) {
-		return p.act(ctx, m, func(phone *android.Phone) (string, error) { return m.done, m.perform(ctx, phone) })
+		return p.act(ctx, m, func(phone *android.Phone) (string, error) {
+			if m.sequence != nil {
+				return m.sequence(ctx, p)
+			}
+			return m.done, m.perform(ctx, phone)
+		})
 	}}, err
 }
 

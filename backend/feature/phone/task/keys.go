@@ -2,7 +2,6 @@ package task
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,42 +9,9 @@ import (
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/feature/phone/android"
 	"sidepocket/backend/feature/phone/screen"
-	"sidepocket/backend/feature/phone/secret"
 )
 
 const commonKeys = "BACK, HOME, ENTER, DEL (backspace), TAB, APP_SWITCH, MOVE_END, VOLUME_UP"
-
-type typeArgs struct {
-	Text   string `json:"text"`
-	Submit bool   `json:"submit,omitempty" jsonschema:"Press Enter afterwards"`
-	flagged
-}
-
-func (a typeArgs) aim(view *screen.View) (move, error) {
-	if a.Text == "" {
-		return move{}, errors.New("the text is empty")
-	}
-	typed := safetext.Quoted(a.Text, safetext.DefaultMax)
-	field, focused := view.FocusedField()
-	enter := (*android.Phone).Type
-	if takesPassword(view, a.Text) {
-		if strings.Contains(a.Text, secret.Hidden) {
-			return move{}, errors.New("that stands for a password which you do not have. Ask for it with " + authTool)
-		}
-		typed, enter = "a password", (*android.Phone).TypeSecret
-	}
-	m := move{
-		what: "Type " + typed, done: "Typed " + typed + ".", final: a.Irreversible || focusIsFinal(view),
-		perform: func(ctx context.Context, phone *android.Phone) error { return enter(phone, ctx, a.Text, a.Submit) },
-	}
-	if focused {
-		m.target = &field
-	}
-	if a.Submit {
-		m.what, m.done = m.what+" and press Enter", "Typed "+typed+" and pressed Enter."
-	}
-	return m, nil
-}
 
 // focusIsFinal reports whether Enter or a space would press a button that cannot be taken back.
 func focusIsFinal(view *screen.View) bool {

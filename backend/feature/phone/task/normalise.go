@@ -90,6 +90,15 @@ func coerce(tool agent.Tool, arguments string) string {
 	for name, value := range fields {
 		fields[name] = convert(value, schema.Properties[name].Type)
 	}
+	entries, _ := fields["fields"].([]any)
+	for _, each := range entries {
+		if entry, ok := each.(map[string]any); ok && tool.Name == fillTool {
+			if on, isBool := entry["value"].(bool); isBool {
+				entry["value"] = strconv.FormatBool(on)
+			}
+			entry["elementId"], entry["value"] = convert(entry["elementId"], "integer"), convert(entry["value"], "string")
+		}
+	}
 	coerced, _ := json.Marshal(fields) // It was just decoded.
 	return string(coerced)
 }

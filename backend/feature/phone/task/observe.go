@@ -36,8 +36,10 @@ func (p *policy) observe(ctx context.Context) error {
 
 // open takes the phone's turn and looks, with what a run needs once beside it.
 func (p *policy) open(ctx context.Context) (*screen.View, error) {
-	if _, err := p.Lease.AwaitTurn(ctx); err != nil {
-		return nil, err
+	left := p.left
+	p.left = nil
+	if disturbed, err := p.Lease.AwaitTurn(ctx); err != nil || (left != nil && !disturbed) {
+		return left, err
 	}
 	var group sync.WaitGroup
 	defer group.Wait()

@@ -30,7 +30,9 @@ func (p *policy) entersPassword(call message.Call) bool {
 	var typed typeArgs
 	switch call.Name {
 	case typeTool:
-		return json.Unmarshal([]byte(call.Arguments), &typed) == nil && takesPassword(p.view, typed.Text)
+		return json.Unmarshal([]byte(call.Arguments), &typed) == nil && typed.isPassword(p.view)
+	case fillTool, openTool, scrollToTool:
+		return false
 	case tapTool, tapElementTool: // On a PIN pad or the keyboard.
 		target := p.move.target
 		key := (target != nil && utf8.RuneCountInString(target.Label) == 1) || (target == nil && len(p.move.path) == 1 && p.move.path[0].In(p.view.Keyboard))
@@ -44,6 +46,20 @@ func keyOf(arguments string) android.Key {
 	_ = json.Unmarshal([]byte(arguments), &pressed) // Another tool's arguments name no key.
 	key, _ := android.ParseKey(pressed.Keycode)
 	return key
+}
+
+// entered lists the texts that a fill or an open puts on the screen.
+func (s step) entered() []string {
+	var given struct {
+		openArgs
+		fillArgs
+	}
+	_ = json.Unmarshal([]byte(s.arguments), &given) // They were checked before it ran.
+	texts := []string{given.Target, given.Text}
+	for _, field := range given.Fields {
+		texts = append(texts, field.Value)
+	}
+	return slices.DeleteFunc(texts, func(text string) bool { return text == "" })
 }
 
 // typedOne is true for the result of typing a password. In a transcript from version 0.1.0, nothing else tells.
@@ -76,6 +92,8 @@ func Passwords(history []message.Message, least secret.Evidence) (found secret.P
 		switch key, shell := keyOf(s.arguments), inputText.FindStringSubmatch(given.Command+given.Script); {
 		case s.tool == typeTool:
 			typed, entries = piece, append(entries, piece)
+		case s.tool == fillTool || s.tool == openTool:
+			entries = append(entries, s.entered()...)
 		case key == "COPY" || key == "CUT":
 			copied = typed
 		case key == "PASTE":

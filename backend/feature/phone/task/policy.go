@@ -75,6 +75,8 @@ type policy struct {
 	routineFor routine.Key
 	// outrun is true when the last gesture was dropped because the screen had changed.
 	outrun bool
+	// left is the screen as the last step's own check read it, which spares the next step a dump.
+	left *screen.View
 	// owed is true while the driver has not heard what came of its step.
 	owed bool
 

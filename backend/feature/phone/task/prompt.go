@@ -203,7 +203,7 @@ func (p prompt) readBack(last step) string {
 	switch {
 	case !found:
 		return "No field has the focus now, so check that your text arrived."
-	case !field.Password && !field.Hidden && !strings.Contains(field.Value, typed.Text):
+	case !field.Password && !field.Hidden && !typed.shows(field.Value):
 		return fmt.Sprintf("Field [%d] does not hold exactly what you typed. Characters may have been lost or changed: check it before you go on.", field.ID)
 	}
 	return ""

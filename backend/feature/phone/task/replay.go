@@ -111,7 +111,7 @@ func aimAgain(known routine.Step, view *screen.View, target *screen.Element) *me
 		within = target.Bounds
 	}
 	names := map[int][]string{2: {"x", "y"}, 4: {"x1", "y1", "x2", "y2"}}[len(known.Touch)]
-	if known.Tool == tapElementTool && target != nil {
+	if arguments["elementId"] != nil && target != nil {
 		arguments["elementId"], names = target.ID, nil
 	}
 	for i := 0; i < len(names); i += 2 {

@@ -16,6 +16,9 @@ const (
 	tapTool        = "tap"
 	tapElementTool = "tap_element"
 	typeTool       = "type_text"
+	fillTool       = "fill"
+	openTool       = "open"
+	scrollToTool   = "scroll_to"
 	keyTool        = "keyevent"
 	launchTool     = "launch_app"
 	askTool        = "ask_user"
@@ -40,7 +43,10 @@ func Tools() []agent.Tool {
 		agent.NewTool(swipeTool, "Move a finger from (x1, y1) to (x2, y2). Swiping up shows what is further down.", prepareGesture[swipeArgs]),
 		agent.NewTool("drag", "Hold at (x1, y1), then move what is there to (x2, y2).", prepareGesture[dragArgs]),
 		agent.NewTool("read_list", "Scroll down a list and get each row's text once, and whether it ended.", prepareReadList),
-		agent.NewTool(typeTool, "Type into the focused field. A line break presses Enter.", prepareGesture[typeArgs]),
+		agent.NewTool(scrollToTool, "Scroll a list until it shows these whole words.", prepareGesture[scrollToArgs]),
+		agent.NewTool(typeTool, "Type into field elementId, or else the focused one. A line break presses Enter.", prepareGesture[typeArgs]),
+		agent.NewTool(fillTool, "Set several fields and switches of this screen, checking each. Not for passwords.", prepareGesture[fillArgs]),
+		agent.NewTool(openTool, openDescription, prepareGesture[openArgs]),
 		agent.NewTool(keyTool, "Press a key, such as "+commonKeys+".", prepareGesture[keyArgs]),
 		agent.NewTool(launchTool, "Open an app from the list of apps.", prepareGesture[launchArgs]),
 		agent.NewTool("shell", "Run a command in the phone's shell. Not for taps or typing.", prepareShell),
