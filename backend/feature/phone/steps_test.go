@@ -46,10 +46,17 @@ func dumps(phone *testphone.Phone) int {
 }
 
 func TestFewerSteps(t *testing.T) {
-	scenarios(t, map[string]func(*testing.T, *rig, *testphone.Phone){
+	tests := map[string]func(*testing.T, *rig, *testphone.Phone){
 		"replacing": replacing, "a password by its number": passwordByNumber, "a form": aForm, "surprises": surprises,
 		"opening": opening, "scrolling to a row": scrollingTo,
-	})
+	}
+	for name, test := range tests {
+		tests[name] = func(t *testing.T, r *rig, phone *testphone.Phone) {
+			phone.Fail(testphone.CaptureFails) // These go by the elements, and pictures would be most of their cost.
+			test(t, r, phone)
+		}
+	}
+	scenarios(t, tests)
 }
 
 func replacing(t *testing.T, r *rig, phone *testphone.Phone) {
