@@ -67,7 +67,7 @@ func newFeatures(c *Core) (f *Features, err error) {
 	phoneCodes := codes.Service{Sessions: c.Sessions, People: c.People, Secrets: f.Phones.Secrets}
 	f.Sandbox = sandbox.New(sandbox.Options{
 		Settings: c.Settings, Dir: filepath.Join(c.DataDir, "sandbox"), Gate: c.Gate, Places: c.places, PlacesFor: c.Gate.PlacesFor, Unrecorded: f.Changes.Unrecorded,
-		DialADB: f.Phones.ADB().Dial, ADBPort: f.Phones.ADB().Port, ModelPorts: c.Models.LocalPorts,
+		BeforeWrite: f.Changes.BeforeWrite, DialADB: f.Phones.ADB().Dial, ADBPort: f.Phones.ADB().Port, ModelPorts: c.Models.LocalPorts,
 	})
 	folderTools := tools.New(c.Getenv, tools.Secrets{
 		Variables: c.Models.SecretVariables, IsKeyFile: c.places.IsKey, DataDir: c.places.Data, Redact: phoneCodes.Redact,

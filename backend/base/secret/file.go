@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"sidepocket/backend/base/textfile"
 )
@@ -16,6 +17,7 @@ var (
 	netrcPassword = regexp.MustCompile(`(?:^|\s)password\s+(?:"([^"\n]*)"|(\S+))`)
 	pemBlock      = regexp.MustCompile(`(?s)-----BEGIN ([A-Z0-9 ]+)-----(.*?)(?:-----END [A-Z0-9 ]+-----|\z)`)
 	encodedLine   = regexp.MustCompile(`^[A-Za-z0-9+/]+={0,2}$`)
+	notSecret     = regexp.MustCompile(`(?i)^(?:|true|false|null|none|on|off|yes|no|\d{1,3}[a-z]?)$`)
 	comment       = regexp.MustCompile(`\s+#.*`)
 	unescaper     = strings.NewReplacer(`\n`, "\n", `\r`, "", `\"`, `"`, `\\`, `\`, `\$`, "$", `\/`, "/")
 )
@@ -41,6 +43,28 @@ func OfFile(path string, data []byte) Set {
 		f.text(name, text)
 	}
 	return f.found
+}
+
+// ShortOnes gives the settings of a key file whose secret values are too short to look for alone, each with its name.
+func ShortOnes(path string, data []byte) (found Set) {
+	file, _ := textfile.Decode(data, "") // A binary file has no text to show.
+	for line := range strings.Lines(file.Text) {
+		line = strings.TrimSpace(line)
+		at := assignment.FindStringSubmatchIndex(line)
+		if field := jsonField.FindStringSubmatchIndex(line); field != nil {
+			at = field
+		}
+		for group := 4; group < len(at); group += 2 {
+			if at[group] < 0 {
+				continue
+			}
+			name, value := line[at[2]:at[3]], comment.ReplaceAllString(line[at[group]:at[group+1]], "")
+			if lead := line[at[2]:at[group]]; isSecretName(name) && utf8.RuneCountInString(value) < Shortest && !notSecret.MatchString(value) && !placeholder.MatchString(value) {
+				found = append(found, Secret{Value: lead + value, Mask: lead + maskFor(name), File: path})
+			}
+		}
+	}
+	return found
 }
 
 // text finds the secrets in settings of any usual form. name is for those that have none.

@@ -43,9 +43,13 @@ type finder struct {
 	found Set
 }
 
+func isSecretName(name string) bool {
+	return secretName.MatchString(name) && !harmlessName.MatchString(name) && !aboutSecret.MatchString(name)
+}
+
 func (f *finder) setting(name, value string) {
 	value = strings.TrimSpace(value)
-	named := secretName.MatchString(name) && !harmlessName.MatchString(name) && !aboutSecret.MatchString(name)
+	named := isSecretName(name)
 	switch {
 	case len(value) < Shortest, placeholder.MatchString(value), fieldName.MatchString(value):
 	case strings.Contains(value, "-----BEGIN "), value[0] == '{' && strings.Contains(value, `":`):

@@ -14,6 +14,7 @@ import (
 	"sidepocket/backend/core/guard"
 	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/core/session"
+	"sidepocket/backend/feature/changes"
 	"sidepocket/backend/testkit"
 	"sidepocket/backend/testkit/modelserver"
 	"sidepocket/backend/testkit/testphone"
@@ -168,7 +169,8 @@ func TestProtectedFilesCannotBeChangedOrMade(t *testing.T) {
 	testkit.Equal(t, b.bash("ls -A | sort -r | awk 'END { print NR }'"), "0")
 	testkit.WriteFile(t, b.dir, "docs/AGENTS.md", "Be kind.")
 	testkit.Equal(t, b.succeeds("echo x >>docs/AGENTS.md", "rm docs/AGENTS.md", "echo x >AGENTS.md", "rmdir AGENTS.md", "mv .pi x",
-		"mkdir -p .pi && touch .pi/settings.json", "mkdir -p .agents/skills/x", "git init", "echo x >agents.MD", "ln -s AGENTS.md /tmp/x; mv /tmp/x y; echo x >y", "mkdir docs/.pi", "mv try.sh docs/.agents"), "")
+		"mkdir -p .pi && touch .pi/settings.json", "mkdir -p .agents/skills/x", "git init", "echo x >agents.MD", "ln -s AGENTS.md /tmp/x; mv /tmp/x y; echo x >y", "ln -s $PWD/CLAUDE.md /tmp/z; echo x >/tmp/z",
+		"echo x >/proc/self/cwd/CLAUDE.md", "exec 5<docs; echo x >/dev/fd/5/CLAUDE.md", "mkdir docs/.pi", "mv try.sh docs/.agents"), "")
 	testkit.Equal(t, b.script("rm y; ls -A"), "docs\ntry.sh")
 	testkit.Equal(t, b.names("."), []string{"docs", "try.sh"})
 
@@ -337,12 +339,27 @@ func BenchmarkTracedScript(b *testing.B) {
 	}
 }
 
-func TestAKeyFileAddedWhileAScriptRunsIsClosedToIt(t *testing.T) {
+func TestWhatThePersonAddsWhileAScriptRunsIsSafe(t *testing.T) {
 	b := newBoxed(t, agent.Ask)
-	testkit.WriteFile(t, b.dir, "wait.sh", "touch up; until [ -e go ]; do sleep 0.05; done; cat .env")
+	testkit.WriteFile(t, b.dir, "a", "1")
+	testkit.WriteFile(t, b.dir, "wait.sh", `ln -s .env near; ln -s $PWD/.env /tmp/far; touch up; until [ -e go ]; do sleep 0.05; done
+		cat .env near /tmp/far; rm late film.mov; echo 3 >a`)
 	id := b.start(agent.Ask, "Go", bash("bash wait.sh"), say("Done."))
 	testkit.Eventually(t, "the script", func() bool { return slices.Contains(b.names("."), "up") })
-	testkit.WriteFile(t, b.dir, ".env", "KEY=otter")
+	for name, text := range map[string]string{".env": "KEY=otter", "a": "2", "late": "2", "film.mov": "", "AGENTS.md": "Mine.", "CLAUDE.md": "Not mine."} {
+		testkit.WriteFile(t, b.dir, name, text)
+	}
+	testkit.Check(t, os.Truncate(filepath.Join(b.dir, "film.mov"), 300<<20))
 	testkit.WriteFile(t, b.dir, "go", "")
-	testkit.Contains(t, b.told(b.wait(id)), ".env: Permission denied")
+	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+		testkit.Eventually(t, "the question", func() bool { return len(b.Gate.Approvals()) > 0 })
+		asked := b.Gate.Approvals()[0]
+		testkit.Equal(t, asked.Effect.Question.Subject, filepath.Join(b.dir, name))
+		testkit.Check(t, b.Gate.Answer(t.Context(), agent.Owner, asked.ID, guard.Answer{Allow: name == "AGENTS.md"}))
+	}
+	testkit.Contains(t, b.told(b.wait(id)), ".env: Permission denied", "near: Permission denied", "far: Permission denied", `Undo could not bring back "film.mov"`)
+	testkit.Equal(t, b.file("AGENTS.md")+b.file("CLAUDE.md.blocked")+b.file("a"), "Mine.Not mine.3\n")
+	turns := testkit.Must(b.Changes.List(t.Context(), id))(t)
+	testkit.Must(b.Changes.Undo(t.Context(), changes.Request{Session: id, Turn: turns[0].ID}))(t)
+	testkit.Equal(t, b.file("a")+b.file("late")+b.file("AGENTS.md")+b.file(".env"), "22Mine.KEY=otter")
 }

@@ -25,6 +25,8 @@ type call struct {
 	claim
 	id, turn int64
 	index    map[string]bool
+	// looked is when the look before a command began.
+	looked time.Time
 	// heard is set for a traced command, and holds what it has just written, as index does. Those paths then move to earlier.
 	heard, earlier map[string]bool
 	// over is set once it has stopped acting, and closed is closed when it is recorded or abandoned.

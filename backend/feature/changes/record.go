@@ -135,6 +135,7 @@ func (s *Service) beginCommand(ctx context.Context, c *call, effect agent.Effect
 		c.Words = append(c.Words, filepath.Base(fold(word)))
 	}
 	err := s.folders.with(ctx, c.Folder, func() error {
+		c.looked = time.Now()
 		o, err := s.observe(ctx, c.scope())
 		for again := 0; err == nil && o.took > prompt && again < 2; again++ {
 			o, err = s.observe(ctx, c.scope())

@@ -82,7 +82,7 @@ func (k *keys) readRepository(ctx context.Context, r *repository) {
 	wanted := k.keyBlobs(ctx, &g, r, tips)
 	readBlobs(ctx, &g, slices.Collect(maps.Keys(wanted)), func(id string, data []byte) {
 		r.blobs[id] = true
-		k.add(secret.OfFile(wanted[id], data))
+		k.add(append(secret.OfFile(wanted[id], data), secret.ShortOnes(wanted[id], data)...))
 	})
 	if r.stamps = stamps; ctx.Err() != nil {
 		r.stamps = nil

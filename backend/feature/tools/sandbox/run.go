@@ -116,6 +116,9 @@ func (r *Run) Start(cmd *exec.Cmd) (tree *proctree.Tree, err error) {
 	if d := r.draft; !d.traced || (!d.background && (d.ReadOnly || d.Reach.Known)) {
 		return proctree.Start(cmd)
 	}
+	if !r.draft.background {
+		r.Recording.BeforeWrite = r.service.BeforeWrite(r.Session)
+	}
 	r.untrace, err = trace(r.judge, func() (err error) {
 		tree, err = proctree.Start(cmd)
 		return err
@@ -141,14 +144,25 @@ func (r *Run) countAsking(change int, waited bool) {
 	}
 }
 
-// End must be called once, when the command and all that it started have ended.
-func (r *Run) End() {
+// End must be called once, when the command and all that it started have ended. ctx bounds any question to the person.
+func (r *Run) End(ctx context.Context) {
 	r.finish()
 	if d := r.draft; !d.ReadOnly && (!d.background || len(d.made) > 0) {
-		for _, path := range d.sweep(context.Background()) {
+		for _, path := range d.sweep(context.WithoutCancel(ctx), func(path string) bool { return r.kept(ctx, path) }) {
 			r.note("A script may not make or remove a protected file, so that was taken back: see %s.", d.show(path))
 		}
 	}
+}
+
+// kept asks about a protected file that the command was not seen to make, and that may be the person's own.
+func (r *Run) kept(ctx context.Context, path string) bool {
+	r.countAsking(1, false)
+	defer r.countAsking(-1, true)
+	admission, err := r.service.Gate.Admit(ctx, r.Session, r.Call, agent.Effect{Kind: agent.Harmless, Question: &agent.Question{
+		Kind: agent.Confirmation, Subject: path,
+		Text: "Keep this file, which appeared while a command ran? Agents or git would follow it. If you deny, its name gets the ending .blocked.",
+	}}, func() {})
+	return err == nil && admission.Approved
 }
 
 func (r *Run) finish() {

@@ -40,6 +40,8 @@ type Options struct {
 	PlacesFor func(folder string) rules.Places
 	// Unrecorded lists what Undo could not bring back in a folder.
 	Unrecorded func(folder string) []string
+	// BeforeWrite gives a foreground command what its Recording gives one in the background.
+	BeforeWrite func(agent.Session) func(path string, tree bool) bool
 	// DialADB connects to adb's server.
 	DialADB func(context.Context) (net.Conn, error)
 	// ADBPort is that server's port, and ModelPorts are those at which the app looks for models.

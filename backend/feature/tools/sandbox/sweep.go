@@ -12,9 +12,13 @@ import (
 )
 
 // sweep takes back what a script did to protected names where no rule could forbid it. It deletes nothing, and lists where to look.
-func (d *draft) sweep(ctx context.Context) (touched []string) {
+// kept decides on what the command was not seen to make.
+func (d *draft) sweep(ctx context.Context, kept func(path string) bool) (touched []string) {
 	allowed := func(path string) bool { return d.destroys(path) || d.opens(path) }
-	setAside := func(path string) {
+	setAside := func(path string) bool {
+		if !folder.Exists(path) || (!d.owns(path) && kept(path)) {
+			return false
+		}
 		to := path + ".blocked"
 		for folder.Exists(to) {
 			to += "_"
@@ -22,6 +26,7 @@ func (d *draft) sweep(ctx context.Context) (touched []string) {
 		if os.Rename(path, to) == nil {
 			touched = append(touched, to)
 		}
+		return true
 	}
 	after := survey{places: d.places}
 	_ = after.look(ctx, d.dir, false) // What it did find is still dealt with.
@@ -55,12 +60,11 @@ func (d *draft) sweep(ctx context.Context) (touched []string) {
 }
 
 // disarm sets aside what would make git run a program in a new repository. Its other settings stay.
-func disarm(gitDir string, setAside func(string)) {
+func disarm(gitDir string, setAside func(string) bool) {
 	config := filepath.Join(gitDir, "config")
 	if !isRegular(config) {
 		setAside(config)
-	} else if text, err := os.ReadFile(config); err != nil || rules.GitSettingRuns.Match(text) {
-		setAside(config)
+	} else if text, err := os.ReadFile(config); (err != nil || rules.GitSettingRuns.Match(text)) && setAside(config) {
 		var kept string
 		harmless := false
 		for line := range strings.Lines(string(text)) {

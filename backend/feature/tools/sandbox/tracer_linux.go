@@ -15,15 +15,14 @@ import (
 	"golang.org/x/net/bpf"
 	"golang.org/x/sys/unix"
 
-	"sidepocket/backend/base/folder"
 	"sidepocket/backend/core/guard/rules"
 )
 
 // fileCalls spells each traced system call's arguments: d is a folder's descriptor, p a path, P a path whose last link is followed,
 // f the flags of an open, and m marks mkdir's mode.
 var fileCalls = map[uint32]string{
-	unix.SYS_OPENAT: "dPf", unix.SYS_TRUNCATE: "P", unix.SYS_FCHMODAT: "dP", unix.SYS_MKDIRAT: "dpm", unix.SYS_MKNODAT: "dp", unix.SYS_UNLINKAT: "dp",
-	unix.SYS_SYMLINKAT: "-dp", unix.SYS_LINKAT: "dpdp", unix.SYS_RENAMEAT: "dpdp", unix.SYS_RENAMEAT2: "dpdp",
+	unix.SYS_OPENAT: "dPf", unix.SYS_TRUNCATE: "P", unix.SYS_FCHMODAT: "dP", unix.SYS_FCHMODAT2: "dP", unix.SYS_MKDIRAT: "dpm", unix.SYS_MKNODAT: "dp",
+	unix.SYS_UNLINKAT: "dp", unix.SYS_SYMLINKAT: "-dp", unix.SYS_LINKAT: "dpdp", unix.SYS_RENAMEAT: "dpdp", unix.SYS_RENAMEAT2: "dpdp",
 }
 
 const writingFlags = unix.O_WRONLY | unix.O_RDWR | unix.O_CREAT | unix.O_TRUNC
@@ -138,24 +137,22 @@ func (n *notice) decide(buffer []byte, judge func(attempt) syscall.Errno) syscal
 			return unix.EFAULT
 		}
 		path := string(name)
-		if !a.writes && !slices.ContainsFunc(strings.Split(path, "/"), rules.MayBeKey) {
+		if !a.writes && inSystem(path) {
 			return 0
 		}
-		process := fmt.Sprint("/proc/", n.pid)
+		process := view(fmt.Sprint("/proc/", n.pid))
+		dir := "/"
 		if !filepath.IsAbs(path) {
 			base := "/cwd"
 			if i > 0 && arguments[i-1] == 'd' && int32(n.arguments[i-1]) != unix.AT_FDCWD {
 				base = fmt.Sprint("/fd/", int32(n.arguments[i-1]))
 			}
-			dir, _ := os.Readlink(process + base) // Or the call fails too.
-			path = dir + "/" + path
+			dir, _ = os.Readlink(string(process) + base) // Or the call fails too.
 		}
-		if dir, last := filepath.Split(strings.TrimRight(path, "/")); kind == 'P' {
-			a.path = folder.Resolve("/", path)
-		} else {
-			a.path = filepath.Join(folder.Resolve("/", dir), last)
+		if a.path = process.resolve(dir, path, kind == 'P'); !a.writes && !slices.ContainsFunc(strings.Split(a.path, "/"), rules.MayBeKey) {
+			return 0
 		}
-		if a.seen = process + "/root" + a.path; !a.tree && strings.Count(arguments, "p") == 2 {
+		if a.seen = process.of(a.path); !a.tree && strings.Count(arguments, "p") == 2 {
 			info, err := os.Lstat(a.path)
 			a.tree = err == nil && info.IsDir()
 		}
@@ -164,4 +161,11 @@ func (n *notice) decide(buffer []byte, judge func(attempt) syscall.Errno) syscal
 		}
 	}
 	return 0
+}
+
+// inSystem spares most of a program's reads the search for links, which no command can put there.
+func inSystem(path string) bool {
+	return slices.ContainsFunc([]string{"/lib/", "/lib64/", "/usr/lib/", "/usr/include/", "/usr/share/locale/", "/etc/ld.so."}, func(start string) bool {
+		return strings.HasPrefix(path, start)
+	}) && !strings.Contains(path, "..")
 }

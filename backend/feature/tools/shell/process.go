@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"sidepocket/backend/base/clock"
@@ -64,7 +63,9 @@ type Process struct {
 	done   chan struct{}
 	// confined is nil outside the sandbox.
 	confined *sandbox.Run
-	killing  atomic.Bool
+	// life ends when Kill is called.
+	life context.Context
+	end  context.CancelFunc
 	// exitCode is set before done is closed.
 	exitCode int
 	kill     sync.Once
@@ -103,13 +104,14 @@ func (s *Shell) Start(ctx context.Context, command Command) (*Process, error) {
 		p, err = start(cmd, command, confined)
 	}
 	if err != nil {
-		confined.End()
+		confined.End(ctx)
 	}
 	return p, err
 }
 
 func start(cmd *exec.Cmd, command Command, confined *sandbox.Run) (*Process, error) {
 	p := &Process{output: newCapture(command.Keep, command.OnOutput, command.secrets), done: make(chan struct{}), confined: confined}
+	p.life, p.end = context.WithCancel(context.Background())
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -143,7 +145,7 @@ func start(cmd *exec.Cmd, command Command, confined *sandbox.Run) (*Process, err
 		defer close(p.done)
 		_ = cmd.Wait() // The exit code says it all.
 		p.exitCode = cmd.ProcessState.ExitCode()
-		if p.killing.Load() && confined != nil {
+		if p.life.Err() != nil && confined != nil {
 			clock.Await(copied, grace) // The sandbox's own process ends at once, before the command has cleaned up.
 		}
 		p.tree.Destroy()
@@ -153,7 +155,7 @@ func start(cmd *exec.Cmd, command Command, confined *sandbox.Run) (*Process, err
 		clock.Await(copied, drain) // For Windows, whose pipes take no deadline.
 		_ = reader.Close()
 		if <-copied; confined != nil {
-			confined.End()
+			confined.End(p.life)
 		}
 		command.EndRecording()
 	}()
@@ -191,7 +193,7 @@ func (p *Process) Kill() {
 		if !p.Running() {
 			return
 		}
-		p.killing.Store(true)
+		p.end()
 		if p.tree.Signal("SIGTERM"); !clock.Await(p.done, grace) {
 			p.tree.Destroy()
 			clock.Await(p.done, killTimeout)
