@@ -11,6 +11,7 @@ import (
 	"sidepocket/backend/base/doctor"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/feature/browser"
+	"sidepocket/backend/feature/phone"
 )
 
 // Doctor checks what the app needs of this computer.
@@ -56,6 +57,9 @@ func (a *App) checkPhones(ctx context.Context) (string, error) {
 	for _, device := range list.Devices {
 		if device.Problem != "" {
 			return "", errors.New(device.Problem)
+		}
+		if device.ASCIIOnly {
+			return "", errors.New(device.Name + " is connected. " + phone.ASCIIOnlyNote)
 		}
 		ready = append(ready, device.Name)
 	}

@@ -3,6 +3,8 @@ package doctor
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"sync"
 )
 
@@ -41,4 +43,23 @@ func (d Doctor) Examine(ctx context.Context) []Finding {
 	}
 	checks.Wait()
 	return findings
+}
+
+// Table writes findings one a line.
+func Table(findings []Finding) string {
+	width := 0
+	for _, finding := range findings {
+		width = max(width, len(finding.Name))
+	}
+	var table strings.Builder
+	for _, finding := range findings {
+		mark := "ok"
+		if !finding.OK && finding.Optional {
+			mark = "note"
+		} else if !finding.OK {
+			mark = "FAIL"
+		}
+		fmt.Fprintf(&table, "%-4s  %-*s  %s\n", mark, width, finding.Name, finding.Detail)
+	}
+	return table.String()
 }

@@ -172,7 +172,11 @@ func TestAPhoneTask(t *testing.T) {
 		}
 		return modelserver.Call("tap_element", object{"elementId": id})
 	})
-	testkit.Contains(t, r.Must("devices"), phone.Serial)
+	testkit.Contains(t, r.Must("devices"), phone.Serial, "get-scrcpy")
+	testkit.Contains(t, r.Run("doctor").Stdout, "note  adb       Test Phone is connected. Text with")
+	checked := r.Run("devices", "check")
+	fails(t, checked, 1, "Saved", "failed: Typing.")
+	testkit.Contains(t, checked.Stdout, "ok    Touch", "FAIL  Typing")
 	testkit.Equal(t, r.Must("run", "--phone", phone.Serial, "Turn on Wi-Fi"), "Wi-Fi is on.\n")
 	testkit.Equal(t, phone.Switch("Wi-Fi"), true)
 	testkit.Equal(t, len(phone.Inputs()), 2)

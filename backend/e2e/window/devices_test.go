@@ -43,7 +43,7 @@ func TestTheWizardLeadsFromNothingToAScreenshot(t *testing.T) {
 	desk.UseModel(modelserver.Anthropic)
 	adb.Stop() // The downloaded adb starts another on its port.
 	address, requests := serveTools(t)
-	desk.Setenv(append(adb.Env(), "SIDEPOCKET_PLATFORM_TOOLS_URL="+address)...)
+	desk.Setenv(append(adb.Env(), "SIDEPOCKET_PLATFORM_TOOLS_URL="+address, "SIDEPOCKET_SCRCPY_URL="+address)...)
 	const current = "[aria-current=step]"
 
 	p := open(t, desk)
@@ -67,8 +67,16 @@ func TestTheWizardLeadsFromNothingToAScreenshot(t *testing.T) {
 	phone.Unplug(t)
 	phone.Replug(t)
 	p.Wait("document.querySelector('.wizard img')?.naturalWidth > 0")
+	p.Click("Download scrcpy’s server")
+	p.awaitIn(current, "scrcpy-server-v4.1 failed")
 	p.inspect("wizard-done")
 	p.Click("Done")
+	p.awaitIn(".menu-dialog .badge", "Needs a download")
+	p.Click("Check this phone")
+	p.awaitIn(".checkup", "Needs fixing")
+	p.inspect("devices-check")
+	phone.InstallADBKeyboard()
+	p.Click("Check again")
 	p.awaitIn(".menu-dialog .badge", "Ready")
 
 	p.Click("Connect a phone")

@@ -47,6 +47,7 @@ func (s *Service) describe(ctx context.Context, devices []adb.Device, err error)
 		group.Go(func() {
 			identity, _ := s.phone(found.Serial).Identify(ctx) // The serial will do as a name.
 			device.Name, device.Emulator = cmp.Or(identity.Model, found.Serial), identity.Emulator
+			device.ASCIIOnly = !s.phone(found.Serial).TypesAnything(ctx)
 		})
 	}
 	group.Wait()
@@ -60,6 +61,7 @@ func (s *Service) withSettings(list DeviceList) DeviceList {
 	for i := range list.Devices {
 		device := &list.Devices[i]
 		device.Default, device.HasPIN = device.Serial == serial, s.HasPIN(device.Serial)
+		device.ASCIIOnly = device.ASCIIOnly && !android.HasScrcpy(s.adb.Getenv)
 		list.AbsentWithPIN = slices.DeleteFunc(list.AbsentWithPIN, func(kept string) bool { return kept == device.Serial })
 	}
 	return list
@@ -117,11 +119,14 @@ func notReady(device adb.Device) error {
 	return fault.New(fault.Device, "The phone %s is in %s mode.", device.Serial, device.State).Fix("Restart it into Android.")
 }
 
-// newClient looks for adb as if the downloaded tools were last on PATH.
+// newClient looks for adb as if the downloaded tools were last on PATH, and takes the downloaded scrcpy unless another is named.
 func newClient(options Options) *adb.Client {
 	return adb.New(func(name string) string {
 		if name == "PATH" {
 			return options.Getenv(name) + string(filepath.ListSeparator) + filepath.Join(options.DataDir, sdk.ToolsFolder)
+		}
+		if name == "SCRCPY_SERVER_PATH" {
+			return cmp.Or(options.Getenv(name), filepath.Join(options.DataDir, sdk.ScrcpyFile))
 		}
 		return options.Getenv(name)
 	})

@@ -20,6 +20,9 @@ type lease struct {
 	setup   agent.Setup
 	phone   *android.Phone
 	turn    chan struct{}
+	// letSleep ends the keeping awake. offered is true once scrcpy's server has been.
+	letSleep func()
+	offered  bool
 	// resumed is open during a pause. disturbed is true from a person's taking over until the task has heard of it.
 	resumed   chan struct{}
 	disturbed bool
@@ -28,14 +31,7 @@ type lease struct {
 // borrow waits for the session's phone. Tasks get it in the order in which they asked.
 func (s *Service) borrow(ctx context.Context, setup agent.Setup) (*lease, error) {
 	serial := setup.Session.Phone
-	s.mu.Lock()
-	turn := s.turns[serial]
-	if turn == nil {
-		turn = make(chan struct{}, 1)
-		s.turns[serial] = turn
-	}
-	s.mu.Unlock()
-
+	turn := s.turnOf(serial)
 	select {
 	case turn <- struct{}{}:
 	default:
@@ -48,8 +44,18 @@ func (s *Service) borrow(ctx context.Context, setup agent.Setup) (*lease, error)
 		}
 	}
 	l := &lease{service: s, setup: setup, phone: s.phone(serial), turn: turn}
+	l.phone.WithoutScrcpy, l.letSleep = l.offerScrcpy, l.attend()
 	s.lend(serial, l)
 	return l, nil
+}
+
+func (s *Service) turnOf(serial string) chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.turns[serial] == nil {
+		s.turns[serial] = make(chan struct{}, 1)
+	}
+	return s.turns[serial]
 }
 
 // lend records who has a phone; nil is nobody.
@@ -63,6 +69,7 @@ func (s *Service) lend(serial string, l *lease) {
 func (l *lease) Phone() *android.Phone { return l.phone }
 
 func (l *lease) Release() {
+	l.letSleep()
 	l.lockAgain()
 	l.service.lend(l.setup.Session.Phone, nil)
 	<-l.turn

@@ -37,6 +37,7 @@ func (s *Service) view(ctx context.Context, serial string) (*screen.View, error)
 	if err != nil {
 		return nil, err
 	}
+	s.mindScreenReader(ctx, serial, 0)
 	view, err := s.phone(serial).Observe(ctx)
 	if err != nil {
 		return nil, explainLoss(err)

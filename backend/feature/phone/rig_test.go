@@ -7,12 +7,15 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"go.uber.org/goleak"
 
+	"sidepocket/backend/base/event"
 	"sidepocket/backend/core/agent"
+	"sidepocket/backend/core/guard"
 	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/core/message"
 	"sidepocket/backend/feature/skill"
@@ -29,6 +32,8 @@ type rig struct {
 	t    *testing.T
 	base *testkit.Base
 	loop *agent.Loop
+	// attended is true when the test answers the service's own questions. Otherwise they are refused.
+	attended atomic.Bool
 }
 
 func newRig(t *testing.T, getenv func(string) string) *rig {
@@ -37,9 +42,14 @@ func newRig(t *testing.T, getenv func(string) string) *rig {
 	spaces := workspace.New(workspace.Options{Base: base.Base, Dir: t.TempDir()})
 	skills := &skill.Library{Home: base.Dir, PiDir: base.Dir, Workspace: base.Dir, ExtraPaths: func() ([]string, error) { return nil, nil }}
 	base.Getenv = getenv
-	r.Service = New(Options{Base: base.Base, Workspace: spaces, Skills: skills})
+	r.Service = New(Options{Base: base.Base, Gate: &guard.Gate{DB: base.DB, Events: base.Events, Notices: base.Notices, Clock: base.Clock, Registry: r.loop.Registry}, Workspace: spaces, Skills: skills})
 	testkit.Check(t, r.replays.Set(false)) // Every step is to come from the script.
 	t.Cleanup(r.Close)
+	t.Cleanup(base.Events.Subscribe(func(e event.Event) {
+		if changed, ok := e.(guard.Changed); ok && len(changed.Approvals) > 0 && !r.attended.Load() {
+			_ = r.options.Gate.Refuse(changed.Approvals[0].ID, "nobody is there.") // It may have gone.
+		}
+	}))
 	testkit.Check(t, r.loop.Registry.Register(r.Module()))
 	testkit.Check(t, r.loop.Registry.Register(agent.Module{Name: "extra", Sections: []agent.Section{{
 		Kinds: []string{kinds.Task}, Render: func(context.Context, agent.Session) (string, error) { return "A registered section.", nil },

@@ -5,15 +5,18 @@ package phone
 
 import (
 	"sync"
+	"time"
 
 	"sidepocket/backend/base/deps"
 	"sidepocket/backend/base/keychain"
 	"sidepocket/backend/base/setting"
 	"sidepocket/backend/core/agent"
+	"sidepocket/backend/core/guard"
 	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/feature/phone/adb"
 	"sidepocket/backend/feature/phone/android"
 	"sidepocket/backend/feature/phone/routine"
+	"sidepocket/backend/feature/phone/sdk"
 	"sidepocket/backend/feature/phone/secret"
 	"sidepocket/backend/feature/phone/task"
 	"sidepocket/backend/feature/skill"
@@ -29,6 +32,7 @@ const (
 // Options is what the service needs.
 type Options struct {
 	deps.Base
+	Gate      *guard.Gate
 	Keychain  keychain.Store
 	Workspace *workspace.Service
 	Skills    *skill.Library
@@ -53,6 +57,11 @@ type Service struct {
 	watcher watcher
 	// drivers holds a task.Driver by the key of the message that it drives.
 	drivers sync.Map
+	// toldOfReader holds the serials whose screen reader has had its notice.
+	toldOfReader sync.Map
+	// nudges paces the keeping awake. Its time is the real one, by which a phone's screen goes off.
+	nudges func() <-chan time.Time
+	scrcpy sdk.Release
 
 	mu     sync.Mutex // guards turns, leases and their pause, and changes to withPIN and opened
 	leases map[string]*lease
@@ -75,6 +84,8 @@ func New(options Options) *Service {
 		maxSteps:     setting.Define(options.Settings, "agent.maxSteps", defaultMaxSteps, checkMaxSteps),
 		withPIN:      setting.Private[[]string](options.Settings, "phone.withPIN", nil),
 		watcher:      watcher{resume: make(chan struct{}, 1)},
+		nudges:       func() <-chan time.Time { return time.Tick(nudgePace) },
+		scrcpy:       sdk.Scrcpy(options.Getenv),
 		leases:       map[string]*lease{},
 		turns:        map[string]chan struct{}{},
 	}

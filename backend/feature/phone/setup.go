@@ -25,6 +25,8 @@ type ToolsOffer struct {
 	Folder string `json:"folder"`
 	// Command is the package manager's.
 	Command string `json:"command"`
+	// Scrcpy is what DownloadScrcpy would fetch.
+	Scrcpy string `json:"scrcpy"`
 }
 
 // ToolsProgress is the event published during DownloadTools, in bytes. Total is 0 when it is unknown.
@@ -39,7 +41,7 @@ func (ToolsProgress) EventName() string { return "toolsDownload" }
 // ToolsOffer says how adb can be had.
 func (s *Service) ToolsOffer() ToolsOffer {
 	return ToolsOffer{
-		Address: sdk.ToolsAddress(s.options.Getenv), Licence: sdk.Licence,
+		Address: sdk.ToolsAddress(s.options.Getenv), Licence: sdk.Licence, Scrcpy: s.scrcpy.Address,
 		Folder: filepath.Join(s.options.DataDir, sdk.ToolsFolder), Command: sdk.InstallCommand(s.options.Getenv),
 	}
 }

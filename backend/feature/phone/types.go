@@ -10,6 +10,8 @@ type Device struct {
 	Emulator bool   `json:"emulator"`
 	// Problem says why it is not ready and what to do, or is "".
 	Problem string `json:"problem"`
+	// ASCIIOnly is true for a phone that tasks can use, but on which they cannot type every text yet.
+	ASCIIOnly bool `json:"asciiOnly"`
 	// Default marks the phone that tasks use when they name none.
 	Default bool `json:"default"`
 	// HasPIN is true when tasks can unlock it with a PIN from the keychain.

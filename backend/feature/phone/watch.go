@@ -91,9 +91,13 @@ func (s *Service) publish(list DeviceList, following bool) {
 
 // onEvent shows a new default phone, whether it was chosen in the window or with `config set`.
 func (s *Service) onEvent(e event.Event) {
-	if changed, ok := e.(setting.Changed); !ok || changed.Key != defaultPhoneKey {
-		return
+	if changed, ok := e.(setting.Changed); ok && changed.Key == defaultPhoneKey {
+		s.republish()
 	}
+}
+
+// republish sends the last list again, after something has changed on this computer.
+func (s *Service) republish() {
 	w := &s.watcher
 	w.mu.Lock()
 	defer w.mu.Unlock()

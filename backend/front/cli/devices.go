@@ -4,9 +4,11 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"sidepocket/backend/base/doctor"
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/folder"
 	"sidepocket/backend/base/safetext"
@@ -14,13 +16,43 @@ import (
 )
 
 func (p *program) devicesCommand() *cobra.Command {
-	return listing(p, "devices", "List the phones", p.devices, "SERIAL\tNAME\tSTATE\tNOTE", func(device phone.Device) []string {
+	command := listing(p, "devices", "List the phones", p.devices, "SERIAL\tNAME\tSTATE\tNOTE", func(device phone.Device) []string {
 		note := device.Problem
 		if note == "" && device.Default {
 			note = "default"
 		}
+		if device.ASCIIOnly {
+			note = strings.TrimPrefix(note+". "+phone.ASCIIOnlyNote, ". ")
+		}
 		return []string{device.Serial, device.Name, device.State, note}
 	})
+	command.AddCommand(p.checkPhoneCommand(), &cobra.Command{
+		Use: "get-scrcpy", Short: "Download scrcpy's server, through which text outside ASCII is typed", Args: cobra.NoArgs,
+		RunE: p.does(func(ctx context.Context, _ []string) error {
+			if err := p.app.Phones.DownloadScrcpy(ctx); err != nil {
+				return err
+			}
+			fmt.Fprintln(p.caller.Stdout, "Downloaded and checked", safetext.Printable(p.app.Phones.ToolsOffer().Scrcpy))
+			return nil
+		}),
+	})
+	return command
+}
+
+func (p *program) checkPhoneCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "check [SERIAL]", Short: "Try each thing that tasks rely on, and save a report with no personal data", Args: cobra.MaximumNArgs(1),
+		RunE: p.does(func(ctx context.Context, args []string) error {
+			checkup, err := p.app.Phones.Check(ctx, strings.Join(args, ""))
+			if err != nil {
+				return err
+			}
+			if fmt.Fprint(p.caller.Stdout, safetext.Printable(doctor.Table(checkup.Findings))); checkup.Report != "" {
+				fmt.Fprintln(p.caller.Stderr, "Saved", safetext.Printable(checkup.Report))
+			}
+			return failedChecks(checkup.Findings)
+		}),
+	}
 }
 
 // devices fails without adb. No phone is an empty list, with the remedy on standard error.

@@ -64,6 +64,7 @@ func switches() []string {
 type state struct {
 	app        string
 	asleep     bool
+	idle       time.Duration
 	on         map[string]bool
 	scroll     int
 	text       map[string]string
@@ -123,11 +124,7 @@ func (p *Phone) scene() scene {
 		shown.size = image.Pt(height, width)
 	}
 	if s.guard.locked {
-		entry := "pinEntry"
-		if p.faults[SIMLocked] != 0 {
-			entry = "simPinEntry"
-		}
-		shown.app, shown.widgets = systemUI, s.guard.widgets(shown.size, entry)
+		shown.app, shown.widgets = systemUI, p.lockScreen(shown.size)
 		return shown
 	}
 	if s.staged != nil {

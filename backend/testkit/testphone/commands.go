@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -20,6 +21,7 @@ const (
 // command is the stand-in for one of Android's commands.
 func (p *Phone) command(ctx context.Context, name string, args []string) result {
 	var delay time.Duration
+	var second bool
 	p.locked(func() {
 		p.commands = append(p.commands, strings.Join(append([]string{name}, args...), " "))
 		delay = map[string]time.Duration{
@@ -28,7 +30,15 @@ func (p *Phone) command(ctx context.Context, name string, args []string) result 
 		if name == "uiautomator" && p.strikes(DumpHangs) {
 			delay = forever
 		}
+		if name == "uiautomator" {
+			second, p.dumping = p.dumping, true
+		}
 	})
+	if second { // Android registers one automation service, and the process that comes second kills itself.
+		return failure(137, "Killed")
+	} else if name == "uiautomator" {
+		defer p.locked(func() { p.dumping = false })
+	}
 	if err := (clock.System{}).Sleep(ctx, delay); err != nil {
 		return result{status: 129}
 	}
@@ -72,6 +82,12 @@ func (p *Phone) getprop(args []string) result {
 	switch {
 	case args[0] == "ro.product.model":
 		return printed(Model)
+	case args[0] == "ro.build.version.release":
+		return printed("15")
+	case args[0] == "ro.build.version.sdk":
+		return printed("35")
+	case args[0] == "gsm.sim.state" && p.strikes(SIMLocked):
+		return printed("LOADED,PIN_REQUIRED")
 	case args[0] == "ro.boot.qemu" && p.strikes(Emulator):
 		return printed("1")
 	case args[0] == "persist.sys.timezone":
@@ -127,10 +143,7 @@ func (p *Phone) dumpsys(args []string) result {
 		keyboard := p.scene().keyboard
 		return printed("WINDOW MANAGER DISPLAY CONTENTS\n  InsetsSource id=3 type=ime frame=%s visible=%t flags=", bounds(keyboard), !keyboard.Empty())
 	case "power":
-		if p.state.asleep {
-			return printed("  mWakefulness=Asleep")
-		}
-		return printed("  mWakefulness=Awake")
+		return p.power()
 	case "display":
 		return printed("  mViewports=[DisplayViewport{type=INTERNAL, valid=true, isActive=false, displayId=1, uniqueId='local:%s'}, "+
 			"DisplayViewport{type=INTERNAL, valid=true, isActive=true, displayId=0, uniqueId='local:%s'}]", darkPanel, litPanel)
@@ -150,6 +163,9 @@ func (p *Phone) uiautomator(args []string) result {
 	}
 	path := args[len(args)-1]
 	p.files[path] = cmp.Or(p.captured.dump, p.scene().xml())
+	if p.strikes(NoHints) {
+		p.files[path] = regexp.MustCompile(` hint="[^"]*"`).ReplaceAllString(p.files[path], "")
+	}
 	if p.strikes(DumpEmpty) {
 		p.files[path] = `<hierarchy rotation="0" />`
 	}

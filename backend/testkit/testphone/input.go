@@ -23,6 +23,9 @@ func (p *Phone) input(args []string) result {
 		return failure(255, "Exception occurred while executing '"+args[0]+"':\njava.lang.SecurityException: "+
 			"Injecting input events requires the caller to have the INJECT_EVENTS permission.")
 	}
+	if p.state.noteActivity(args); args[len(args)-1] == "KEYCODE_UNKNOWN" {
+		return result{} // It reaches the app, which ignores it.
+	}
 	var numbers []int
 	for _, arg := range args[1:] {
 		if number, err := strconv.Atoi(arg); err == nil {

@@ -51,6 +51,18 @@ func (k *keyguard) submit() {
 	}
 }
 
+// lockScreen in Compose has no entry, and the same pad for the phone's PIN and for the SIM's.
+func (p *Phone) lockScreen(size image.Point) []widget {
+	k := &p.state.guard
+	switch {
+	case k.asking && p.faults[ComposeLock] != 0:
+		return []widget{heading(size, "Enter PIN"), {look: textLook, id: "pin_pad_grid", box: band(size, 400, 600)}}
+	case p.faults[SIMLocked] != 0:
+		return k.widgets(size, "simPinEntry")
+	}
+	return k.widgets(size, "pinEntry")
+}
+
 func (k *keyguard) widgets(size image.Point, entry string) []widget {
 	if !k.asking {
 		return []widget{heading(size, "9:00"), {look: textLook, id: "keyguard_indication_text", text: "Swipe up to open", box: band(size, 200, 70)}}

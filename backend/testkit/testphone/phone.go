@@ -46,6 +46,10 @@ const (
 	ScrcpyCrashes      Fault = "the server of scrcpy ends at once"
 	ClipboardRefused   Fault = "the clipboard cannot be set"
 	PreviewStays       Fault = "nothing closes the clipboard's preview"
+	SamsungPower       Fault = "dumpsys power has Samsung's name for the wakefulness"
+	ComposeLock        Fault = "the lock screen is the one written in Compose"
+	NoHints            Fault = "the dump names no hints, as before Android 15"
+	TalkBack           Fault = "TalkBack is on"
 	// Emulator makes the phone's properties say that it is one.
 	Emulator Fault = "the phone is an emulator"
 )
@@ -82,6 +86,8 @@ type Phone struct {
 		apps      int
 	}
 	scrcpy *scrcpy
+	// dumping is true while a dump runs.
+	dumping bool
 	// around is called before and after each dump reads the screen.
 	around [2]func()
 	// link is the adb server's connection, and answer is the state that the phone lets it reach.

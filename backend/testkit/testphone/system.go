@@ -68,6 +68,9 @@ func (p *Phone) settings(args []string) result {
 	if args[0] != "get" || len(args) != 3 {
 		return failure(255, "Invalid command: "+args[0])
 	}
+	if args[2] == "enabled_accessibility_services" && p.strikes(TalkBack) {
+		return printed("com.google.android.marvin.talkback/com.google.android.marvin.talkback.TalkBackService")
+	}
 	if value, ok := map[string]string{"default_input_method": p.state.ime, "screen_brightness": "128", "airplane_mode_on": "0"}[args[2]]; ok {
 		return printed("%s", value)
 	}

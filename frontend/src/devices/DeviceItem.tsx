@@ -1,5 +1,5 @@
 import { useMutation } from "@tanstack/react-query";
-import { Camera, MonitorSmartphone } from "lucide-react";
+import { Camera, MonitorSmartphone, Stethoscope } from "lucide-react";
 import { useState } from "react";
 
 import { type Device, Phones } from "../api";
@@ -13,6 +13,8 @@ import { capitalise } from "../ui/format";
 import { Picture } from "../ui/Picture";
 import { Item } from "../ui/Section";
 import { attempt } from "../ui/toast";
+import { Checkup } from "./Checkup";
+import { GetScrcpy } from "./GetScrcpy";
 import { ForgetPin, KeepPin } from "./Pin";
 import { isReady } from "./setup";
 
@@ -21,12 +23,13 @@ export function DeviceItem({ device }: { device: Device }) {
   const ready = isReady(device);
   const [shown, show] = useState<"pin" | "panel" | null>(null);
   const screenshot = useMutation({ mutationFn: () => Phones.Screenshot(serial) });
+  const check = useMutation({ mutationFn: () => Phones.Check(serial) });
   const makeDefault = () => attempt(Phones.SetDefault(serial).then(() => refresh(queries.devices.queryKey)));
   const title = (
     <>
       <span className="truncate">{name}</span>
-      <span className="badge" data-tone={ready ? "good" : "warning"}>
-        {ready ? "Ready" : capitalise(device.state)}
+      <span className="badge" data-tone={ready && !device.asciiOnly ? "good" : "warning"}>
+        {!ready ? capitalise(device.state) : device.asciiOnly ? "Needs a download" : "Ready"}
       </span>
       {device.default && <span className="badge">Default</span>}
       {device.hasPin && <span className="badge">PIN kept</span>}
@@ -48,10 +51,20 @@ export function DeviceItem({ device }: { device: Device }) {
           <Button icon={Camera} busy={screenshot.isPending} onClick={() => screenshot.mutate()}>
             Test screenshot
           </Button>
+          <Button
+            icon={Stethoscope}
+            busy={check.isPending}
+            title="Tries each thing that tasks rely on, in under a minute, and changes nothing"
+            onClick={() => check.mutate()}
+          >
+            Check this phone
+          </Button>
         </div>
       )}
       {device.problem && <Callout level="warning" message={device.problem} />}
-      <Problem error={screenshot.error} />
+      {device.asciiOnly && <GetScrcpy />}
+      <Problem error={screenshot.error ?? check.error} />
+      {check.data && <Checkup checkup={check.data} />}
       {screenshot.data && (
         <div className="row">
           <Picture source={screenshot.data} label={`The screen of ${name}`} />

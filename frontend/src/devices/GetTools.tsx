@@ -1,8 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Download } from "lucide-react";
 
-import { Phones } from "../api";
-import { fresh } from "../api/queries";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Callout";
 import { CopyButton } from "../ui/CopyButton";
@@ -10,9 +8,7 @@ import { formatBytes } from "../ui/format";
 import { Link } from "../ui/Link";
 import { useShortPath } from "../ui/paths";
 import { Loaded } from "../ui/States";
-import { downloadTools, useDownload } from "./setup";
-
-const toolsOffer = fresh(["toolsOffer"], () => Phones.ToolsOffer());
+import { downloadTools, toolsOffer, useDownload } from "./setup";
 
 export function GetTools() {
   const offer = useQuery(toolsOffer);

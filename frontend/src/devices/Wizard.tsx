@@ -10,6 +10,7 @@ import { Picture } from "../ui/Picture";
 import { Section } from "../ui/Section";
 import { Spinner } from "../ui/Spinner";
 import { Debugging } from "./Debugging";
+import { GetScrcpy } from "./GetScrcpy";
 import { GetTools } from "./GetTools";
 import { closeWizard, isReady, progressOf } from "./setup";
 
@@ -84,7 +85,7 @@ function Allow({ device }: { device: Device }) {
   );
 }
 
-function Proof({ device: { serial, name } }: { device: Device }) {
+function Proof({ device: { serial, name, asciiOnly } }: { device: Device }) {
   const screenshot = useQuery({ ...fresh(["screenshot", serial], () => Phones.Screenshot(serial)), gcTime: 0 });
   return (
     <div className="wizard-proof">
@@ -93,6 +94,7 @@ function Proof({ device: { serial, name } }: { device: Device }) {
         {screenshot.isPending && <p className="muted">Taking a test screenshot…</p>}
         {screenshot.isSuccess && <p>{name} is connected. This is its screen; if it is black, wake the phone.</p>}
         <Problem error={screenshot.error} />
+        {asciiOnly && <GetScrcpy />}
         <div className="row">
           <Button variant="primary" onClick={closeWizard}>
             Done

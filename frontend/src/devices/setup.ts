@@ -4,8 +4,10 @@ import { create } from "zustand";
 import { type Device, type DeviceList, Phones } from "../api";
 import { cache, refresh } from "../api/cache";
 import { listen } from "../api/events";
-import { queries } from "../api/queries";
+import { fresh, queries } from "../api/queries";
 import { openOverlay, useNavigation } from "../navigation/navigation";
+
+export const toolsOffer = fresh(["toolsOffer"], () => Phones.ToolsOffer());
 
 export const useWizardOpen = create<boolean>(() => false);
 

@@ -6,7 +6,7 @@ import { capitalise } from "../ui/format";
 import { Item, Section } from "../ui/Section";
 import { Loaded } from "../ui/States";
 
-function verdictOf({ ok, optional }: { ok: boolean; optional: boolean }) {
+export function verdictOf({ ok, optional }: { ok: boolean; optional: boolean }) {
   if (ok) return { tone: "good", word: "OK" };
   return optional ? { tone: undefined, word: "Optional" } : { tone: "error", word: "Needs fixing" };
 }

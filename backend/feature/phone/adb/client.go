@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/netip"
 	"strconv"
+	"sync"
 	"time"
 )
 
@@ -24,6 +25,7 @@ const (
 type Client struct {
 	getenv   func(string) string
 	starting chan struct{} // held while the server is being started
+	turns    sync.Map      // of Exclusive
 }
 
 // New makes a client of the server that the environment names. It does no I/O.

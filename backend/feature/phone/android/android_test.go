@@ -94,7 +94,7 @@ func TestObserveThroughFaults(t *testing.T) {
 		testphone.NoActivity:     whole,
 		testphone.DumpEmpty:      func(v *screen.View) bool { return v.NoTree == "" && len(v.Elements) == 0 },
 		testphone.DumpNeverIdle:  pictureOnly("never holds still"),
-		testphone.DumpKilled:     pictureOnly("Killed"),
+		testphone.DumpKilled:     pictureOnly("another program"),
 		testphone.DumpNullRoot:   pictureOnly("no window"),
 		testphone.DumpHangs:      pictureOnly("too long"),
 		testphone.BlackFrame:     func(v *screen.View) bool { return readable(v) && v.Frame.Black },

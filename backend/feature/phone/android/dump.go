@@ -18,6 +18,10 @@ const (
 	nullRootTries = 3
 	nullRootPause = 300 * time.Millisecond
 
+	// Another program's dump is over within a few seconds, unless that program stays.
+	takenPause = 1500 * time.Millisecond
+	dumpTaken  = "another program, such as Appium, is reading the elements, and Android allows only one"
+
 	firstRest, longestRest = 3, 12
 )
 
@@ -63,6 +67,7 @@ func (p *Phone) dumpUnlessResting(ctx context.Context) (dump, error) {
 			return dump{}, err
 		}
 		tree, err := screen.ParseTree(output.Stdout)
+		pause := nullRootPause
 		switch text := output.Text(); {
 		case err == nil:
 			return dump{tree: tree}, nil
@@ -70,12 +75,17 @@ func (p *Phone) dumpUnlessResting(ctx context.Context) (dump, error) {
 			return dump{problem: "the list of elements was damaged or too large"}, nil
 		case strings.Contains(text, "could not get idle state"):
 			return dump{problem: "the screen never holds still for its elements to be read", costly: true}, nil
+		case strings.Contains(text, "Killed") || strings.Contains(text, "already registered") || strings.Contains(text, "dumped to"):
+			// After "dumped to", the file was removed by another Sidepocket's command.
+			if pause = takenPause; try == nullRootTries {
+				return dump{problem: dumpTaken, costly: true}, nil
+			}
 		case !strings.Contains(text, "null root node"):
 			return dump{problem: "the phone could not read the elements (" + said(output) + ")", costly: true}, nil
 		case try == nullRootTries:
 			return dump{problem: "the phone found no window to read"}, nil
 		}
-		if err := p.clock.Sleep(ctx, nullRootPause); err != nil {
+		if err := p.clock.Sleep(ctx, pause); err != nil {
 			return dump{}, err
 		}
 	}

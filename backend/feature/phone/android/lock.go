@@ -2,7 +2,6 @@ package android
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"sidepocket/backend/base/fault"
@@ -10,8 +9,12 @@ import (
 	"sidepocket/backend/feature/phone/screen"
 )
 
-// whileLocked checks on the phone, just before a key, since a face or a finger may open it at any moment.
-const whileLocked = "dumpsys activity activities | grep -q KeyguardShowing=true || exit 0; "
+const (
+	// simAsks succeeds while a SIM wants its PIN or PUK. Three wrong tries there block the card.
+	simAsks = "getprop gsm.sim.state | grep -qE 'PIN_REQUIRED|PUK_REQUIRED'"
+	// whileLocked checks on the phone, just before a key, since a face or a finger may open it at any moment.
+	whileLocked = "dumpsys activity activities | grep -q KeyguardShowing=true || exit 0; " + simAsks + " && exit 0; "
+)
 
 // Unlock wakes the phone and dismisses its lock screen. If that asks for a PIN, pin is entered, once.
 // beforeTyping, which may be nil, is called first if it comes to the PIN. An error from it keeps the PIN back.
@@ -24,8 +27,11 @@ func (p *Phone) Unlock(ctx context.Context, pin string, beforeTyping func() erro
 		return false, err
 	}
 	view, err := p.Observe(ctx)
-	if err != nil || !view.Locked || pin == "" || !slices.ContainsFunc(view.Elements, takesPIN) {
+	if err != nil || !view.Locked || pin == "" || !view.AsksPIN {
 		return err == nil && !view.Locked, err
+	}
+	if sim, err := p.run(ctx, simAsks); err != nil || sim.Status == 0 {
+		return false, err
 	}
 	if beforeTyping != nil {
 		if err := beforeTyping(); err != nil {
@@ -45,12 +51,6 @@ func (p *Phone) enterPIN(ctx context.Context, pin string) error {
 	}
 	// A phone that confirms a PIN by itself is open before Enter, so that key has its own check.
 	return p.inject(ctx, whileLocked+"input text "+adb.Quote(pin)+" || exit; "+whileLocked+"input keyevent KEYCODE_ENTER", true)
-}
-
-// takesPIN knows the lock screen's own entries. The SIM's have other ids, and three wrong tries there block the card.
-func takesPIN(e screen.Element) bool {
-	return (e.Package == "com.android.systemui" || e.Package == "com.android.keyguard") &&
-		(e.Resource == "pinEntry" || e.Resource == "passwordEntry") && !e.Disabled
 }
 
 // Lock turns the screen off, which locks a phone that has a lock screen.

@@ -27,6 +27,11 @@ type look struct {
 // Observe reads the screen, after waking it if it sleeps. It fails only when the phone is lost,
 // or gives neither a picture nor a tree.
 func (p *Phone) Observe(ctx context.Context) (*screen.View, error) {
+	release, err := p.adb.Exclusive(ctx, p.serial) // Android ends a dump that begins during another.
+	if err != nil {
+		return nil, err
+	}
+	defer release()
 	for round := 1; ; round++ {
 		look, err := p.lookPastPreview(ctx)
 		if err != nil {
@@ -99,12 +104,17 @@ func (p *Phone) look(ctx context.Context) (look, error) {
 // State reads the foreground app and the state of the display and the keyboard.
 func (p *Phone) State(ctx context.Context) (screen.State, error) { return p.readState(ctx, "wm size") }
 
+const (
+	readActivities  = "dumpsys activity activities | grep -E 'ResumedActivity|KeyguardShowing'"
+	readWakefulness = "dumpsys power | grep -E '(mWakefulness|getWakefulnessLocked..)='"
+)
+
 // readState asks its questions side by side, and filters on the phone, where the full answers run to hundreds of kilobytes.
 func (p *Phone) readState(ctx context.Context, more ...string) (screen.State, error) {
 	commands := append([]string{
-		"dumpsys activity activities | grep -E 'ResumedActivity|KeyguardShowing'",
+		readActivities,
 		"dumpsys window displays | grep -E 'type=(ime|ITYPE_IME) '",
-		"dumpsys power | grep mWakefulness=",
+		readWakefulness,
 	}, more...)
 	answers, failures := make([][]byte, len(commands)), make([]error, len(commands))
 	var group sync.WaitGroup

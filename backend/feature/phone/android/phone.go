@@ -31,6 +31,9 @@ type Phone struct {
 	serial string
 	clock  clock.Clock
 
+	// WithoutScrcpy, if set, hears that a text needs scrcpy's server, and says why nothing was typed.
+	WithoutScrcpy func(context.Context) error
+
 	dumpLimit time.Duration
 	// panels is true once the phone has shown that it has several displays.
 	panels bool

@@ -1,10 +1,13 @@
 package android
 
 import (
+	"archive/zip"
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -47,11 +50,25 @@ func findScrcpy(getenv func(string) string) string {
 		}
 	}
 	for _, place := range places {
-		if info, err := os.Stat(place); err == nil && info.Mode().IsRegular() {
+		if info, err := os.Stat(place); err == nil && info.Mode().IsRegular() && !outdated(place) {
 			return place
 		}
 	}
 	return ""
+}
+
+// HasScrcpy reports whether this computer has a server that can be used.
+func HasScrcpy(getenv func(string) string) bool { return findScrcpy(getenv) != "" }
+
+// outdated knows a server from before 2.4, as Ubuntu 24.04 has it, by a device's name that its code has held since.
+func outdated(jar string) bool {
+	archive, err := zip.OpenReader(jar)
+	if err != nil {
+		return false // The phone is the judge of that.
+	}
+	defer archive.Close()
+	code, err := fs.ReadFile(archive, "classes.dex")
+	return err == nil && !bytes.Contains(code, []byte("/dev/uhid"))
 }
 
 // startScrcpy runs the server on the phone and connects to its control socket. It leaves no file there, and stop ends it.

@@ -16,7 +16,21 @@ const (
 	maxText = 4000
 	// maxPiece keeps each command well inside its time limit on a slow phone.
 	maxPiece = 200
+
+	asciiOnly = "the phone's own input command types only ASCII"
 )
+
+// ErrASCIIOnly is inside the error for a text that nothing here can type.
+var ErrASCIIOnly = errors.New(asciiOnly + ". For other characters, the person can get scrcpy's server in Menu → Devices, or install ADBKeyboard on the phone")
+
+// TypesAnything reports whether there is a way to type text outside ASCII.
+func (p *Phone) TypesAnything(ctx context.Context) bool {
+	if HasScrcpy(p.adb.Getenv) {
+		return true
+	}
+	installed, _ := p.hasADBKeyboard(ctx) // A phone that does not answer types nothing.
+	return installed
+}
 
 // route is a way to get text into the focused field.
 type route struct {
@@ -89,14 +103,16 @@ func (p *Phone) chooseRoute(ctx context.Context, text string, secret bool) (rout
 	} else if installed {
 		return p.borrowKeyboard(ctx)
 	}
-	const asciiOnly = "the phone's own input command types only ASCII"
 	if secret {
 		return route{}, errors.New(asciiOnly + ", and a secret never goes through the clipboard. Install ADBKeyboard on the phone, or type it there yourself")
 	}
 	if jar := findScrcpy(p.adb.Getenv); jar != "" {
 		return p.borrowClipboard(ctx, jar, text)
 	}
-	return route{}, errors.New(asciiOnly + ". For other characters, install ADBKeyboard on the phone or scrcpy on this computer")
+	if p.WithoutScrcpy != nil {
+		return route{}, p.WithoutScrcpy(ctx)
+	}
+	return route{}, ErrASCIIOnly
 }
 
 // plain reports whether `input text` can type a character.

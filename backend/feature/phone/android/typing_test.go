@@ -53,7 +53,7 @@ func TestTypedTextArrivesExactlyOrNotAtAll(t *testing.T) {
 			right := func(text string) bool {
 				got, err := r.arrives(text)
 				if route == "input" && strings.ContainsFunc(text, func(r rune) bool { return r > '~' }) {
-					return got == "" && err != nil && strings.Contains(err.Error(), "ADBKeyboard on the phone or scrcpy")
+					return got == "" && err != nil && strings.Contains(err.Error(), "get scrcpy's server")
 				}
 				return got == text && err == nil && r.untouched()
 			}

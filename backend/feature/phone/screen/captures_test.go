@@ -75,7 +75,7 @@ func TestCapturedElements(t *testing.T) {
 		"bottom-nav-empty":           {"button id “addItem” at (643,1021)", "button “Recordings” at (360,1147)"},
 		"compose-result":             {"button “Triage” selected at (484,1184)", "button “Remove” at (529,338)"},
 		"flutter-sliders-sheet":      {"slider “Iterations · 200 · 38%” from (22,724) to (554,763)"},
-		"landscape-tv-form":          {"field “Server Port” holds “3000” at (640,541)"},
+		"landscape-tv-form":          {"field “Server Port” shows “3000” (its hint, if it is empty) at (640,541)"},
 		"landscape-tv-webview-error": {"button “Go Back” at (58,53)"},
 		"ru-settings-developer-miui": {"(минимум 1 день)” unchecked at (317,1134)", "button “Приложение для фиктивных местоположений” at (317,1271)"},
 		"webview-document":           {"button id “home” disabled at (53,90)"},

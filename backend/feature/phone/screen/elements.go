@@ -32,6 +32,8 @@ type Element struct {
 	Label string
 	// Value is the content of a field that is not a password.
 	Value string
+	// MayBeHint is true when Value may be the hint of an empty field. Before Android 15, a dump gives both alike.
+	MayBeHint bool
 	// Resource is the view's id without its package.
 	Resource string
 	// Package is the app that drew the element, which need not be the one in front.
@@ -40,11 +42,13 @@ type Element struct {
 	Bounds image.Rectangle
 	// Hidden is true once Mask has taken its text.
 	Hidden bool
+	// Swipes marks a row that can be swiped aside.
+	Swipes bool
 
 	Checkable, Checked, Focused, Selected, Disabled, Scrollable, Password bool
 
-	// first is its place in the tree's order, and last that of its last descendant.
-	first, last int
+	// first is its place in the tree's order, and last that of its last descendant. A higher layer is drawn later.
+	first, last, layer int
 }
 
 // Elements lists what lies within a display of that size, in the tree's order. When there are more than

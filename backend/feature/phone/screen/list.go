@@ -33,6 +33,14 @@ func (v *View) List(room int) string {
 	return list.String()
 }
 
+// Content says what is in a field, and claims no more than is known.
+func (e Element) Content(limit int) string {
+	if e.MayBeHint {
+		return "shows " + safetext.Quoted(e.Value, limit) + " (its hint, if it is empty)"
+	}
+	return "holds " + safetext.Quoted(e.Value, limit)
+}
+
 func (v *View) line(e Element, limit int) string {
 	words := []string{fmt.Sprintf("[%d] %s", e.ID, e.Kind)}
 	add := func(when bool, word string) {
@@ -42,7 +50,7 @@ func (v *View) line(e Element, limit int) string {
 	}
 	add(e.Label != "", safetext.Quoted(e.Label, limit))
 	add(e.Label == "" && e.Resource != "", "id "+safetext.Quoted(e.Resource, min(limit, safetext.DefaultMax)))
-	add(e.Value != "", "holds "+safetext.Quoted(e.Value, limit))
+	add(e.Value != "", e.Content(limit))
 	add(e.Hidden && e.Kind == Field, "holds a hidden value")
 	add(e.Hidden && e.Kind != Field, "hidden")
 	add(e.Password, "password")
@@ -52,9 +60,10 @@ func (v *View) line(e Element, limit int) string {
 	add(e.Focused, "focused")
 	add(e.Disabled, "disabled")
 	add(e.Scrollable, "scrollable")
+	add(e.Swipes, "swipeable")
 	add(v.Reachable(e).Empty(), "behind the keyboard")
 	box := v.spoken().ToPicture(e.Bounds)
-	swiped := e.Scrollable || e.Kind == Slider
+	swiped := e.Scrollable || e.Swipes || e.Kind == Slider
 	add(swiped, fmt.Sprintf("from %v to %v", box.Min, box.Max))
 	add(!swiped, fmt.Sprintf("at %v", Centre(box)))
 	return strings.Join(words, " ")

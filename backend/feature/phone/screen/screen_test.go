@@ -95,14 +95,14 @@ func TestAClickablePageKeepsItsTexts(t *testing.T) {
 func TestATapAvoidsNestedControlsAndTheKeyboard(t *testing.T) {
 	view := viewOf(t, `<node text="Card" clickable="true" bounds="[0,700][600,1100]"><node text="Buy" clickable="true" bounds="[250,700][350,800]"/></node>`,
 		State{Keyboard: image.Rect(0, 800, 600, 1200)})
-	if card, buy := view.Target(view.Elements[0]), view.Target(view.Elements[1]); card != image.Pt(180, 750) || buy != image.Pt(300, 750) {
+	if card, buy := view.Target(view.Elements[0]), view.Target(view.Elements[1]); card != image.Pt(125, 750) || buy != image.Pt(300, 750) {
 		t.Errorf("the card is tapped at %v and its button at %v", card, buy)
 	}
 }
 
 func TestATapAvoidsAButtonThatFloatsOverARow(t *testing.T) {
 	view := viewOf(t, `<node text="Row" clickable="true" bounds="[0,700][600,800]"/><node text="Add" clickable="true" bounds="[250,730][350,830]"/>`, State{})
-	testkit.Equal(t, view.Target(view.Elements[0]), image.Pt(180, 750))
+	testkit.Equal(t, view.Target(view.Elements[0]), image.Pt(125, 750))
 }
 
 func TestACrowdedScreenKeepsItsButtonsAndStaysSmall(t *testing.T) {

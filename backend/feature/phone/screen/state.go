@@ -23,7 +23,7 @@ var (
 	})
 	keyboardInset  = regexp.MustCompile(`type=(?:ime|ITYPE_IME) frame=(\S+).* visible=true`)
 	overrideSize   = regexp.MustCompile(`Override size: ([1-9]\d{1,4})x([1-9]\d{1,4})`)
-	notAwake       = regexp.MustCompile(`mWakefulness=(Asleep|Dozing|Dreaming)`)
+	notAwake       = regexp.MustCompile(`(?:mWakefulness|getWakefulnessLocked\(\))=(Asleep|Dozing|Dreaming)`) // Samsung's Android 11 has the second name.
 	activeViewport = regexp.MustCompile(`isActive=true, displayId=0, uniqueId='local:(\d+)'`)
 )
 

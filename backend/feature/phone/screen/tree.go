@@ -40,6 +40,11 @@ type node struct {
 	clickable, checkable, checked, editable, scrollable      bool
 	focusable, focused, selected, disabled, password, hidden bool
 
+	// tellsHint is true when the dump names hints, if only an empty one.
+	tellsHint bool
+	// drawn is its place among its siblings in the order of drawing, if the dump says, and layer that among all nodes.
+	drawn, layer int
+
 	children []*node
 	// first is its place in the dump, and last that of its last descendant.
 	first, last int
@@ -76,6 +81,7 @@ func ParseTree(output []byte) (*Tree, error) {
 		case xml.EndElement:
 			open[len(open)-1].last = count
 			if open = open[:len(open)-1]; len(open) == 1 {
+				stack(top.children, 0)
 				return &Tree{roots: top.children[0].children}, nil
 			}
 		}
@@ -136,6 +142,8 @@ func newNode(attributes []xml.Attr) *node {
 		disabled: values["enabled"] == "false", hidden: values["visible-to-user"] == "false",
 	}
 	n.focusable = is("focusable")
+	_, n.tellsHint = values["hint"]
+	n.drawn, _ = strconv.Atoi(values["drawing-order"]) // Most dumps have none.
 	// Compose takes the click off a selected tab, and some apps handle a button's touches elsewhere.
 	n.clickable = n.clickable || (n.focusable && !n.scrollable &&
 		(n.class == "Button" || n.class == "ImageButton" || (n.selected && n.class == "View")))

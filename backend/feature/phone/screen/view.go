@@ -27,6 +27,8 @@ type View struct {
 	Omitted int
 	// Moving is true when the screen never came to rest, so that the list may lag behind the picture.
 	Moving bool
+	// AsksPIN is true when the lock screen shows its PIN or password entry.
+	AsksPIN bool
 
 	grid bool
 }
@@ -45,7 +47,7 @@ func NewView(frame *Frame, tree *Tree, state State) *View {
 	view.Geometry = NewGeometry(size, state.Override)
 	if tree != nil {
 		view.Elements, view.Omitted = tree.Elements(view.Display)
-		view.App = cmp.Or(view.App, tree.App())
+		view.App, view.AsksPIN = cmp.Or(view.App, tree.App()), slices.ContainsFunc(tree.roots, asksForPIN)
 	}
 	view.App = cmp.Or(view.App, UnknownApp)
 	return view
@@ -101,24 +103,6 @@ func (v *View) Reachable(e Element) image.Rectangle {
 		area.Max.Y = v.Keyboard.Min.Y
 	}
 	return area
-}
-
-// Target is where to tap an element: its middle, unless another control lies inside or over it there and would take the tap.
-func (v *View) Target(e Element) image.Point {
-	area := v.Reachable(e)
-	if area.Empty() {
-		area = e.Bounds
-	}
-	for _, tenths := range []image.Point{{5, 5}, {3, 5}, {7, 5}, {1, 5}, {9, 5}, {5, 2}, {5, 8}} {
-		at := area.Min.Add(image.Pt(area.Dx()*tenths.X/10, area.Dy()*tenths.Y/10))
-		if !slices.ContainsFunc(v.Elements, func(other Element) bool {
-			return !other.passive() && at.In(other.Bounds) && !e.Bounds.In(other.Bounds) &&
-				(other.Bounds.In(e.Bounds) || (other.ID > e.ID && other.Kind != List))
-		}) {
-			return at
-		}
-	}
-	return Centre(area)
 }
 
 // Reworded reports whether a text or a control looks any different in another frame. The cursor's field does not count.

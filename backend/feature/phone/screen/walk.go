@@ -45,12 +45,17 @@ func (w *walker) element(n, row *node) Element {
 		Kind: n.kind(), Label: n.label(), Resource: n.id(),
 		Bounds: n.bounds.Intersect(w.display), Checkable: n.checkable, Checked: n.checked, Focused: n.focused,
 		Selected: n.selected, Disabled: n.disabled, Scrollable: n.scrollable, Password: n.password,
-		Package: n.app, first: n.first, last: n.last,
+		Package: n.app, first: n.first, last: n.last, layer: n.layer,
+	}
+	if e.Kind == List && w.isRow(n) {
+		if e.Kind, e.Scrollable, e.Swipes = Text, false, true; n.clickable {
+			e.Kind = Button
+		}
 	}
 	if n.editable {
 		e.Label = cmp.Or(n.description, n.hint)
 		if n.text != n.hint { // An empty field reports its hint as its text.
-			e.Value = n.text
+			e.Value, e.MayBeHint = n.text, n.text != "" && !n.tellsHint
 		}
 	}
 	if (n.touchable() || n.checkable) && e.Kind != List {
@@ -72,6 +77,17 @@ func (w *walker) element(n, row *node) Element {
 		e.Kind = Button
 	}
 	return e
+}
+
+// isRow tells a row that scrolls because it can be swiped aside from a list: it is low, and is itself tapped or read.
+func (w *walker) isRow(n *node) bool {
+	isList := strings.HasSuffix(n.class, "RecyclerView") || slices.Contains([]string{"ListView", "GridView", "ScrollView", "WebView"}, n.class)
+	speaksAlone := n.label() != "" && !slices.ContainsFunc(n.children, (*node).hasLabel)
+	return !isList && n.bounds.Dy() <= max(w.display.Dx(), w.display.Dy())/5 && (n.clickable || speaksAlone)
+}
+
+func (n *node) hasLabel() bool {
+	return n.label() != "" || slices.ContainsFunc(n.children, (*node).hasLabel)
 }
 
 // caption is the short line of text just above a field or a slider.

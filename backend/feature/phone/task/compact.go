@@ -133,7 +133,7 @@ func screenText(view *screen.View) string {
 		var line string
 		switch {
 		case e.Kind == screen.Field && e.Value != "":
-			line = safetext.Quoted(e.Label, longestLabel) + " holds " + safetext.Quoted(e.Value, maxResultLine)
+			line = safetext.Quoted(e.Label, longestLabel) + " " + e.Content(maxResultLine)
 		case e.Kind == screen.Text && e.Label != "":
 			line = safetext.Quoted(e.Label, maxResultLine)
 		}

@@ -62,6 +62,6 @@ func (p *policy) typeSecret(ctx context.Context, now *screen.View, app, secret s
 // emptyFieldsBeside finds the other boxes of a code that is typed one character a box.
 func emptyFieldsBeside(view *screen.View, field screen.Element) []screen.Element {
 	return slices.DeleteFunc(slices.Clone(view.Elements), func(e screen.Element) bool {
-		return e.ID == field.ID || e.Kind != screen.Field || e.Value != "" || e.Bounds.Min.Y >= field.Bounds.Max.Y || e.Bounds.Max.Y <= field.Bounds.Min.Y
+		return e.ID == field.ID || e.Kind != screen.Field || (e.Value != "" && !e.MayBeHint) || e.Bounds.Min.Y >= field.Bounds.Max.Y || e.Bounds.Max.Y <= field.Bounds.Min.Y
 	})
 }

@@ -35,6 +35,9 @@ func (a tapElementArgs) aim(view *screen.View) (move, error) {
 	if view.Reachable(element).Empty() {
 		return uncover(element), nil
 	}
+	if cover, covered := view.Cover(element); covered {
+		return move{}, fmt.Errorf("a tap on %s would land on %s, element %d. Tap that, or scroll or close it first", element.Name(), cover.Name(), cover.ID)
+	}
 	at := view.Target(element)
 	_, final := under(view, at)
 	return move{

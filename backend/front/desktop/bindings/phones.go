@@ -39,6 +39,14 @@ func (p *Phones) ToolsOffer() phone.ToolsOffer { return p.app.Phones.ToolsOffer(
 // DownloadTools gets platform-tools, with "toolsDownload" events on the way.
 func (p *Phones) DownloadTools() error { return p.app.Phones.DownloadTools(p.ctx) }
 
+// DownloadScrcpy gets the server through which text outside ASCII is typed.
+func (p *Phones) DownloadScrcpy() error { return p.app.Phones.DownloadScrcpy(p.ctx) }
+
+// Check tries each thing that tasks rely on.
+func (p *Phones) Check(serial string) (phone.Checkup, error) {
+	return p.app.Phones.Check(p.ctx, serial)
+}
+
 // Emulators names the SDK's virtual devices.
 func (p *Phones) Emulators() ([]string, error) { return p.app.Phones.Emulators(p.ctx) }
 
