@@ -20,6 +20,7 @@ import (
 	"sidepocket/backend/feature/memory"
 	"sidepocket/backend/feature/phone"
 	"sidepocket/backend/feature/phone/codes"
+	"sidepocket/backend/feature/phone/drive"
 	"sidepocket/backend/feature/schedule"
 	"sidepocket/backend/feature/skill"
 	"sidepocket/backend/feature/team"
@@ -65,6 +66,7 @@ func newFeatures(c *Core) (f *Features, err error) {
 		return f.Phones.Prompt(setup)
 	}}
 	phoneCodes := codes.Service{Sessions: c.Sessions, People: c.People, Secrets: f.Phones.Secrets}
+	phoneTool := &drive.Tool{Services: drive.Services{Runner: c.Runner, Phones: f.Phones, Clock: c.Clock}, Gate: c.Gate}
 	f.Sandbox = sandbox.New(sandbox.Options{
 		Settings: c.Settings, Dir: filepath.Join(c.DataDir, "sandbox"), Gate: c.Gate, Places: c.places, PlacesFor: c.Gate.PlacesFor, Unrecorded: f.Changes.Unrecorded,
 		BeforeWrite: f.Changes.BeforeWrite, DialADB: f.Phones.ADB().Dial, ADBPort: f.Phones.ADB().Port, ModelPorts: c.Models.LocalPorts,
@@ -105,7 +107,7 @@ func newFeatures(c *Core) (f *Features, err error) {
 	// Hooks run, and tools and switches are listed, in this order.
 	for _, module := range []agent.Module{
 		f.Assistant.Module(), f.Assistant.Narrator.Module(), c.Runner.Module(), conversation.Module(c.Media, c.Notices),
-		f.Changes.Module(), f.Sandbox.Module(), folderTools.Module(), f.Phones.Module(), phoneCodes.Module(), f.Reporter.Module(), f.Memory.Module(),
+		f.Changes.Module(), f.Sandbox.Module(), folderTools.Module(), f.Phones.Module(), phoneCodes.Module(), phoneTool.Module(), f.Reporter.Module(), f.Memory.Module(),
 		f.Schedules.Module(), f.Team.Module(), skills.Module(), f.Telegram.Module(), f.Goals.Module(), f.Browsers.Module(), f.Browsers.FetchModule(),
 		briefing.Service{Clock: c.Clock, Secrets: folderTools.Known}.Module(), f.Todos.Module(),
 		f.Watches.PullModule(), f.Watches.RepoModule(), f.MCP.Module(), skills.ClaudeModule(), f.Extensions.Module(),

@@ -67,6 +67,8 @@ type Effect struct {
 	Named string `json:"-"`
 	// Command is the shell text of a Command or a DeviceCommand, or the text of an Input.
 	Command string `json:"command,omitempty"`
+	// Composed marks a DeviceCommand that the app wrote itself. It does the same each time, so a grant may cover it.
+	Composed bool `json:"-"`
 	// Description is what the model says that a Command is for. It may be untrue.
 	Description string `json:"description,omitempty"`
 	// Confined marks a Command or an Input that runs in the sandbox, which shows it Visible beside its folder.

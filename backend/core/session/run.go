@@ -103,7 +103,7 @@ func (s *Runner) finish(session agent.Session, ended Ended, closing []message.Me
 			}
 			entries = append(entries, entry)
 		}
-		if told, err = s.sessions.tellFollowers(tx, report, !posts && session.Relation != agent.Linked); err != nil {
+		if told, err = s.sessions.tellFollowers(tx, report, !posts && !ended.Quiet && session.Relation != agent.Linked); err != nil {
 			return err
 		}
 		if posts {

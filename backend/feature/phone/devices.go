@@ -28,6 +28,18 @@ func (s *Service) Devices(ctx context.Context) DeviceList {
 	return s.describe(ctx, devices, err)
 }
 
+// Connected reports whether a phone is ready. It starts adb's server only if start is true.
+func (s *Service) Connected(ctx context.Context, start bool) bool {
+	if !start && !s.adb.Running(ctx) {
+		return false
+	}
+	devices, _ := s.adb.Devices(ctx) // Without adb there is none.
+	return slices.ContainsFunc(devices, func(device adb.Device) bool { return device.State == adb.Ready })
+}
+
+// Android is a phone's own commands, for reading that needs no turn.
+func (s *Service) Android(serial string) *android.Phone { return s.phone(serial) }
+
 // describe turns adb's list, or its failure, into what people see.
 func (s *Service) describe(ctx context.Context, devices []adb.Device, err error) DeviceList {
 	list := DeviceList{Devices: make([]Device, len(devices)), AdbFound: !errors.Is(err, adb.ErrNotInstalled)}

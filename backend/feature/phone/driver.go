@@ -29,7 +29,7 @@ func (s *Service) beginDriven(ctx context.Context, setup agent.Setup, options ta
 }
 
 func noDriver() error {
-	return fault.New(fault.NoModel, "The steps of this session came from another agent, over MCP, and it has no model of its own.").
+	return fault.New(fault.NoModel, "The steps of this session came from another agent, and it has no model of its own.").
 		Fix("Choose a model to go on here.")
 }
 
@@ -37,7 +37,7 @@ func noDriver() error {
 type driverModel struct{}
 
 func (driverModel) Info() agent.ModelInfo {
-	return agent.ModelInfo{Ref: task.DriverModel, Provider: "mcp", Name: "MCP client", Vision: true, Tools: true}
+	return agent.ModelInfo{Ref: task.DriverModel, Provider: "mcp", Name: "Another agent", Vision: true, Tools: true}
 }
 
 func (driverModel) Stream(context.Context, agent.Request, func(agent.Delta)) (agent.Reply, error) {

@@ -98,7 +98,7 @@ func (s *Service) Module() agent.Module {
 		Folder: func(session agent.Session) string { return s.options.Workspace.Space(session.Person()).Dir },
 	}
 	return agent.Module{
-		Name: "phone", Close: s.Close, Kinds: []agent.Kind{kind}, Models: []agent.Model{driverModel{}}, Tools: task.Tools(),
+		Name: "phone", Close: s.Close, Kinds: []agent.Kind{kind}, Models: []agent.Model{driverModel{}}, Tools: append(task.Tools(), task.InstallTool()),
 		Hooks: agent.Hooks{AfterTool: s.redact, BeforeEnd: s.learn},
 	}
 }

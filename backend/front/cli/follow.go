@@ -12,6 +12,7 @@ import (
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/notice"
 	"sidepocket/backend/core/guard"
+	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/core/message"
 	"sidepocket/backend/core/session"
 	"sidepocket/backend/front/instance"
@@ -95,9 +96,10 @@ func (p *program) follow(ctx context.Context, start func() (started, error)) err
 }
 
 // withFamily adds the cost of the sessions under one, what a spend limit holds there, and what came of its tasks.
-// Those replace an answer that said nothing.
+// Those replace an answer that said nothing. A folder session has read its tasks' reports, and its answer stands.
 func (f *follower) withFamily(p *program, r result, quiet bool) result {
 	family, _ := p.app.Sessions.Family(context.Background(), r.Session) // The session's own result stands without.
+	root, _ := p.app.Sessions.Get(context.Background(), r.Session)
 	for _, member := range family {
 		ended, heard := f.endings[member.ID]
 		if f.isChild(member.ID) {
@@ -106,7 +108,7 @@ func (f *follower) withFamily(p *program, r result, quiet bool) result {
 		switch {
 		case member.Relation != "" && member.State == session.Held && r.OK:
 			r.OK, r.Text = false, member.HeldBack
-		case member.Relation == "" && heard:
+		case member.Relation == "" && heard && root.Settings.Kind != kinds.Folder:
 			if quiet {
 				r.Text, quiet = "", false
 			}

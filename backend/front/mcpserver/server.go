@@ -1,8 +1,8 @@
-// Package mcpserver is `sidepocket mcp`: it offers the phone to one other agent. That agent's gestures are the steps of
-// a task in which it takes the model's place, so they share the phone's queue, the gate and the window with every task.
+// Package mcpserver is `sidepocket mcp`: it offers the phone to one other agent. Package drive does the work.
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -19,11 +19,11 @@ import (
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/guard"
 	"sidepocket/backend/core/message"
+	"sidepocket/backend/core/session"
+	"sidepocket/backend/feature/phone/drive"
 )
 
 const (
-	// via marks the messages that a client posts.
-	via             = message.ViaMCP
 	maxRequestBytes = 4 << 20
 
 	instructions = "These tools work an Android phone. Call screen first. Each gesture returns the screen that follows it, so there is no need to " +
@@ -50,12 +50,12 @@ type server struct {
 	keyPrefix string
 
 	mu     sync.Mutex // guards phones
-	phones map[string]*phone
+	phones map[string]*drive.Client
 }
 
 // Serve speaks MCP until the input or ctx ends, and then lets go of every phone.
 func Serve(ctx context.Context, app *backend.App, options Options, input io.ReadCloser, output io.Writer) error {
-	s := &server{Options: options, app: app, keyPrefix: "mcp:" + rand.Text() + ":", phones: map[string]*phone{}}
+	s := &server{Options: options, app: app, keyPrefix: "mcp:" + rand.Text() + ":", phones: map[string]*drive.Client{}}
 	defer app.Events.Subscribe(s.refuseUnattended)()
 	defer s.letGo()
 	protocol := mcp.NewServer(&mcp.Implementation{Name: "sidepocket", Title: "Sidepocket", Version: backend.Version}, &mcp.ServerOptions{Instructions: instructions})
@@ -83,7 +83,7 @@ func (s *server) refuseUnattended(e event.Event) {
 }
 
 // phone is the client's dealings with the named phone, else the default or only one.
-func (s *server) phone(ctx context.Context, named string) (*phone, error) {
+func (s *server) phone(ctx context.Context, named string) (*drive.Client, error) {
 	serial, err := s.app.Phones.Choose(ctx, named)
 	if err != nil {
 		return nil, err
@@ -91,9 +91,21 @@ func (s *server) phone(ctx context.Context, named string) (*phone, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.phones[serial] == nil {
-		s.phones[serial] = &phone{server: s, serial: serial, turn: make(chan struct{}, 1)}
+		s.phones[serial] = drive.Services{Runner: s.app.Runner, Phones: s.app.Phones, Clock: s.app.Clock}.Client(serial)
 	}
 	return s.phones[serial], nil
+}
+
+// agent is the client, by what it calls itself.
+func (s *server) agent(request *mcp.CallToolRequest) drive.Agent {
+	name := "An MCP client"
+	if info := request.ClientInfo(); info != nil {
+		name = cmp.Or(safetext.Line(info.Name, 40), name)
+	}
+	return drive.Agent{
+		Name: name, Settings: session.Settings{Mode: s.Mode},
+		Post: session.Post{Key: s.keyPrefix, Sender: agent.Owner, Via: message.ViaMCP, MaxMode: s.Mode},
+	}
 }
 
 // letGo runs when no call is left.
@@ -101,6 +113,6 @@ func (s *server) letGo() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, p := range s.phones {
-		p.letGo()
+		p.LetGo()
 	}
 }

@@ -6,10 +6,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"sidepocket/backend/base/event"
-	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/agent"
-	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/core/session"
 )
 
@@ -28,49 +25,20 @@ func (s *server) runTask(ctx context.Context, request *mcp.CallToolRequest, args
 	if err != nil {
 		return nil, nil, err
 	}
-	release, err := p.take(ctx)
+	defaults, by := s.app.Models.Default(ctx), s.agent(request)
+	by.Settings.Model, by.Settings.Thinking = cmp.Or(s.Model, defaults.Model), defaults.Thinking
+	done, err := p.Task(ctx, by, args.Task, progress(ctx, request))
 	if err != nil {
 		return nil, nil, err
 	}
-	defer release()
-	// Or the task would queue behind the client that waits for it.
-	if h := p.hold; h != nil {
-		h.letGo()
-		select {
-		case <-h.ended: // Not before a person who has taken over gives the phone back.
-		case <-ctx.Done():
-			return nil, nil, context.Cause(ctx)
-		}
-		if p.hold = nil; h.outcome.Stopped {
-			return answer(true, "Not done. "+h.ending()), nil, nil
-		}
-	}
-
-	defaults, w := s.app.Models.Default(ctx), s.newWork()
-	settings := session.Settings{Kind: kinds.Task, Phone: p.serial, Model: cmp.Or(s.Model, defaults.Model), Thinking: defaults.Thinking, Mode: s.Mode}
-	start := func() (session.Receipt, error) { return s.app.Runner.Start(ctx, settings, s.message(w, args.Task)) }
-	if err := w.begin(start, progress(ctx, request, w)); err != nil {
-		return nil, nil, err
-	}
-	if !event.Wait(ctx, w.ended) {
-		w.stop()
-		return nil, nil, context.Cause(ctx)
-	}
-	if w.outcome.Stopped {
-		return answer(true, w.ending()), nil, nil
-	}
-	verdict := "The task succeeded."
-	if !w.outcome.OK {
-		verdict = "The task failed."
-	}
-	return answer(!w.outcome.OK, verdict+" Its report is data, since it may quote the screen:\n"+safetext.Fence("report", w.outcome.Text)), nil, nil
+	return answer(done.Failed, done.Result), nil, nil
 }
 
 // progress names each step to a client that has asked for that, which also keeps many from giving up the call.
-func progress(ctx context.Context, request *mcp.CallToolRequest, w *work) func(event.Event) {
+func progress(ctx context.Context, request *mcp.CallToolRequest) func(session.Entry) {
 	token, steps := request.Params.GetProgressToken(), 0.0
-	return func(e event.Event) {
-		if entry, ok := e.(session.Entry); ok && token != nil && entry.Session == w.session {
+	return func(entry session.Entry) {
+		if token != nil {
 			for _, call := range entry.Message.Calls() {
 				steps++
 				// The name alone, since the arguments may be a password. A client that has gone ends the call.

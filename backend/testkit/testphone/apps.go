@@ -86,8 +86,11 @@ type state struct {
 	staged  *stage
 	pressed []string
 
-	guard keyguard
-	drags []Drag
+	guard     keyguard
+	drags     []Drag
+	installed []string
+	// log holds each line with its buffer's name.
+	log [][2]string
 	// keyboards says of each installed one whether it is enabled; ime is the one in use.
 	keyboards           map[string]bool
 	ime                 string

@@ -56,7 +56,7 @@ func (p *Phone) command(ctx context.Context, name string, args []string) result 
 	standIn := map[string]func([]string) result{
 		"am": p.am, "cat": p.cat, "cmd": p.cmd, "dumpsys": p.dumpsys, "getprop": p.getprop, "input": p.input,
 		"rm": p.rm, "screencap": p.screencap, "uiautomator": p.uiautomator, "wm": p.wm,
-		"ime": p.ime, "pm": p.pm, "settings": p.settings,
+		"ime": p.ime, "pm": p.pm, "settings": p.settings, "logcat": p.logcat, "date": p.date, "pidof": p.pidof,
 	}[name]
 	if standIn == nil || len(args) == 0 {
 		return failure(1, "usage: "+name)
@@ -142,6 +142,8 @@ func (p *Phone) dumpsys(args []string) result {
 		}
 		keyboard := p.scene().keyboard
 		return printed("WINDOW MANAGER DISPLAY CONTENTS\n  InsetsSource id=3 type=ime frame=%s visible=%t flags=", bounds(keyboard), !keyboard.Empty())
+	case "package":
+		return p.packageFlags(args[len(args)-1])
 	case "power":
 		return p.power()
 	case "display":

@@ -50,6 +50,7 @@ const (
 	ComposeLock        Fault = "the lock screen is the one written in Compose"
 	NoHints            Fault = "the dump names no hints, as before Android 15"
 	TalkBack           Fault = "TalkBack is on"
+	InstallRestricted  Fault = "installing over USB is turned off"
 	// Emulator makes the phone's properties say that it is one.
 	Emulator Fault = "the phone is an emulator"
 )

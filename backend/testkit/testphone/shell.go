@@ -27,7 +27,7 @@ const prelude = `__android() {
 	[[ $err = 0 ]] || "$__cat" "$__files/err" >&2
 	return "$code"
 }
-for __name in am cat cmd dumpsys getprop ime input pm rm screencap settings uiautomator wm; do
+for __name in am cat cmd date dumpsys getprop ime input logcat pidof pm rm screencap settings uiautomator wm; do
 	eval "$__name() { __android $__name \"\$@\"; }"
 done
 app_process() { __android app_process "$CLASSPATH" "$@"; }

@@ -77,8 +77,11 @@ func (p *Phone) settings(args []string) result {
 	return printed("null")
 }
 
-// pm can only list.
+// pm can list and install.
 func (p *Phone) pm(args []string) result {
+	if args[0] == "install" {
+		return p.install(args)
+	}
 	if len(args) < 2 || args[0] != "list" || args[1] != "packages" {
 		return failure(255, "Unknown command: "+args[0])
 	}

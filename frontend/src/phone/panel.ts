@@ -1,7 +1,9 @@
+import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { create } from "zustand";
 
 import type { Session } from "../api";
+import { queries } from "../api/queries";
 import { useNavigation } from "../navigation/navigation";
 import { isTask } from "../session/state";
 
@@ -25,8 +27,16 @@ export function phoneOf(session: Session): string {
   return isTask(session) && session.settings.phone !== "none" ? session.settings.phone : "";
 }
 
+/** The serial of a task's phone, or of the one that a folder session has used, or "". */
+export function useSessionPhone(session: Session): string {
+  const sessions = useQuery(queries.sessions).data ?? [];
+  const used = session.settings.kind === "folder" && sessions.find((one) => one.parent === session.id && isTask(one));
+  return phoneOf(used || session);
+}
+
 /** The serial of the phone to show beside a session, or "". */
 export function usePanelPhone(session: Session): string {
   const [wide] = useState(() => innerWidth >= wideEnough);
-  return useChoices((choices) => choices[session.id]) ?? (wide ? phoneOf(session) : "");
+  const own = useSessionPhone(session);
+  return useChoices((choices) => choices[session.id]) ?? (wide ? own : "");
 }

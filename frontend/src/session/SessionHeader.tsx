@@ -5,7 +5,7 @@ import type { ReactNode } from "react";
 import type { Session } from "../api";
 import { queries } from "../api/queries";
 import { showChanges, useNavigation } from "../navigation/navigation";
-import { closePhonePanel, openPhonePanel, phoneOf } from "../phone/panel";
+import { closePhonePanel, openPhonePanel, useSessionPhone } from "../phone/panel";
 import { SessionCost } from "../spend/SessionCost";
 import { ParentLink } from "../team/ParentLink";
 import { Button } from "../ui/Button";
@@ -31,7 +31,7 @@ export function SessionHeader({ session, phoneOpen, children }: SessionHeaderPro
   const { folder } = session.settings;
   const task = isTask(session);
   const assistant = session.settings.kind === "assistant";
-  const phone = phoneOf(session);
+  const phone = useSessionPhone(session);
   return (
     <header className="bar">
       {session.parent !== 0 && <ParentLink id={session.parent} />}

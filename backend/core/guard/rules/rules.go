@@ -95,7 +95,7 @@ func Judge(places Places, mode agent.Mode, effect agent.Effect) Verdict {
 		found.add(risky, "The guard does not know what this call does.")
 	}
 	verdict := found.verdict(mode)
-	verdict.Reach = reach
+	verdict.Reach, verdict.Grantable = reach, verdict.Grantable || effect.Composed
 	verdict.ReadOnly = !slices.Contains([]agent.EffectKind{agent.Edit, agent.Gesture, agent.Arrange, agent.Code}, effect.Kind) && found.change() == ""
 	if effect.Kind == agent.Read && verdict.Decision == Ask {
 		verdict.Access.Read = []string{effect.Path}

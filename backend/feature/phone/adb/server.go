@@ -64,6 +64,19 @@ func (e endpoint) dial(ctx context.Context) (net.Conn, error) {
 	return (&net.Dialer{Timeout: dialLimit}).DialContext(ctx, e.network, e.address)
 }
 
+// Running reports whether there is a server to ask. With no adb installed and no server named, it tries no port.
+func (c *Client) Running(ctx context.Context) bool {
+	if _, err := findProgram(c.getenv); err != nil && c.getenv("ADB_SERVER_SOCKET")+c.getenv("ANDROID_ADB_SERVER_PORT") == "" {
+		return false
+	}
+	server, err := locate(c.getenv)
+	if err != nil {
+		return false
+	}
+	socket, err := server.dial(ctx)
+	return err == nil && socket.Close() == nil
+}
+
 // start starts the server and connects to it. The server outlives us, as it outlives the adb command.
 func (c *Client) start(ctx context.Context, server endpoint) (net.Conn, error) {
 	if server.listen == "" {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"math"
 	"slices"
 	"strings"
@@ -20,7 +21,7 @@ const DriverModel = "mcp/client"
 // Driven reports whether a session's steps are a Driver's.
 func Driven(session agent.Session) bool { return session.Model == DriverModel }
 
-// Driver is an agent outside the app. It takes the model's place in a task, and nothing else changes:
+// Driver is an agent that is no task. It takes the model's place in a task, and nothing else changes:
 // the phone's queue, the gate, the checks before a gesture and the transcript are a task's.
 type Driver interface {
 	// Next shows the screen and waits for a step. A nil Order ends the task.
@@ -32,6 +33,8 @@ type Driver interface {
 // Shown is a screen as a step's prompt has it.
 type Shown struct {
 	Text string
+	// Brief is the screen for a reader who gets no picture with it, or "" when it has no elements.
+	Brief string
 	// Picture is the marked JPEG, or nil.
 	Picture []byte
 	// Print is the same for screens on which the same numbers and points mean the same things.
@@ -43,6 +46,8 @@ type Order struct {
 	Call message.Call
 	// Seen is the Print of the screen that it was chosen for, or "" when the driver has not looked.
 	Seen string
+	// apk is the file that Install gave.
+	apk io.Reader
 }
 
 // DriverTools lists what a Driver may call.
@@ -62,7 +67,11 @@ func Show(view *screen.View) Shown {
 }
 
 func show(view *screen.View, picture []byte) Shown {
-	return Shown{Text: prompt{view: view, vision: true}.screen(math.MaxInt), Picture: picture, Print: printOf(view)}
+	shown := Shown{Text: prompt{view: view, vision: true}.screen(math.MaxInt), Picture: picture, Print: printOf(view)}
+	if len(view.Elements) > 0 {
+		shown.Brief = "App: " + view.App + ".\n" + fenced("elements", view.List(screen.MaxLabels))
+	}
+	return shown
 }
 
 func printOf(view *screen.View) string {
@@ -97,10 +106,11 @@ func (p *policy) nextOrder(ctx context.Context) (*message.Call, error) {
 				return call, nil
 			}
 		}
+		p.apk = order.apk
 		switch _, _, err := p.normalise(*replyWith(&order.Call)); {
 		case order.Seen == "" && (order.Call.Name == tapElementTool || strings.Contains(order.Call.Arguments, `"elementId"`)):
 			p.Driver.Done("Not done: you had not seen this screen's elements yet.", true)
-		case order.Seen != "" && order.Seen != printOf(p.view) && !p.move.anywhere && order.Call.Name != waitTool:
+		case order.Seen != "" && order.Seen != printOf(p.view) && !p.move.anywhere && order.Call.Name != waitTool && order.apk == nil:
 			p.Driver.Done("Not done: "+screenChanged+".", true)
 		case err != nil:
 			p.Driver.Done("Not done: "+sentenceFor(err)+".", true)

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"image"
+	"io"
 	"time"
 
 	"sidepocket/backend/base/clock"
@@ -79,6 +80,8 @@ type policy struct {
 	left *screen.View
 	// owed is true while the driver has not heard what came of its step.
 	owed bool
+	// apk is the file of a driver's order to install.
+	apk io.Reader
 
 	// These belong to the step in progress. view is nil until this run has looked at the screen.
 	view    *screen.View

@@ -1,18 +1,14 @@
-package mcpserver
+package drive
 
 import (
 	"context"
 	"crypto/rand"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"sidepocket/backend/base/event"
-	"sidepocket/backend/base/safetext"
-	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/session"
 )
 
-// work is the run for one message that the client has posted.
+// work is the run for one message that an agent has posted.
 type work struct {
 	runner  *session.Runner
 	key     string
@@ -22,16 +18,14 @@ type work struct {
 	outcome session.Ended
 }
 
-func (s *server) newWork() *work {
-	return &work{runner: s.app.Runner, key: s.keyPrefix + rand.Text(), ended: make(chan struct{})}
+func (s Services) newWork(by Agent, text string) (*work, session.Post) {
+	post := by.Post
+	post.Key, post.Text = post.Key+rand.Text(), text
+	return &work{runner: s.Runner, key: post.Key, ended: make(chan struct{})}, post
 }
 
-func (s *server) message(w *work, text string) session.Post {
-	return session.Post{Key: w.key, Sender: agent.Owner, Via: via, MaxMode: s.Mode, Text: text}
-}
-
-// begin posts, and follows the run to its end. watch sees the events meanwhile.
-func (w *work) begin(post func() (session.Receipt, error), watch func(event.Event)) (err error) {
+// begin posts, and follows the run to its end. watch, if not nil, sees its entries meanwhile.
+func (w *work) begin(post func() (session.Receipt, error), watch func(session.Entry)) (err error) {
 	running, heard := context.WithCancel(context.Background())
 	w.outcome.Stopped = true // It stands if a Stop holds the message back, so that no run ends for it.
 	wait := w.runner.Follow(func() []int64 {
@@ -42,7 +36,9 @@ func (w *work) begin(post func() (session.Receipt, error), watch func(event.Even
 		w.session = receipt.Session
 		return []int64{w.session}
 	}, func(e event.Event) {
-		watch(e)
+		if entry, ok := e.(session.Entry); ok && watch != nil && entry.Session == w.session {
+			watch(entry)
+		}
 		if ended, ok := e.(session.Ended); ok && ended.Key == w.key {
 			w.outcome = ended
 			heard()
@@ -71,12 +67,4 @@ func (w *work) ending() string {
 		return "This was stopped in Sidepocket. Do not go on unless the person tells you to."
 	}
 	return w.outcome.Text
-}
-
-// clientName is what the client calls itself, for the window.
-func clientName(request *mcp.CallToolRequest) string {
-	if info := request.ClientInfo(); info != nil && safetext.Line(info.Name, 40) != "" {
-		return safetext.Line(info.Name, 40)
-	}
-	return "An MCP client"
 }
