@@ -34,17 +34,17 @@ type hold struct {
 func (h *hold) Done(result string, failed bool) { h.current = &Step{Result: result, Failed: failed} }
 
 func (h *hold) Next(ctx context.Context, now task.Shown) (*task.Order, error) {
-	if h.current != nil {
+	idle, cancel := context.WithCancel(ctx)
+	defer cancel()
+	if h.current != nil { // Before that, the first order is on its way.
 		h.current.Screen = &now
 		h.steps <- *h.current
 		h.current = nil
+		go func() {
+			_ = h.clock.Sleep(idle, holdFor) // Either way the wait is over.
+			cancel()
+		}()
 	}
-	idle, cancel := context.WithCancel(ctx)
-	defer cancel()
-	go func() {
-		_ = h.clock.Sleep(idle, holdFor) // Either way the wait is over.
-		cancel()
-	}()
 	select {
 	case order := <-h.orders:
 		return &order, nil
