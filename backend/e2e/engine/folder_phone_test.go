@@ -14,7 +14,10 @@ import (
 )
 
 func TestThePhoneFromAFolderSession(t *testing.T) {
-	withPhone(t, map[string]func(*testing.T, *phoneApp){"build, install, try": buildInstallTry, "offered": offeredWithAPhone, "bounds": phoneToolBounds})
+	withPhone(t, map[string]func(*testing.T, *phoneApp){
+		"build, install, try": buildInstallTry, "offered": offeredWithAPhone, "bounds": phoneToolBounds,
+		"a code": codeThroughAFolder,
+	})
 }
 
 func phones(action, with string) line { return does("phone", args{"action": action, "with": with}) }
@@ -127,4 +130,14 @@ func phoneToolBounds(t *testing.T, a *phoneApp) {
 	testkit.Eventually(t, "the gesture's own task", func() bool { return len(testkit.Must(a.Sessions.Children(t.Context(), id))(t)) == 1 })
 	testkit.Check(t, a.Runner.Stop(id))
 	testkit.Equal(t, []any{a.Sessions.Busy(), a.phone.Inputs(), a.phone.Installed()}, []any{[]int64{holder}, []string(nil), []string(nil)})
+}
+
+func codeThroughAFolder(t *testing.T, a *phoneApp) {
+	a.phone.Open(testphone.BankApp)
+	a.script(stepper, taps("Code"), does("request_human_auth", args{"capability": "2fa", "instruction": "Give the code."}), finishes("Entered."))
+	id, _ := a.work(agent.Auto, phones("task", "Sign in"))
+	testkit.Eventually(t, "the request", func() bool { return len(a.Gate.Approvals()) > 0 })
+	testkit.Contains(t, a.send(id, post(testphone.SignInCode)).Reply, "answered the request")
+	a.wait(id)
+	testkit.Equal(t, []any{a.phone.Field("Code"), a.leaks(testphone.SignInCode)}, []any{testphone.SignInCode, []string(nil)})
 }

@@ -30,11 +30,15 @@ func (s Service) Module() agent.Module {
 	return agent.Module{Name: "codes", Hooks: agent.Hooks{TakeSecret: s.take, IsSecret: s.begins, HoldsSecret: s.hasPassword}}
 }
 
-// waiting lists the requests for a secret that words in a session may be meant for: a task's own, and for the Assistant
+// waiting lists the requests for a secret that words in a session may be meant for: a task's own, those of the tasks that it started, and for the Assistant
 // or a session that has not started, any that the person sees.
 func (s Service) waiting(ctx context.Context, to agent.Session, sender string) []guard.Approval {
 	return slices.DeleteFunc(s.Sessions.Gate.Approvals(), func(a guard.Approval) bool {
 		near := a.Session == to.ID || to.ID == 0 || to.Kind == kinds.Assistant
+		if !near && secret.WantedBy(a.Effect.Question) {
+			asker, _ := s.Sessions.Get(ctx, a.Session) // One that is gone has no parent.
+			near = asker.Parent == to.ID
+		}
 		return !near || !secret.WantedBy(a.Effect.Question) || !s.People.Sees(ctx, sender, a.Session)
 	})
 }

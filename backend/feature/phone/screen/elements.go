@@ -49,6 +49,8 @@ type Element struct {
 
 	// first is its place in the tree's order, and last that of its last descendant. A higher layer is drawn later.
 	first, last, layer int
+	// ordered is true when layer comes from the order of drawing.
+	ordered bool
 }
 
 // Elements lists what lies within a display of that size, in the tree's order. When there are more than

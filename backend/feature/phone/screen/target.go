@@ -44,7 +44,9 @@ func (e Element) holds(other Element) bool { return other.first >= e.first && ot
 
 // takesTap is true of a control inside e or drawn over it. One with e's very bounds is the same thing to a finger.
 func takesTap(e, other Element) bool {
-	return other.control() && other.layer > e.layer && other.Bounds != e.Bounds && (e.control() || !e.Bounds.In(other.Bounds))
+	// Without a drawing order, a bare area around e may as well be its background, as in Huawei's dock.
+	behind := e.Bounds.In(other.Bounds) && (!e.control() || (other.Label == "" && !other.ordered))
+	return other.control() && other.layer > e.layer && other.Bounds != e.Bounds && !behind
 }
 
 func mayTakeTap(e, other Element) bool {

@@ -65,13 +65,13 @@ func TestTapsWithoutADrawingOrder(t *testing.T) {
 	}
 }
 
-func TestNoCapturedControlIsTappedThroughOneInsideIt(t *testing.T) {
+func TestEveryCapturedControlCanBeTapped(t *testing.T) {
 	for _, path := range testkit.Must(filepath.Glob(filepath.Join(captures(t), "*.xml")))(t) {
 		view, _ := captured(t, strings.TrimSuffix(filepath.Base(path), ".xml"))
 		for _, e := range view.Elements {
-			if cover, covered := view.Cover(e); covered {
-				t.Logf("%s: %s %v is under %s %v", filepath.Base(path), e.Name(), e.Bounds, cover.Name(), cover.Bounds)
-			} else if e.control() && slices.ContainsFunc(view.Elements, func(other Element) bool {
+			if cover, covered := view.Cover(e); covered && !strings.Contains(e.Label, "Map Marker") { // Only some of those lie under others.
+				t.Errorf("%s: %s %v is under %s %v", filepath.Base(path), e.Name(), e.Bounds, cover.Name(), cover.Bounds)
+			} else if !covered && e.control() && slices.ContainsFunc(view.Elements, func(other Element) bool {
 				return e.holds(other) && other.control() && other.Bounds != e.Bounds && view.Target(e).In(other.Bounds)
 			}) {
 				t.Errorf("%s: a tap on %s misses it", filepath.Base(path), e.Name())

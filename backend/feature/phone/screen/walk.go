@@ -45,7 +45,7 @@ func (w *walker) element(n, row *node) Element {
 		Kind: n.kind(), Label: n.label(), Resource: n.id(),
 		Bounds: n.bounds.Intersect(w.display), Checkable: n.checkable, Checked: n.checked, Focused: n.focused,
 		Selected: n.selected, Disabled: n.disabled, Scrollable: n.scrollable, Password: n.password,
-		Package: n.app, first: n.first, last: n.last, layer: n.layer,
+		Package: n.app, first: n.first, last: n.last, layer: n.layer, ordered: n.drawn > 0,
 	}
 	if e.Kind == List && w.isRow(n) {
 		if e.Kind, e.Scrollable, e.Swipes = Text, false, true; n.clickable {
