@@ -85,7 +85,7 @@ func TestWatching(t *testing.T) {
 	phone := server.NewPhone(t)
 	phone.Fail(testphone.Emulator)
 	testkit.Check(t, r.Connect(t.Context(), " "+phone.Serial+" ", ""))
-	want := Device{Serial: phone.Serial, Name: testphone.Model, State: "device", Emulator: true}
+	want := Device{Serial: phone.Serial, Name: testphone.Model, State: "device", Emulator: true, ASCIIOnly: true}
 	shown := func(list DeviceList) bool { return slices.Equal(list.Devices, []Device{want}) && list.Problem == "" }
 	await("the phone", shown)
 	testkit.Check(t, r.SetDefault(phone.Serial))
