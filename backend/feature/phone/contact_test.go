@@ -27,6 +27,7 @@ import (
 func TestFirstContact(t *testing.T) {
 	scenarios(t, map[string]func(*testing.T, *rig, *testphone.Phone){
 		"the screen stays on": staysAwake, "TalkBack": talkBack, "scrcpy is offered": scrcpyIsOffered, "a check": aCheck, "a covered button": coveredButton,
+		"a hint": aHintIsNoValue,
 	})
 }
 
@@ -156,4 +157,13 @@ func coveredButton(t *testing.T, r *rig, phone *testphone.Phone) {
 	s.succeed("No.")
 	testkit.Contains(t, s.results()[0], "would land on “Offer”")
 	testkit.Equal(t, phone.Inputs(), nil)
+}
+
+func aHintIsNoValue(t *testing.T, r *rig, phone *testphone.Phone) {
+	phone.Fail(testphone.NoHints)
+	phone.Open(testphone.NotesApp)
+	s := r.session(phone, "Call it Title", call("fill", `{"fields":[{"elementId":2,"value":"Title"},{"elementId":3,"value":""}]}`), finish("Done."))
+	s.succeed("Done.")
+	testkit.Lacks(t, s.results()[0], "Failed")
+	testkit.Equal(t, phone.Field("Title"), "Title")
 }

@@ -86,9 +86,9 @@ type state struct {
 	staged  *stage
 	pressed []string
 
-	guard     keyguard
-	drags     []Drag
-	installed []string
+	guard      keyguard
+	drags      []Drag
+	sideloaded []string
 	// log holds each line with its buffer's name.
 	log [][2]string
 	// keyboards says of each installed one whether it is enabled; ime is the one in use.

@@ -22,7 +22,7 @@ func APK(t testing.TB, app string) string {
 
 // Installed lists the package of each installation so far.
 func (p *Phone) Installed() []string {
-	return read(p, func() []string { return slices.Clone(p.state.installed) })
+	return read(p, func() []string { return slices.Clone(p.state.sideloaded) })
 }
 
 // Log adds lines from a process to one of logcat's buffers. Each is a level, a tag and a message, as in "E Tag: Text".
@@ -49,13 +49,13 @@ func (p *Phone) install(args []string) result {
 	case p.strikes(InstallRestricted):
 		return failure(1, "Failure [INSTALL_FAILED_USER_RESTRICTED: Install canceled by user]")
 	}
-	p.state.installed = append(p.state.installed, string(app))
+	p.state.sideloaded = append(p.state.sideloaded, string(app))
 	return printed("Success")
 }
 
 func (p *Phone) packageFlags(name string) result {
 	switch {
-	case slices.Contains(p.state.installed, name):
+	case slices.Contains(p.state.sideloaded, name):
 		return printed("    pkgFlags=[ DEBUGGABLE HAS_CODE TEST_ONLY ]")
 	case slices.ContainsFunc(apps(), func(a app) bool { return a.pkg == name }):
 		return printed("    pkgFlags=[ HAS_CODE ALLOW_BACKUP ]")

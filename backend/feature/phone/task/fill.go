@@ -119,7 +119,7 @@ type filling struct {
 
 func (f *filling) run(ctx context.Context) error {
 	for i, entry := range f.entries {
-		if e, found := f.seen[i].in(f.now); !found || !entry.holds(e) {
+		if e, found := f.seen[i].in(f.now); !found || e.MayBeHint || !entry.holds(e) {
 			if err := f.set(ctx, i); err != nil {
 				return err
 			}
@@ -128,7 +128,7 @@ func (f *filling) run(ctx context.Context) error {
 		switch {
 		case err != nil:
 			return err
-		case e.Hidden || entry.holds(e):
+		case e.Hidden || entry.holds(e) || (entry.Value == "" && e.MayBeHint):
 			f.checked++
 		case e.Kind == screen.Field:
 			return fmt.Errorf("%s holds %s, not what was typed", e.Name(), safetext.Quoted(e.Value, safetext.DefaultMax))

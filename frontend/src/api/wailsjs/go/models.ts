@@ -661,12 +661,17 @@ export namespace people {
 
 export namespace phone {
 	
+	export interface Checkup {
+	    findings: doctor.Finding[];
+	    report: string;
+	}
 	export interface Device {
 	    serial: string;
 	    name: string;
 	    state: string;
 	    emulator: boolean;
 	    problem: string;
+	    asciiOnly: boolean;
 	    default: boolean;
 	    hasPin: boolean;
 	}
@@ -694,6 +699,7 @@ export namespace phone {
 	    licence: string;
 	    folder: string;
 	    command: string;
+	    scrcpy: string;
 	}
 	export interface ToolsProgress {
 	    completed: number;
