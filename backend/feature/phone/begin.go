@@ -108,13 +108,11 @@ func (s *Service) redact(_ context.Context, _ agent.Session, _ message.Call, res
 }
 
 // learn keeps the routine of a task that has succeeded.
-func (s *Service) learn(_ context.Context, session agent.Session, history []message.Message, outcome *agent.Outcome) {
+func (s *Service) learn(ctx context.Context, session agent.Session, history []message.Message, outcome *agent.Outcome) {
 	if session.Kind != kinds.Task || task.Driven(session) || !outcome.OK || !s.replays.Get() {
 		return
 	}
-	if key, steps, ok := task.Learn(session, history); ok {
-		if err := s.Routines.Keep(key, steps); err != nil {
-			s.options.Notices.Warn(session.ID, "The task's routine was not kept. "+err.Error())
-		}
+	if err := task.Learn(ctx, s.Routines, session, history); err != nil {
+		s.options.Notices.Warn(session.ID, "The task's routine was not kept. "+err.Error())
 	}
 }

@@ -185,6 +185,9 @@ func (p *Phone) screencap(args []string) result {
 	if p.captured.dump != "" {
 		return result{stdout: p.captured.png}
 	}
+	if staged := p.state.staged; staged != nil && staged.player != nil {
+		staged.player.Tick()
+	}
 	shown := p.scene()
 	if p.before.app != "" && p.strikes(StaleFrame) {
 		shown, p.before = p.before, scene{}

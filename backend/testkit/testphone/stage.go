@@ -9,7 +9,7 @@ import (
 // Stage shows a screen of an app that the phone does not have. A row is a button's label, or a label after
 // "text: ", "field: ", "off: " or "on: "; the last two are switches. A tap changes nothing but Pressed.
 func (p *Phone) Stage(app, title string, rows []string) {
-	p.locked(func() { p.state.staged, p.state.pressed = &stage{app, title, rows}, nil })
+	p.locked(func() { p.state.staged, p.state.pressed = &stage{app: app, title: title, rows: rows}, nil })
 }
 
 // Pressed lists the labels of the staged rows that were tapped.
@@ -20,9 +20,13 @@ func (p *Phone) Pressed() []string {
 type stage struct {
 	app, title string
 	rows       []string
+	player     Player
 }
 
 func (s *state) stagedWidgets(size image.Point) []widget {
+	if s.staged.player != nil {
+		return s.playedWidgets(size)
+	}
 	const top = 200
 	widgets := []widget{heading(size, s.staged.title), {look: listLook, id: "list", box: image.Rect(0, top, size.X, size.Y)}}
 	tall := min(rowHeight, (size.Y-top)/len(s.staged.rows))

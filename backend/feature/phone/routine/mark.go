@@ -30,7 +30,31 @@ func (t Target) names(e screen.Element) bool {
 	return e.Kind == t.Kind && e.Label == t.Label && e.Resource == t.Resource
 }
 
-// Mark is a screen as far as it matters to one step.
+func targetOf(e screen.Element) Target {
+	return Target{Kind: e.Kind, Label: e.Label, Resource: e.Resource}
+}
+
+// NewTarget names an element of a view.
+func NewTarget(view *screen.View, element screen.Element) Target {
+	target := targetOf(element)
+	for _, e := range view.Elements[:element.ID-1] {
+		if target.names(e) {
+			target.Twins++
+		}
+	}
+	return target
+}
+
+// In finds the element in a view, or is nil.
+func (t Target) In(view *screen.View) *screen.Element {
+	twins := slices.DeleteFunc(slices.Clone(view.Elements), func(e screen.Element) bool { return !t.names(e) })
+	if t.Twins >= len(twins) {
+		return nil
+	}
+	return &twins[t.Twins]
+}
+
+// Mark is a screen as far as it matters to one step, with the values that it shows.
 type Mark struct {
 	Screen string  `json:"screen"`
 	Target *Target `json:"target,omitempty"`
@@ -42,12 +66,7 @@ type Mark struct {
 func NewMark(view *screen.View, target *screen.Element, blind bool) Mark {
 	mark := Mark{Screen: signature(view, target)}
 	if target != nil {
-		mark.Target = &Target{Kind: target.Kind, Label: target.Label, Resource: target.Resource}
-		for _, e := range view.Elements[:target.ID-1] {
-			if mark.Target.names(e) {
-				mark.Target.Twins++
-			}
-		}
+		mark.Target = new(NewTarget(view, *target))
 	}
 	if (blind || len(view.Elements) == 0) && view.Frame != nil {
 		mark.Print = view.Frame.Print
@@ -58,29 +77,44 @@ func NewMark(view *screen.View, target *screen.Element, blind bool) Mark {
 // Match reports whether a view is the marked screen, and gives the target as it is now.
 func (m Mark) Match(view *screen.View) (target *screen.Element, ok bool) {
 	if m.Target != nil {
-		twins := slices.DeleteFunc(slices.Clone(view.Elements), func(e screen.Element) bool { return !m.Target.names(e) })
-		if m.Target.Twins >= len(twins) {
+		if target = m.Target.In(view); target == nil {
 			return nil, false
 		}
-		target = &twins[m.Target.Twins]
 	}
-	looksAlike := m.Print == nil || (view.Frame != nil && view.Frame.Print.Alike(m.Print))
-	return target, looksAlike && signature(view, target) == m.Screen
+	return target, m.looksLike(view) && signature(view, target) == m.Screen
+}
+
+func (m Mark) looksLike(view *screen.View) bool {
+	return m.Print == nil || (view.Frame != nil && view.Frame.Print.Alike(m.Print))
 }
 
 // signature covers the app, all that can be touched, the page's title, and the words that say what a touch would do.
 // Other text is left out: that is where the values stand that a task comes to read.
 func signature(view *screen.View, target *screen.Element) string {
-	height := float64(view.Display.Y)
-	dialog := !slices.ContainsFunc(view.Elements, func(e screen.Element) bool { return float64(e.Bounds.Min.Y) < dialogTop*height })
+	dialog := IsDialog(view)
 	sum := sha256.New()
 	fmt.Fprintln(sum, view.App)
 	for _, e := range view.Elements {
-		if e.Kind != screen.Text && e.Kind != screen.Picture {
+		if !isPassive(e) {
 			fmt.Fprintf(sum, "%s %q %q %q %t %t %t\n", e.Kind, e.Resource, e.Label, e.Value, e.Checked, e.Disabled, e.Kind == screen.Field && e.Focused)
-		} else if dialog || float64(e.Bounds.Min.Y) < dialogTop*height || (target != nil && float64(max(e.Bounds.Min.Y-target.Bounds.Max.Y, target.Bounds.Min.Y-e.Bounds.Max.Y)) <= besideGap*height) {
+		} else if dialog || isTitle(view, e) || isBeside(view, e, target) {
 			fmt.Fprintf(sum, "%q\n", e.Label)
 		}
 	}
 	return fmt.Sprintf("%x", sum.Sum(nil)[:12])
+}
+
+// IsDialog reports whether a view is a dialog or a sheet, of which every word counts.
+func IsDialog(view *screen.View) bool {
+	return !slices.ContainsFunc(view.Elements, func(e screen.Element) bool { return isTitle(view, e) })
+}
+
+func isPassive(e screen.Element) bool { return e.Kind == screen.Text || e.Kind == screen.Picture }
+
+func isTitle(view *screen.View, e screen.Element) bool {
+	return float64(e.Bounds.Min.Y) < dialogTop*float64(view.Display.Y)
+}
+
+func isBeside(view *screen.View, e screen.Element, target *screen.Element) bool {
+	return target != nil && float64(max(e.Bounds.Min.Y-target.Bounds.Max.Y, target.Bounds.Min.Y-e.Bounds.Max.Y)) <= besideGap*float64(view.Display.Y)
 }

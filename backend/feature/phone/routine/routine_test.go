@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/lists"
 	"sidepocket/backend/feature/phone/routine"
 	"sidepocket/backend/feature/phone/screen"
 	"sidepocket/backend/feature/workspace"
@@ -90,5 +91,16 @@ func TestASavedSkillOverwritesNoOther(t *testing.T) {
 		path := testkit.Must(saved.SaveAsSkill(space))(t)
 		testkit.Equal(t, path, space.Path("skills/"+name+"/SKILL.md"))
 		testkit.Contains(t, string(testkit.Must(os.ReadFile(path))(t)), "name: "+name+"\n", `../Say \"hi\": now"`, "1. Tapped\n2. Report")
+	}
+}
+
+func TestAValueFollowsItsMessagesLetterCase(t *testing.T) {
+	book := &routine.Book{Base: testkit.NewBase(t).Base}
+	// A step with no Page was kept before routines took values.
+	testkit.Check(t, book.Keep(routine.Key{Task: "Note that says note and Café"}, []routine.Step{{Arguments: `{"text":"Café"}`}, {Arguments: `{"text":"note"}`}}))
+	for task, want := range map[string][]string{
+		"note THAT says note and Café": {"Café", "note"}, "Note that says NOTE and CAFÉ": {"CAFÉ", "NOTE"}, "Note that says note and Cafe": {},
+	} {
+		testkit.Equal(t, lists.Map(routine.Blanks(book.Find(t.Context(), routine.Key{Task: task})), func(b routine.Blank) string { return b.Value }), want)
 	}
 }

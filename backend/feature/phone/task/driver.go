@@ -53,7 +53,7 @@ type Order struct {
 // DriverTools lists what a Driver may call.
 func DriverTools() []agent.Tool {
 	return slices.DeleteFunc(Tools(), func(tool agent.Tool) bool {
-		return slices.Contains([]string{"shell", authTool, askTool, finishTool}, tool.Name)
+		return slices.Contains([]string{"shell", authTool, askTool, finishTool, runTool}, tool.Name)
 	})
 }
 

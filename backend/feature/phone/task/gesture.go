@@ -44,6 +44,8 @@ type move struct {
 	final, anywhere bool
 	// uncovers marks the closing of the keyboard in place of a tap.
 	uncovers bool
+	// routine is set in place of all this for the choice of one.
+	routine int64
 }
 
 func (m move) mark(view *screen.View) routine.Mark {

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/message"
+	"sidepocket/backend/feature/phone/android"
 	"sidepocket/backend/feature/phone/routine"
 	"sidepocket/backend/feature/phone/secret"
 )
@@ -44,12 +46,6 @@ func rewords(rewritten, own string) bool {
 	return 2*len(slices.DeleteFunc(words, func(w string) bool { return !slices.Contains(said, w) })) > all && !pointsBack.MatchString(own)
 }
 
-// quotes reports whether text stands in a task as whole words: "5" is not in "at 15:00".
-func quotes(task, text string) bool {
-	pattern, err := regexp.Compile(`(?:^|[^\pN\p{Latin}])` + regexp.QuoteMeta(text) + `(?:$|[^\pN\p{Latin}])`)
-	return err == nil && pattern.MatchString(task)
-}
-
 // routineKey names the task's routine. A task has none when more than its first message says what it is,
 // or when what it should do depends on what it finds.
 func (r record) routineKey(session agent.Session) (key routine.Key, ok bool) {
@@ -71,64 +67,123 @@ func (s step) needsPerson() bool {
 
 // betrays reports whether a routine could not keep a step without giving a password away, as with a tap on a PIN pad.
 func (s step) betrays(passwords secret.Passwords) bool {
+	if s.Step == nil {
+		return false
+	}
 	var label string
-	if s.Step != nil && s.Step.Target != nil {
+	if s.Step.Target != nil {
 		label = s.Step.Target.Label
 	}
-	if s.tool == typeTool || s.Step == nil || !s.Step.Replay { // What these said is not kept, unless it is in the task's name.
-		return passwords.In(label)
+	labels := label
+	for _, aim := range s.Step.Aims {
+		labels += "\n" + aim.Label
 	}
-	return s.Password || passwords.In(label+"\n"+s.result) || (len(passwords) > 0 && utf8.RuneCountInString(label) == 1)
+	if len(valueKeys(s.tool)) > 0 || !s.Step.Replay { // What these said is not kept, unless it is in the task's name.
+		return passwords.In(labels)
+	}
+	return s.Password || passwords.In(labels+"\n"+s.result) || (len(passwords) > 0 && utf8.RuneCountInString(label) == 1)
 }
 
-// Learn gives the routine that a task leaves when it has succeeded.
-func Learn(session agent.Session, history []message.Message) (key routine.Key, steps []routine.Step, ok bool) {
+// Learn keeps the routine that a task leaves when it has succeeded.
+func Learn(ctx context.Context, book *routine.Book, session agent.Session, history []message.Message) error {
 	task := readRecord(history)
-	if key, ok = task.routineKey(session); !ok || task.outcome == nil || !task.outcome.OK || slices.ContainsFunc(task.steps, func(s step) bool { return s.Worded }) {
-		return key, nil, false
+	key, ok := task.routineKey(session)
+	if !ok || task.outcome == nil || !task.outcome.OK || slices.ContainsFunc(task.steps, func(s step) bool { return s.Worded || s.Doubt != "" }) {
+		return nil
 	}
 	// A password that the task does not call one cannot be left out of its name, since the next time it is not known until typed.
 	passwords := Passwords(history, secret.Likely)
 	if passwords.In(key.Task) {
-		return key, nil, false
+		return nil
 	}
-	for _, s := range task.steps {
+	steps := task.lessons(key.Task, passwords)
+	if !slices.ContainsFunc(steps, func(s routine.Step) bool { return s.Replay || len(s.Blanks) > 0 }) ||
+		slices.ContainsFunc(task.steps, func(s step) bool { return s.Routine != 0 && routine.Shrinks(book.Open(ctx, s.Routine).Steps, steps) }) {
+		return nil
+	}
+	return book.Keep(key, steps)
+}
+
+// lessons makes a routine of the task's steps.
+func (r record) lessons(task string, passwords secret.Passwords) (steps []routine.Step) {
+	var values, traces []string
+	for _, s := range r.steps {
+		if s.Traces != nil {
+			traces = *s.Traces
+		}
+	}
+	for _, s := range r.steps {
 		if s.needsPerson() || s.betrays(passwords) {
+			if len(steps) > 0 {
+				steps[len(steps)-1].Cut = true
+			}
 			break
 		}
-		if s.failed || s.By == byApp || s.Step == nil || s.tool == finishTool {
+		if s.failed || s.By == byApp || s.Step == nil || s.tool == finishTool || s.tool == runTool {
 			continue
 		}
 		learned := *s.Step
 		learned.Tool, learned.Arguments, learned.Noted, learned.Said = s.tool, s.arguments, s.note != "", safetext.Line(s.result, maxResultLine)
-		var typed typeArgs
-		if s.Password {
-			learned.Replay, learned.Arguments, learned.Said = false, "", routine.TypedPassword+"."
-		} else if s.tool == typeTool && (json.Unmarshal([]byte(s.arguments), &typed) != nil || !quotes(key.Task, typed.Text)) {
-			learned.Replay, learned.Arguments, learned.Said = false, "", "Typed a text that was worked out on the way."
-		} else if !learned.Replay {
-			learned.Arguments, learned.Said = "", "Used "+s.tool+"." // What it returned then is no answer now.
+		switch {
+		case s.Password:
+			learned.Replay, learned.Arguments, learned.Blanks, learned.Said = false, "", nil, routine.TypedPassword+"."
+		case !learned.Replay:
+			learned.Arguments, learned.Blanks, learned.Said = "", nil, "Used "+s.tool+"." // What it returned then is no answer now.
+		case openBlanks(&learned, task, &values):
+		case s.tool == typeTool:
+			learned.Replay, learned.Said = false, "Typed a text that was worked out on the way."
+		default:
+			learned.Replay, learned.Said = false, "Used "+s.tool+", with a value that was worked out on the way."
 		}
+		learned.Settle(traces)
 		steps = append(steps, learned)
 	}
-	return key, steps, slices.ContainsFunc(steps, func(s routine.Step) bool { return s.Replay })
+	return steps
+}
+
+// remember adds to a step's meta what routines need of it.
+func (p *policy) remember(stored *meta, call message.Call) {
+	stored.Step, stored.Routine = p.describeStep(call, stored.Password), p.move.routine
+	// A reply that did not fit the screen was meant to act too.
+	tool, _, _ := strings.Cut(p.problem, ":")
+	stored.Gesture = p.move.perform != nil || (p.own[tool] && tool != finishTool && tool != runTool)
+	if last := tail(p.task.steps, 1); len(last) == 1 && last[0].Step != nil && last[0].Step.Works() && p.before != nil && len(p.task.entered()) > 0 {
+		stored.Traces = new(append([]string{}, routine.Traces(p.before, p.view, p.task.entered())...))
+	}
+	var finish finishArgs
+	if call.Name == finishTool && p.Driver == nil && json.Unmarshal([]byte(call.Arguments), &finish) == nil && finish.succeeded() {
+		stored.Doubt = p.task.doubt(p.view)
+	}
 }
 
 // describeStep is what a routine needs to know of the step in progress, beyond its call.
-func (p *policy) describeStep(tool string) *routine.Step {
-	m := p.move
+func (p *policy) describeStep(call message.Call, password bool) *routine.Step {
+	m, given, entered := p.move, decode(call.Arguments), p.task.entered()
 	if m.uncovers {
 		return nil
 	}
 	digest := sha256.Sum256([]byte(wording(p.view)))
-	described := &routine.Step{Mark: m.mark(p.view), Replay: m.perform != nil || tool == waitTool, Wording: fmt.Sprintf("%x", digest[:8])}
+	described := &routine.Step{
+		Mark: m.mark(p.view), Aims: aimsOf(p.view, m.target, given), Anywhere: m.anywhere, Wording: fmt.Sprintf("%x", digest[:8]), Alarms: alarms(p.view, entered),
+		// Without a list, nothing says what a touch would do, and a picture does not show that a price has changed.
+		Replay: (m.perform != nil || call.Name == waitTool) && (m.anywhere || len(p.view.Elements) > 0),
+	}
+	if said := strings.Join(p.task.messages, "\n"); !password && len(valueKeys(call.Name)) > 0 {
+		described.Blanks = typedBlanks(p.view, m.target, call.Name, given)
+	} else if !password && len(m.path) == 1 {
+		described.Blanks = rowBlank(p.view, m.target, said+"\n"+strings.Join(p.values, "\n"), entered)
+	}
+	_, named := described.Row()
+	described.Page = routine.NewPage(p.view, m.target, named, entered)
+	described.Page.Leaves = m.anywhere || call.Name == waitTool || keyOf(call.Arguments) == android.Back
+	if p.repeats != nil {
+		described.Page.Traces = p.repeats.Page.Traces
+	}
 	within := image.Rectangle{Max: p.view.Display}
 	if m.target != nil {
 		within = m.target.Bounds
 	}
 	described.Touch = shares(m.path, within)
-	// Without a list, nothing says what a touch would do, and a picture does not show that a price has changed.
-	described.Replay = described.Replay && (m.anywhere || len(p.view.Elements) > 0)
 	return described
 }
 

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"sidepocket/backend/base/lists"
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/message"
@@ -89,6 +90,9 @@ func coerce(tool agent.Tool, arguments string) string {
 	}
 	for name, value := range fields {
 		fields[name] = convert(value, schema.Properties[name].Type)
+		if values, ok := value.([]any); ok && tool.Name == runTool {
+			fields[name] = lists.Map(values, func(each any) any { return convert(each, "string") })
+		}
 	}
 	entries, _ := fields["fields"].([]any)
 	for _, each := range entries {

@@ -3,6 +3,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -71,8 +72,8 @@ type policy struct {
 	own map[string]bool
 	// apps is read once a run, or until that works.
 	apps []string
-	// routine holds the steps that were found under routineFor.
-	routine    []routine.Step
+	// routine is the one that the model chose, or that was found under routineFor.
+	routine    routine.Kept
 	routineFor routine.Key
 	// outrun is true when the last gesture was dropped because the screen had changed.
 	outrun bool
@@ -87,6 +88,13 @@ type policy struct {
 	view    *screen.View
 	seenAt  time.Time
 	picture []byte
+	// task is as it stood before the step, and before is the last step's view.
+	task   record
+	before *screen.View
+	// offered is the routines that the model may choose from. values fills the blanks of the one in use, and repeats is its step.
+	offered []routine.Kept
+	values  []string
+	repeats *routine.Step
 	// chosen says who chose the step, move is its gesture if it has one, and problem why it became a wait.
 	chosen  meta
 	move    move
@@ -143,7 +151,8 @@ func (p *policy) Ended(history []message.Message) *agent.Outcome {
 
 func (p *policy) Request(ctx context.Context, history []message.Message) (agent.Request, error) {
 	task := readRecord(history)
-	p.chosen = meta{}
+	replay := p.replayOf(ctx, task)
+	p.chosen, p.task, p.before, p.values, p.repeats = meta{}, task, p.view, replay.values, nil
 	if p.Lease != nil {
 		if err := p.observe(ctx); err != nil {
 			return agent.Request{}, err
@@ -157,18 +166,11 @@ func (p *policy) Request(ctx context.Context, history []message.Message) (agent.
 		call, err := p.nextOrder(ctx)
 		return agent.Request{Decided: replyWith(call)}, err
 	}
-	replay := p.replayOf(ctx, task)
-	if call, index := replay.find(p.view); call != nil {
-		// A step that no longer fits, or that has come to look final, is the model's.
-		if _, _, err := p.normalise(*replyWith(call)); err == nil && !p.move.final {
-			if p.chosen = (meta{By: byRoutine, Replayed: index}); p.move.uncovers {
-				p.chosen.Replayed-- // The tap itself is still to come.
-			}
-			return agent.Request{Decided: replyWith(call)}, nil
-		}
+	if call := p.replayed(replay); call != nil {
+		return agent.Request{Decided: replyWith(call)}, nil
 	}
 	text := prompt{
-		task: task, view: p.view, apps: p.apps, vision: p.setup.Model.Vision, maxSteps: p.MaxSteps, hint: replay.hint(), isSkill: p.IsSkill,
+		task: task, view: p.view, apps: p.apps, vision: p.setup.Model.Vision, maxSteps: p.MaxSteps, hint: cmp.Or(p.offer(ctx, task), replay.hint()), isSkill: p.IsSkill,
 	}
 	if p.Compact {
 		p.mayAnswer = task.hasActed()
@@ -210,7 +212,8 @@ func (p *policy) Read(reply agent.Reply) message.Message {
 	if view := p.view; view != nil {
 		stored.App, stored.Screen, stored.Locked, stored.Final = view.App, view.Signature(), view.Locked, p.move.final
 		stored.Password = p.entersPassword(call)
-		stored.Touch, stored.Step = shares(p.move.path, image.Rectangle{Max: view.Display}), p.describeStep(call.Name)
+		stored.Touch = shares(p.move.path, image.Rectangle{Max: view.Display})
+		p.remember(&stored, call)
 	}
 	answer.Meta, _ = json.Marshal(stored) // Plain data.
 	return answer

@@ -44,6 +44,13 @@ type meta struct {
 	Locked bool `json:"locked,omitempty"`
 	// Password marks a step that puts something into a password field.
 	Password bool `json:"password,omitempty"`
+	// Gesture marks a step that was meant to act on the phone. Routine is the one that the model chose in it.
+	Gesture bool  `json:"gesture,omitempty"`
+	Routine int64 `json:"routine,omitempty"`
+	// Doubt says why a finish's success is in doubt.
+	Doubt string `json:"doubt,omitempty"`
+	// Traces is what the step before, if that did any work, has added to the screen.
+	Traces *[]string `json:"traces,omitempty"`
 	// Step is what a routine needs of it.
 	Step *routine.Step `json:"step,omitempty"`
 }

@@ -52,6 +52,7 @@ func Tools() []agent.Tool {
 		agent.NewTool("shell", "Run a command in the phone's shell. Not for taps or typing.", prepareShell),
 		agent.NewTool(authTool, "Have the person approve, do or supply something on the phone. capability is one of: "+capabilities+".", prepareAuth).
 			Briefly("Ask the person for a password, a code or a payment."),
+		runRoutineTool(),
 	}
 	for i := range tools {
 		tools[i].Offered = func(session agent.Session) bool { return session.Phone != kinds.NoPhone }
@@ -101,11 +102,16 @@ type finishArgs struct {
 
 func (f finishArgs) succeeded() bool { return f.Success == nil || *f.Success }
 
-func prepareFinish(_ context.Context, _ agent.Invocation, args finishArgs) (agent.Action, error) {
+func prepareFinish(_ context.Context, call agent.Invocation, args finishArgs) (agent.Action, error) {
 	if strings.TrimSpace(args.Message) == "" {
 		return agent.Action{}, errors.New("the message is empty")
 	}
 	return agent.Action{Effect: agent.Effect{Kind: agent.Harmless}, Run: func(context.Context) (agent.Result, error) {
+		if p, ok := call.Policy.(*policy); ok {
+			if doubt := readRecord(call.History).putBack(p.MaxSteps); doubt != "" {
+				return agent.Errorf("Not finished, because %s. Go by the screen: put that right, or finish with what is true.", doubt), nil
+			}
+		}
 		return agent.Textf("%s", args.Message), nil
 	}}, nil
 }

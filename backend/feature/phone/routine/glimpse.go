@@ -1,0 +1,4 @@
+package routine
+
+// Glimpse is a screen's pixels.
+type Glimpse struct{}

@@ -1,0 +1,84 @@
+package task
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"sidepocket/backend/feature/phone/routine"
+	"sidepocket/backend/feature/phone/screen"
+)
+
+// longestAlarm is the most characters of a text that still reads as an app's complaint, and not as an article.
+const longestAlarm = 120
+
+var alarmWords = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\b(?:could ?n.t|could not|can.?t|cannot|unable to|failed|error|invalid|incorrect|try again|went wrong|is required|not (?:saved|sent|delivered)|` +
+		`no se (?:pudo|puede)|erro|erreur|impossible de|fehler|fehlgeschlagen|errore|mislukt|gagal|hata)\b|ошибка|не удалось|失败|失敗|错误|錯誤|エラー|실패|오류`)
+})
+
+// alarms counts the texts that tell of a failure. What the task itself has typed tells of none.
+func alarms(view *screen.View, entered []string) (count int) {
+	for _, e := range view.Elements {
+		if e.Kind == screen.Text && len([]rune(e.Label)) <= longestAlarm && alarmWords().MatchString(routine.Without(e.Label, entered...)) {
+			count++
+		}
+	}
+	return count
+}
+
+// lastAction finds the last step since the person wrote that was meant to do something on the phone.
+func (r record) lastAction() (index int, ok bool) {
+	for i, s := range slices.Backward(r.attempt()) {
+		if s.Gesture || (s.tool == authTool && s.By != byApp) { // The person may have done the rest.
+			return r.fresh + i, s.Gesture && s.By != byApp
+		}
+	}
+	return 0, false
+}
+
+// doubt says how the task's last action has visibly failed, or is "".
+func (r record) doubt(view *screen.View) string {
+	index, ok := r.lastAction()
+	if !ok || view == nil {
+		return ""
+	}
+	last := r.steps[index]
+	switch {
+	case last.failed:
+		return "your last action was not carried out"
+	case last.Step == nil:
+		return "your last action only closed the keyboard"
+	case last.Step.Page.Leaves:
+		return ""
+	case last.Step.Alarms < alarms(view, r.entered()) && last.App == view.App:
+		return "the screen has shown an error since your last action"
+	case last.Screen.Same(view.Signature()) && len(view.Elements) > 0 && last.expectsChange():
+		return "the screen is just as it was before your last action"
+	case strings.Contains(prompt{view: view}.readBack(last), "does not hold"):
+		return "the field does not hold what you typed"
+	}
+	return ""
+}
+
+// expectsChange is true for a tap on a control and for typing that shows.
+func (s step) expectsChange() bool {
+	target := s.Step.Target
+	if target == nil || s.Password {
+		return false
+	}
+	if len(s.Step.Touch) == 2 {
+		return !slices.Contains([]screen.Kind{screen.Text, screen.Picture, screen.Field, screen.List, screen.Radio}, target.Kind)
+	}
+	return s.tool == typeTool && decode(s.arguments)["replace"] != true
+}
+
+// putBack is the doubt with which the finish in progress goes back to the model, which happens once for an action.
+func (r record) putBack(maxSteps int) string {
+	index, ok := r.lastAction()
+	if !ok || len(r.attempt()) >= maxSteps || slices.ContainsFunc(r.steps[index:len(r.steps)-1], func(s step) bool { return s.Doubt != "" }) {
+		return ""
+	}
+	return r.steps[len(r.steps)-1].Doubt
+}
