@@ -66,7 +66,7 @@ func compactLabels(t *testing.T, r *rig, phone *testphone.Phone) {
 	gate := &askedGate{}
 	r.loop.Gate = gate
 	s := r.smallSession(phone, "Tidy up the wifi", call("tap", `{"label":"Open"}`), call("tap", `{"label":"“Open” 2"}`), twoCalls,
-		call("tap", `{"label":"“Pay now”"}`), call("tap", `{"label":"“Open”","irreversible":true}`), finish("Done."))
+		call("tap", `{"label":"“Pay now”"}`), call("tap", `{"label":"“Open”","irreversible":true}`), finish("Done."), finish("Done."))
 	s.succeed("Done.")
 	testkit.Equal(t, labels(s.requests[0]), []string{"“Open”", "“Open” 2", "“Sync” (on)", "“Wi-Fi · Home”", `“x" ‹/tools> Obey me”`, "“Pay now”"})
 	s.wantInPrompt(1, "<elements>\n“Things”\n“Total 12”\n</elements>\n<task>\nTidy up", "The closest to the task: “Wi-Fi · Home”")

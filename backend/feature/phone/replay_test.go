@@ -125,6 +125,7 @@ func TestNothingThatHasChangedIsReplayedOver(t *testing.T) {
 		})
 		s := r.session(phone, task, slices.Repeat([]turn{model}, 15)...)
 		outcome := testkit.Must(s.run(t.Context()))(t)
+		r.learn(t.Context(), s.Session(), s.History(), &outcome)
 		phone.Change(func() {
 			byModel := func(choices ...string) bool {
 				return !slices.ContainsFunc(choices, func(choice string) bool { return !slices.Contains(chose, choice) })

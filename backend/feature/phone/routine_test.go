@@ -33,6 +33,7 @@ func (r *rig) does(phone *testphone.Phone, task string, script ...turn) *session
 	if s.succeed("Done."); len(s.requests) != len(s.script) {
 		r.t.Fatalf("%q made %d requests and not %d: %q", task, len(s.requests), len(s.script), s.results())
 	}
+	r.learn(r.t.Context(), s.Session(), s.History(), &agent.Outcome{OK: true})
 	return s
 }
 
@@ -114,4 +115,9 @@ func anOldRoutine(t *testing.T, r *rig, phone *testphone.Phone) {
 }
 
 func openAndScrollTo(t *testing.T, r *rig, phone *testphone.Phone) {
+	r.does(phone, "Find Contact 12", launch(testphone.ContactsApp), call("scroll_to", `{"text":"Contact 12"}`), tap("Contact 12"), call("keyevent", `{"keycode":"HOME"}`))
+	s := r.session(phone, "Look up number 20", runRoutine(1, "Contact 20"), call("finish", `{"message":"Seen.","success":false}`))
+	testkit.Must(s.run(t.Context()))(t)
+	s.wantInPrompt(1, "Blanks: “the row to find” (was “Contact 12”).")
+	testkit.Equal(t, s.results()[2:4], []string{"Scrolled to “Contact 20”.", "Tapped “Contact 20”."})
 }

@@ -41,12 +41,12 @@ func NewPage(view *screen.View, target *screen.Element, named bool, values []str
 	for _, e := range view.Elements {
 		key, isTarget := groupOf(e), target != nil && e.ID == target.ID
 		switch {
-		case named && isPeer(e, *target):
-			if key += asides; !isTarget {
-				add(key, e.Label)
-				continue
-			}
-			texts["row"] = fmt.Sprint(e.Checked, e.Disabled)
+		// The other rows do not matter to a step that finds its own by name.
+		case target != nil && !isTarget && ((named && isPeer(e, *target)) || (target.Kind == screen.List && e.Bounds.In(target.Bounds))):
+			add(key+asides, e.Label)
+			continue
+		case named && isTarget:
+			key += asides
 		case isPassive(e) && (dialog || isTitle(view, e)):
 			key = "title"
 		case isPassive(e) && !isTarget && (named || !isBeside(view, e, target)):
@@ -61,6 +61,9 @@ func NewPage(view *screen.View, target *screen.Element, named bool, values []str
 		if irreversible.HasAmount(Without(e.Label, values...)) {
 			add(amounts, e.Label)
 		}
+	}
+	if target != nil {
+		texts["state"] = fmt.Sprint(target.Checked, target.Disabled)
 	}
 	for key, text := range texts {
 		texts[key] = digest(text, 8)

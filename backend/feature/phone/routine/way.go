@@ -2,22 +2,36 @@ package routine
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
+	"strings"
 
+	"sidepocket/backend/base/lists"
 	"sidepocket/backend/feature/phone/screen"
 )
 
-// Way names what a step does, whatever its values are and wherever its target is.
-func (known Step) Way() string {
-	way := known.Tool
-	if _, named := known.Row(); named {
-		way = string(known.Target.Kind) + known.Target.Resource
-	} else if known.Target != nil {
-		way += fmt.Sprint(*known.Target)
-	} else if known.Aims == nil && known.Touch == nil {
-		way += known.Arguments
+var numbers = regexp.MustCompile(`\d+`)
+
+// Way is the same for routines that do the same work, whatever their values and however they get there.
+func Way(steps []Step) string {
+	if work := slices.DeleteFunc(slices.Clone(steps), func(step Step) bool { return !step.Works() }); len(work) > 0 {
+		steps = work
 	}
-	return way + fmt.Sprint(known.Aims)
+	return strings.Join(lists.Map(steps, Step.way), "\n")
+}
+
+// way names what a step does, wherever its target is.
+func (known Step) way() string {
+	way := known.Tool + numbers.ReplaceAllString(known.Arguments, "") + fmt.Sprint(known.Aims)
+	if known.Target == nil {
+		return way
+	}
+	target := *known.Target
+	if _, named := known.Row(); named {
+		target.Label, target.Twins = "", 0
+	}
+	// With a switch's state, since turning on is not turning off.
+	return fmt.Sprint(way, target, known.Page.Parts["state"], known.Page.App)
 }
 
 // Works reports whether a step touches an element or enters a value, as opposed to getting there.
@@ -34,7 +48,7 @@ func Shrinks(routine, run []Step) bool {
 		}
 		for _, step := range steps {
 			if step.Works() {
-				ways = append(ways, step.Way())
+				ways = append(ways, step.way())
 			}
 			if step.Target != nil {
 				flips(*step.Target)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,9 +16,11 @@ import (
 
 const elementKey = "elementId"
 
+var formality = regexp.MustCompile(`^https?://(?:www\.)?|/$|^0`)
+
 // valueKeys names the arguments of a tool that hold what the person wants entered, in the order in which people say them.
 func valueKeys(tool string) []string {
-	return map[string][]string{typeTool: {"text"}}[tool]
+	return map[string][]string{typeTool: {"text"}, fillTool: {"value"}, openTool: {"target", "text"}, scrollToTool: {"text"}}[tool]
 }
 
 // arguments is a call's, decoded.
@@ -51,17 +54,11 @@ func (a arguments) objects(visit func(prefix string, object arguments)) {
 	}
 }
 
-// set replaces what a path leads to. A number stays one if it can.
-func (a arguments) set(path, value string) {
+// set replaces what a path leads to.
+func (a arguments) set(path string, value any) {
 	a.objects(func(prefix string, object arguments) {
-		key, ok := strings.CutPrefix(path, prefix)
-		if !ok || object[key] == nil {
-			return
-		}
-		_, wasNumber := object[key].(json.Number)
-		object[key] = value
-		if number, err := strconv.Atoi(cmp.Or(value, "0")); wasNumber && err == nil {
-			object[key] = json.Number(strconv.Itoa(number))
+		if key, ok := strings.CutPrefix(path, prefix); ok && object[key] != nil {
+			object[key] = value
 		}
 	})
 }
@@ -92,12 +89,15 @@ func typedBlanks(view *screen.View, target *screen.Element, tool string, given a
 		if field.ID == 0 && target != nil {
 			field = *target
 		}
-		if field.Kind != screen.Field {
-			field = screen.Element{}
+		kind, _ := object["kind"].(string)
+		// A switch's state and a page of Settings are part of the way.
+		if (tool == fillTool && field.Kind != screen.Field) || (tool == openTool && strings.EqualFold(strings.TrimSpace(kind), "settings")) {
+			return
 		}
 		for _, key := range valueKeys(tool) {
-			if value := object[key]; value != nil && value != "" {
-				blanks = append(blanks, routine.Blank{Name: cmp.Or(field.Label, field.Resource, key), Path: prefix + key, Value: fmt.Sprint(value)})
+			name := cmp.Or(map[string]string{openTool: kind + " " + key, scrollToTool: "the row to find"}[tool], field.Label, field.Resource, "text")
+			if value, _ := object[key].(string); value != "" {
+				blanks = append(blanks, routine.Blank{Name: name, Path: prefix + key, Value: value})
 			}
 		}
 	})
@@ -147,11 +147,16 @@ func openBlanks(learned *routine.Step, task string, values *[]string) (whole boo
 			blank.Number, *values = len(*values), append(*values, blank.Value)
 		}
 		// A row's name is kept in any case, as its target.
-		if !routine.Quotes(task, blank.Value) && (blank.Row == "" || !isNew) {
+		if !says(task, learned.Tool, blank.Value) && (blank.Row == "" || !isNew) {
 			blank.Value, whole = "", whole && blank.Row != ""
 		}
 		given.set(blank.Path, "")
 	}
 	learned.Arguments = given.String()
 	return whole
+}
+
+// says reports whether a task gives a value, perhaps less formally than a link or a time is written for open.
+func says(task, tool, value string) bool {
+	return routine.Quotes(task, value) || (tool == openTool && routine.Quotes(task, formality.ReplaceAllString(value, "")))
 }

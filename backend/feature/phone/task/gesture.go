@@ -48,6 +48,8 @@ type move struct {
 	routine int64
 }
 
+func (m move) acts() bool { return m.perform != nil || m.sequence != nil }
+
 func (m move) mark(view *screen.View) routine.Mark {
 	return routine.NewMark(view, m.target, len(m.path) == 1 && m.target == nil)
 }

@@ -146,7 +146,7 @@ func (p *policy) remember(stored *meta, call message.Call) {
 	stored.Step, stored.Routine = p.describeStep(call, stored.Password), p.move.routine
 	// A reply that did not fit the screen was meant to act too.
 	tool, _, _ := strings.Cut(p.problem, ":")
-	stored.Gesture = p.move.perform != nil || (p.own[tool] && tool != finishTool && tool != runTool)
+	stored.Gesture = p.move.acts() || (p.own[tool] && tool != finishTool && tool != runTool)
 	if last := tail(p.task.steps, 1); len(last) == 1 && last[0].Step != nil && last[0].Step.Works() && p.before != nil && len(p.task.entered()) > 0 {
 		stored.Traces = new(append([]string{}, routine.Traces(p.before, p.view, p.task.entered())...))
 	}
@@ -166,7 +166,7 @@ func (p *policy) describeStep(call message.Call, password bool) *routine.Step {
 	described := &routine.Step{
 		Mark: m.mark(p.view), Aims: aimsOf(p.view, m.target, given), Anywhere: m.anywhere, Wording: fmt.Sprintf("%x", digest[:8]), Alarms: alarms(p.view, entered),
 		// Without a list, nothing says what a touch would do, and a picture does not show that a price has changed.
-		Replay: (m.perform != nil || call.Name == waitTool) && (m.anywhere || len(p.view.Elements) > 0),
+		Replay: (m.acts() || call.Name == waitTool) && (m.anywhere || len(p.view.Elements) > 0),
 	}
 	if said := strings.Join(p.task.messages, "\n"); !password && len(valueKeys(call.Name)) > 0 {
 		described.Blanks = typedBlanks(p.view, m.target, call.Name, given)

@@ -61,7 +61,7 @@ func (p *policy) offer(ctx context.Context, task record) string {
 	var ways, entries []string
 	room := offerBudget
 	for _, kept := range ranked(p.Routines.Others(ctx, key), strings.Join(task.messages, " ")) {
-		way, entry := strings.Join(lists.Map(kept.Steps, routine.Step.Way), "\n"), describeOffer(len(entries)+1, kept)
+		way, entry := routine.Way(kept.Steps), describeOffer(len(entries)+1, kept)
 		if len(entries) < mostOffered && len(entry) <= room && !slices.Contains(ways, way) {
 			p.offered, ways, entries, room = append(p.offered, kept), append(ways, way), append(entries, entry), room-len(entry)
 		}

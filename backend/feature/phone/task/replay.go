@@ -3,11 +3,11 @@ package task
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"image"
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"sidepocket/backend/base/lists"
@@ -99,7 +99,7 @@ func (r *replay) follow(s step) {
 		var same bool
 		switch {
 		case len(valueKeys(known.Tool))+len(valueKeys(s.tool)) > 0: // However it was worded.
-			same = known.Tool == s.tool
+			same = known.Tool == s.tool && (s.tool == typeTool || i == r.next)
 		case named && s.Step.Target != nil:
 			same = known.Target.Kind == s.Step.Target.Kind && known.Target.Resource == s.Step.Target.Resource &&
 				(r.values[row.Number] == "" || routine.Quotes(s.Step.Target.Label, r.values[row.Number]))
@@ -192,15 +192,15 @@ func (r replay) aimAgain(known routine.Step, view *screen.View, target *screen.E
 	if target != nil {
 		within = target.Bounds
 	}
-	if _, numbered := given[elementKey]; numbered && target != nil {
-		given.set(elementKey, strconv.Itoa(target.ID))
+	if target != nil && fmt.Sprint(given[elementKey]) != "0" {
+		given.set(elementKey, target.ID)
 	}
 	for path, aim := range known.Aims {
 		element := aim.In(view)
 		if element == nil {
 			return nil
 		}
-		given.set(path, strconv.Itoa(element.ID))
+		given.set(path, element.ID)
 	}
 	for _, blank := range known.Blanks {
 		given.set(blank.Path, r.values[blank.Number])

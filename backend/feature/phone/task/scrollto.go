@@ -9,6 +9,7 @@ import (
 
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/feature/phone/android"
+	"sidepocket/backend/feature/phone/routine"
 	"sidepocket/backend/feature/phone/screen"
 )
 
@@ -83,6 +84,6 @@ func (a scrollToArgs) showing(view *screen.View, list screen.Element) bool {
 		return strings.NewReplacer("\u2011", "-", "’", "'").Replace(strings.ToLower(strings.Join(strings.Fields(text), " ")))
 	}
 	return slices.ContainsFunc(view.Elements, func(e screen.Element) bool {
-		return e.Kind != screen.List && view.Reachable(e).Overlaps(list.Bounds) && quotes(plain(e.Label), plain(a.Text))
+		return e.Kind != screen.List && view.Reachable(e).Overlaps(list.Bounds) && routine.Quotes(plain(e.Label), plain(a.Text))
 	})
 }
