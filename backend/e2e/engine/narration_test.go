@@ -72,7 +72,7 @@ func twentyStepsOnOneScreen(t *testing.T, a *phoneApp) {
 	})
 	var steps []line
 	for i := range 10 {
-		steps = append(steps, does("tap", args{"x": 100 + i, "y": 1000}), does("tap_element", args{"elementId": 90 + i}))
+		steps = append(steps, does("tap_element", args{"elementId": 90 + i}), does("tap", args{"x": 100 + i, "y": 1000}))
 	}
 	id, requests := a.task("Poke about", append(steps, finishes("Done."))...)
 	if asked := len(a.requests(progressor)); requests != 21 || asked < 1 || asked > 3 || len(a.reports(id)) > 3 {
