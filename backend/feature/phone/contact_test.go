@@ -153,7 +153,7 @@ func aCheck(t *testing.T, r *rig, phone *testphone.Phone) {
 func coveredButton(t *testing.T, r *rig, phone *testphone.Phone) {
 	phone.Show([]byte(`<hierarchy><node bounds="[0,0][720,1440]"><node text="Open" clickable="true" bounds="[0,900][720,1000]"/>`+
 		`<node text="Offer" clickable="true" bounds="[0,800][720,1440]"/></node></hierarchy>`), nil)
-	s := r.session(phone, "Open it", tap("Open"), finish("No."))
+	s := r.session(phone, "Open it", tap("Open"), finish("No."), finish("No."))
 	s.succeed("No.")
 	testkit.Contains(t, s.results()[0], "would land on “Offer”")
 	testkit.Equal(t, phone.Inputs(), nil)

@@ -99,7 +99,8 @@ func TestNothingThatHasChangedIsReplayedOver(t *testing.T) {
 
 		var chose []string
 		began := false
-		model := lazily(func(prompt string) (next turn) {
+		model := func(prompt string) agent.Reply {
+			var next turn
 			phone.Change(func() {
 				choice := "finish"
 				switch next = finish("Sent."); {
@@ -121,8 +122,8 @@ func TestNothingThatHasChangedIsReplayedOver(t *testing.T) {
 				}
 				chose, began = append(chose, choice), true
 			})
-			return next
-		})
+			return next(prompt)
+		}
 		s := r.session(phone, task, slices.Repeat([]turn{model}, 15)...)
 		outcome := testkit.Must(s.run(t.Context()))(t)
 		r.learn(t.Context(), s.Session(), s.History(), &outcome)

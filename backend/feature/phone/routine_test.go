@@ -1,7 +1,6 @@
 package phone
 
 import (
-	"encoding/json"
 	"fmt"
 	"testing"
 
@@ -12,17 +11,23 @@ import (
 )
 
 func TestRoutines(t *testing.T) {
-	scenarios(t, map[string]func(*testing.T, *rig, *testphone.Phone){
+	tests := map[string]func(*testing.T, *rig, *testphone.Phone){
 		"new values": newValues, "a switch that is right": aSwitchThatIsRight, "a cut": aCut, "a false success": aFalseSuccess,
 		"an old routine": anOldRoutine, "open and scroll_to": openAndScrollTo,
-	})
+	}
+	for name, test := range tests {
+		tests[name] = func(t *testing.T, r *rig, phone *testphone.Phone) {
+			phone.Fail(testphone.CaptureFails) // Pictures are slow, and the known screens' tests have them.
+			test(t, r, phone)
+		}
+	}
+	scenarios(t, tests)
 }
 
 func launch(app string) turn { return call("launch_app", fmt.Sprintf(`{"packageName":%q}`, app)) }
 
 func runRoutine(number int, values ...string) turn {
-	arguments, _ := json.Marshal(map[string]any{"routine": number, "values": append([]string{}, values...)})
-	return call("run_routine", string(arguments))
+	return callWith("run_routine", object{"routine": number, "values": values})
 }
 
 // does runs a task with routines on. It must use up its script, to which a finish is added.
@@ -40,13 +45,8 @@ func (r *rig) does(phone *testphone.Phone, task string, script ...turn) *session
 func (r *rig) routines() []routine.Routine { return testkit.Must(r.Routines.List(r.t.Context()))(r.t) }
 
 func newValues(t *testing.T, r *rig, phone *testphone.Phone) {
-	fill := func(prompt string) turn {
-		title, _ := testphone.ElementID(prompt, "Title")
-		body, _ := testphone.ElementID(prompt, "Body")
-		return call("fill", fmt.Sprintf(`{"fields":[{"elementId":%d,"value":"Shopping"},{"elementId":%d,"value":"buy milk"}]}`, title, body))
-	}
 	phone.Open(testphone.NotesApp)
-	r.does(phone, "Write a note that says buy milk", lazily(fill), tap("Save"))
+	r.does(phone, "Write a note that says buy milk", fill("Title", "Shopping", "Body", "buy milk"), tap("Save"))
 
 	// It shares no word with the first, begins in another app, and has a title that the page has too.
 	phone.Open(testphone.ShopApp)
@@ -60,10 +60,6 @@ func newValues(t *testing.T, r *rig, phone *testphone.Phone) {
 	testkit.Must(s.run(t.Context()))(t)
 	s.wantInPrompt(2, "there is no routine 2; they are numbered from 1 to 1")
 	s.wantInPrompt(3, "as many values as it has blanks, which is 2, and got 1")
-}
-
-func lazily(choose func(prompt string) turn) turn {
-	return func(prompt string) agent.Reply { return choose(prompt)(prompt) }
 }
 
 func aSwitchThatIsRight(t *testing.T, r *rig, phone *testphone.Phone) {
@@ -120,4 +116,9 @@ func openAndScrollTo(t *testing.T, r *rig, phone *testphone.Phone) {
 	testkit.Must(s.run(t.Context()))(t)
 	s.wantInPrompt(1, "Blanks: “the row to find” (was “Contact 12”).")
 	testkit.Equal(t, s.results()[2:4], []string{"Scrolled to “Contact 20”.", "Tapped “Contact 20”."})
+
+	phone.InstallEverydayApps()
+	r.does(phone, "Set an alarm for 7:30 named Gym", open("alarm", "07:30", "Gym"))
+	r.does(phone, "Alarm at nine, for work", runRoutine(1, "09:00", "Work")).wantInPrompt(1, "Blanks: “alarm target” (was “07:30”), “alarm text” (was “Gym”).")
+	testkit.Equal(t, phone.Saved(), []string{"Alarm: 7, 30, Gym", "Alarm: 9, 0, Work"})
 }

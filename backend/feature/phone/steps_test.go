@@ -115,7 +115,7 @@ func surprises(t *testing.T, r *rig, phone *testphone.Phone) {
 		after(func() { phone.FailTimes(testphone.TabIsText, 1) }, fill("City", "Oslo", "Postcode", "0150")),
 		after(atNextDump(func() { r.Touched(phone.Serial) }), fill("Street", "High")),
 		after(atNextDump(func() { phone.Stage(testphone.ShopApp, "Offer", []string{"field: Coupon"}) }), typeInto("Full name", object{"text": "Ann"})),
-		typeInto("Coupon", object{"text": "Ann"}), finish("No."))
+		typeInto("Coupon", object{"text": "Ann"}), finish("No."), finish("No."))
 	s.succeed("No.")
 	testkit.Equal(t, s.results()[1:6], []string{
 		"Failed: “Street” holds “Min”, not what was typed. It stopped there, having set “Full name” to “”.",
@@ -145,7 +145,7 @@ func scrollingTo(t *testing.T, r *rig, phone *testphone.Phone) {
 	phone.SetContacts(strings.Fields("Al Anna B C D E F G H I J K L Ann M N O P"))
 	phone.Open(testphone.ContactsApp)
 	s := r.session(phone, "Find them", call("scroll_to", `{"text":"ann"}`), call("scroll_to", `{"text":"Al"}`),
-		call("scroll_to", `{"text":"Al","up":true}`), call("scroll_to", `{"text":"Zoe","up":true}`), finish("Found."))
+		call("scroll_to", `{"text":"Al","up":true}`), call("scroll_to", `{"text":"Zoe","up":true}`), finish("Found."), finish("Found."))
 	s.succeed("Found.")
 	s.wantInPrompt(2, "Scrolled to “ann”.", "button “Ann”")
 	s.wantInPrompt(3, "down to the end of the list has those words")

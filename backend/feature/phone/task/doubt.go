@@ -46,7 +46,7 @@ func (r record) doubt(view *screen.View) string {
 	}
 	last := r.steps[index]
 	switch {
-	case last.failed:
+	case last.failed && !last.mayHaveHappened():
 		return "your last action was not carried out"
 	case last.Step == nil:
 		return "your last action only closed the keyboard"
@@ -61,6 +61,9 @@ func (r record) doubt(view *screen.View) string {
 	}
 	return ""
 }
+
+// mayHaveHappened is true for a step that was cut off. Only the screen can tell how it went.
+func (s step) mayHaveHappened() bool { return strings.Contains(s.result, " It was not repeated.") }
 
 // expectsChange is true for a tap on a control and for typing that shows.
 func (s step) expectsChange() bool {
