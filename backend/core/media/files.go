@@ -55,3 +55,12 @@ func (s Store) saveFiles(from, session int64, m message.Message) (_ message.Mess
 	}
 	return m, nil
 }
+
+// ReadBrought gives the content of a file that work brought back.
+func (s Store) ReadBrought(file message.Brought) ([]byte, error) {
+	data, err := s.read(file.Session, filePrefix+filepath.Base(file.File))
+	if err == nil && data == nil {
+		err = fault.New(fault.NotFound, "That file went with its task's session, which was deleted.").Fix("Ask for it again.")
+	}
+	return data, err
+}

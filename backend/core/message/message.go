@@ -107,7 +107,8 @@ type Report struct {
 	Stage    Stage  `json:"stage"`
 	Subagent bool   `json:"subagent,omitempty"`
 	// Reason is why the work failed, in its own words, when the Note's text is a narrator's.
-	Reason string `json:"reason,omitempty"`
+	Reason string    `json:"reason,omitempty"`
+	Files  []Brought `json:"files,omitempty"`
 }
 
 // Stage is how far reported work has come.

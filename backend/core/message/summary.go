@@ -10,7 +10,7 @@ import (
 func (c Call) Summary() string {
 	var arguments map[string]any
 	_ = json.Unmarshal([]byte(c.Arguments), &arguments) // Broken arguments leave the name alone.
-	for _, name := range []string{"command", "pattern", "glob", "path", "text", "packageName", "keycode", "action", "message",
+	for _, name := range []string{"command", "pattern", "glob", "path", "text", "appName", "packageName", "target", "keycode", "action", "message",
 		"script", "query", "question", "instruction", "task", "url"} {
 		if value, ok := arguments[name].(string); ok && value != "" {
 			return safetext.Line(c.Name+" "+value, 200)

@@ -14,7 +14,7 @@ import (
 // report is a run's end as a Note. Whether it succeeded is taken from the run, whatever a narrator says.
 func (e Ended) report(narration string) message.Message {
 	note := message.New(message.Note, cmp.Or(narration, e.Text))
-	note.Report = &message.Report{Session: e.Session, Title: e.Title, Stage: message.Succeeded}
+	note.Report = &message.Report{Session: e.Session, Title: e.Title, Stage: message.Succeeded, Files: e.Files}
 	switch {
 	case e.Stopped:
 		note.Report.Stage = message.Stopped

@@ -43,6 +43,9 @@ func (s *Runner) run(ctx context.Context, id int64, key string, live *liveState)
 		outcome = agent.Outcome{Text: runErr.Error(), Kind: fault.KindOf(runErr), Broken: true}
 	}
 	ended := Ended{Session: id, Key: key, Title: j.session.Title, OK: outcome.OK, Stopped: stopped, Text: outcome.Text, Quiet: outcome.Quiet}
+	if history := j.History(); len(history) > 0 && runErr == nil && history[len(history)-1].Role == message.Tool {
+		ended.Files = history[len(history)-1].Brought(id)
+	}
 	for _, hooks := range s.Registry.Hooks() {
 		if hooks.BeforeEnd != nil {
 			hooks.BeforeEnd(ctx, j.Session(), j.History(), &outcome)

@@ -153,11 +153,12 @@ func (Live) EventName() string { return "live" }
 type Ended struct {
 	Session int64 `json:"session"`
 	// Key is that of the post that began the run, or "" for a recovered one.
-	Key     string `json:"-"`
-	Title   string `json:"title"`
-	OK      bool   `json:"ok"`
-	Stopped bool   `json:"stopped"`
-	Text    string `json:"text"`
+	Key     string            `json:"-"`
+	Title   string            `json:"title"`
+	OK      bool              `json:"ok"`
+	Stopped bool              `json:"stopped"`
+	Text    string            `json:"text"`
+	Files   []message.Brought `json:"files,omitempty"`
 	// Quiet is true for an end that nobody needs to hear of.
 	Quiet bool `json:"quiet,omitempty"`
 }

@@ -99,7 +99,7 @@ func TestAnMCPClientDrivesThePhone(t *testing.T) {
 	testkit.Equal(t, phone.Field("Title"), "it's $5")
 
 	// On a real phone a permission is the person's to give.
-	testkit.Contains(t, c.call("launch_app", object{"packageName": testphone.CameraApp}), "Opened "+testphone.CameraApp, "stopped at an authorisation")
+	testkit.Contains(t, c.call("launch_app", object{"packageName": testphone.CameraApp}), "Opened “Camera”", "stopped at an authorisation")
 	testkit.Equal(t, []any{phone.Permission(), len(server.Requests())}, []any{"", 0})
 
 	phone.Open(testphone.SettingsApp)
@@ -151,7 +151,7 @@ func TestMCPClientsShareThePhonesQueue(t *testing.T) {
 	testkit.Equal(t, phone.App(), testphone.SettingsApp)
 	close(thinking)
 	testkit.Check(t, task.Wait())
-	testkit.Contains(t, <-results, "Opened "+testphone.NotesApp)
+	testkit.Contains(t, <-results, "Opened “Notes”")
 	testkit.Lacks(t, fmt.Sprint(phone.Commands()), testphone.BankApp)
 
 	// A client that is killed lets go, in the middle of a whole task too.

@@ -115,7 +115,7 @@ func anOrder(t *testing.T, a *phoneApp) {
 	// By number, by a point, and by a stroke too short to be one.
 	id := a.begin("Order it", opens(testphone.ShopApp), taps("Place order"), does("tap", args{"x": 100, "y": 310}),
 		does("swipe", args{"x1": 100, "y1": 310, "x2": 101, "y2": 311}), taps("Place order"), finishes("Ordered."))
-	testkit.Contains(t, a.approval().Reason, "Tap “Place order” in com.example.shop?")
+	testkit.Contains(t, a.approval().Reason, "Tap “Place order” in Shop?")
 	for request := 2; request <= 5; request++ {
 		testkit.Eventually(t, "the next try", func() bool { return len(a.requests(stepper)) == request })
 		testkit.Equal(t, []any{len(a.approval().Effect.Question.Picture) > 0, a.phone.Orders()}, []any{true, 0})

@@ -99,7 +99,7 @@ func afterAQuestion(t *testing.T, a *phoneApp) {
 	id := a.begin("Open something", opens(testphone.SettingsApp), does("ask_user", args{"question": "Go on?"}), presses("HOME"), finishes("Done."))
 	a.answer(guard.Answer{Allow: true, Text: "Yes"})
 	a.wait(id)
-	testkit.Equal(t, a.routines()[0].Steps, []string{"Opened com.android.settings."})
+	testkit.Equal(t, a.routines()[0].Steps, []string{"Opened “Settings”."})
 }
 
 func aNotedValue(t *testing.T, a *phoneApp) {

@@ -13,7 +13,8 @@ import (
 	"sidepocket/backend/testkit/testphone"
 )
 
-const mostText, mostPicture = 26_000, 200_000
+// mostUsual is for a screen of the test phone, and mostText for the most crowded real one.
+const mostUsual, mostText, mostPicture = 20_000, 30_000, 200_000
 
 // sizeOf is a step request on the wire: the bytes of its picture, and of all the rest.
 func sizeOf(request modelserver.Request) (text, picture int) {
@@ -72,7 +73,7 @@ func TestTheSizeOfAStep(t *testing.T) {
 			}
 		},
 		"step 100": func(t *testing.T, a *phoneApp) {
-			if tenth, hundredth, _ := a.aHundredSteps(); hundredth > tenth {
+			if tenth, hundredth, _ := a.aHundredSteps(); hundredth > tenth || tenth > mostUsual {
 				t.Errorf("step 10 has %d bytes, and step 100 has %d", tenth, hundredth)
 			}
 		},

@@ -56,7 +56,7 @@ func (s *Service) prepareFile(call agent.Invocation, args arguments, c *chrome, 
 		if err = folder.WriteOver(root, name, nil, data, 0o644); errors.Is(err, folder.ErrChanged) {
 			return agent.Errorf("Not done: a file of that name was made just now. Save again."), nil
 		} else if err == nil {
-			_ = markDownloaded(path) // Some file systems hold no marks.
+			_ = folder.MarkDownloaded(path) // Some file systems hold no marks.
 		}
 		return agent.Textf("Saved %d bytes in the folder, as %s.", len(data), quote(filepath.ToSlash(name))), err
 	}}, nil

@@ -34,6 +34,7 @@ func (s *Service) begin(ctx context.Context, setup agent.Setup) (agent.Policy, e
 		}
 	}
 	options := task.Options{Clock: s.options.Clock, MaxSteps: s.maxSteps.Get(), Grid: s.usesGrid(setup.Model.Ref), Secrets: s.Secrets}
+	options.Labels = s.labelsOf
 	if task.Driven(setup.Session) {
 		return s.beginDriven(ctx, setup, options)
 	}
@@ -44,6 +45,7 @@ func (s *Service) begin(ctx context.Context, setup agent.Setup) (agent.Policy, e
 	if setup.Session.Person() == agent.Owner {
 		s.options.Workspace.Record(prompt)
 	}
+	options.BuiltIn, options.Zone = s.installBuiltIn(setup.Session, prompt), s.options.Workspace.Space(setup.Session.Person()).Profile().Location()
 	options.Specs, options.Compact = prompt.Tools, prompt.Mode == task.CompactPrompt
 	options.System, options.IsSkill = prompt.System, func(file string) bool {
 		file = folder.Resolve(setup.Session.Folder, file)
@@ -90,6 +92,9 @@ func (s *Service) Prompt(setup agent.Setup) workspace.Prompt {
 			lines = append(lines, skill.Line())
 		}
 		prompt.SkillsText = strings.Join(lines, "\n")
+		if prompt.Mode != task.CompactPrompt && setup.Session.Phone != kinds.NoPhone {
+			s.offerBuiltIn(&prompt)
+		}
 	}
 	if prompt.Mode == task.CompactPrompt {
 		prompt.Tools = task.CompactSpecs(setup, len(prompt.Skills) > 0)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sidepocket/backend/base/deps"
+	"sidepocket/backend/base/folder"
 	"sidepocket/backend/base/keychain"
 	"sidepocket/backend/base/setting"
 	"sidepocket/backend/core/agent"
@@ -54,6 +55,8 @@ type Service struct {
 	opened *setting.Value[[]string]
 	// withPIN lists the phones whose PIN is in the keychain and has not been refused.
 	withPIN *setting.Value[[]string]
+	// labels holds what each phone calls its apps, by serial.
+	labels  *setting.Value[map[string]labelList]
 	watcher watcher
 	// drivers holds a task.Driver by the key of the message that it drives.
 	drivers sync.Map
@@ -83,6 +86,7 @@ func New(options Options) *Service {
 		defaultPhone: setting.Define(options.Settings, defaultPhoneKey, "", nil),
 		maxSteps:     setting.Define(options.Settings, "agent.maxSteps", defaultMaxSteps, checkMaxSteps),
 		withPIN:      setting.Private[[]string](options.Settings, "phone.withPIN", nil),
+		labels:       setting.Private[map[string]labelList](options.Settings, "phone.labels", nil),
 		watcher:      watcher{resume: make(chan struct{}, 1)},
 		nudges:       func() <-chan time.Time { return time.Tick(nudgePace) },
 		scrcpy:       sdk.Scrcpy(options.Getenv),
@@ -99,7 +103,7 @@ func (s *Service) Module() agent.Module {
 	}
 	return agent.Module{
 		Name: "phone", Close: s.Close, Kinds: []agent.Kind{kind}, Models: []agent.Model{driverModel{}}, Tools: append(task.Tools(), task.InstallTool()),
-		Hooks: agent.Hooks{AfterTool: s.redact, BeforeEnd: s.learn},
+		Hooks: agent.Hooks{AfterTool: s.redact, BeforeEnd: s.learn, Readable: func(string) []string { return []string{folder.Resolve("", s.skillsDir())} }},
 	}
 }
 

@@ -1,12 +1,15 @@
 package phone
 
 import (
+	"cmp"
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"sidepocket/backend/core/agent"
+	"sidepocket/backend/feature/phone/task"
 	"sidepocket/backend/testkit"
 	"sidepocket/backend/testkit/testphone"
 )
@@ -48,7 +51,7 @@ func dumps(phone *testphone.Phone) int {
 func TestFewerSteps(t *testing.T) {
 	tests := map[string]func(*testing.T, *rig, *testphone.Phone){
 		"replacing": replacing, "a password by its number": passwordByNumber, "a form": aForm, "surprises": surprises,
-		"opening": opening, "scrolling to a row": scrollingTo,
+		"opening": opening, "scrolling to a row": scrollingTo, "names without labels": guessedNames,
 	}
 	for name, test := range tests {
 		tests[name] = func(t *testing.T, r *rig, phone *testphone.Phone) {
@@ -151,4 +154,35 @@ func scrollingTo(t *testing.T, r *rig, phone *testphone.Phone) {
 	s.wantInPrompt(3, "down to the end of the list has those words")
 	s.wantInPrompt(4, "Scrolled to “Al”.", "button “Al”")
 	s.wantInPrompt(5, "up to the start of the list")
+}
+
+func guessedNames(t *testing.T, r *rig, phone *testphone.Phone) {
+	phone.InstallEverydayApps()
+	s := r.session(phone, "Open them", call("launch_app", `{"packageName":"clock"}`), call("launch_app", `{"packageName":"Tetris"}`), finish("Open."))
+	s.succeed("Open.")
+	s.wantInPrompt(2, "Opened “Clock”.", "App: "+testphone.ClockApp)
+	s.wantInPrompt(3, "no app is called “Tetris”")
+	testkit.Equal(t, s.history[1].Calls()[0].Summary(), "launch_app Clock")
+}
+
+func TestAppsGoByTheirLabels(t *testing.T) {
+	server := testphone.StartServer(t)
+	phone, jar := server.Plug(t), filepath.Join(testphone.InstallScrcpy(t, "3.3.1"), "../share/scrcpy/scrcpy-server")
+	r := newRig(t, func(name string) string {
+		return cmp.Or(map[string]string{"SCRCPY_SERVER_PATH": jar}[name], server.Getenv(name))
+	})
+	const long = "Einstellungen von Beispiel.de und mehr"
+	phone.Fail(testphone.CaptureFails)
+	phone.SetLabel(testphone.SettingsApp, long)
+	phone.SetLabel(testphone.ShopApp, "Bank")
+	launch := func(name string) turn { return callWith("launch_app", object{"packageName": name}) }
+	s := r.session(phone, "Open them", launch(long), launch("bank"), launch("Bank ("+testphone.ShopApp+")"), finish("Open."))
+	s.succeed("Open.")
+	s.wantInPrompt(2, "“Notes”", "Opened “"+long+"”.", "It is called “"+long+"”.")
+	s.wantInPrompt(3, "several apps have that name")
+	testkit.Equal(t, task.StoryOf(s.history).Steps[3].App, "Bank ("+testphone.ShopApp+")")
+
+	r.session(phone, "In English", launch("Settings"), finish("Open.")).succeed("Open.")
+	listings := strings.Count(strings.Join(phone.Commands(), " "), "list_apps")
+	testkit.Equal(t, []any{phone.App(), listings, phone.Files()["/data/local/tmp/sidepocket-scrcpy.jar"]}, []any{testphone.SettingsApp, 1, ""})
 }

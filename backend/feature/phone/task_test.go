@@ -48,7 +48,7 @@ func everyTool(t *testing.T, r *rig, phone *testphone.Phone) {
 		call("long_press", `{"x":10,"y":10}`), call("wait", `{"durationMs":2500}`), call("keyevent", `{"keycode":3}`), finish("Both are on."))
 	s.succeed("Both are on.")
 	want := []string{
-		"Opened com.android.settings.", "Tapped “Wi-Fi”.", "Swiped from (320, 1000) to (320, 400).", "Tapped “Battery saver” at (320, 1160).",
+		"Opened “Settings”.", "Tapped “Wi-Fi”.", "Swiped from (320, 1000) to (320, 400).", "Tapped “Battery saver” at (320, 1160).",
 		"Long-pressed at (10, 10).", "Waited 2.5 s.", "Pressed Home.", "Both are on.",
 	}
 	if !slices.Equal(s.results(), want) || !phone.Switch("Wi-Fi") || !phone.Switch("Battery saver") || phone.App() != testphone.LauncherApp {

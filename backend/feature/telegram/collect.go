@@ -97,6 +97,9 @@ func (g *gateway) collectEntries(ctx context.Context) (more bool, err error) {
 		for _, reader := range accounts {
 			if reader.hears(h) {
 				messages = append(messages, messagesTo(reader.chat, h.Session, g.word(ctx, reader, h))...)
+				for _, file := range h.Message.Brought(h.Session) {
+					messages = append(messages, outgoing{chat: reader.chat, session: h.Session, File: &file})
+				}
 			}
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/lists"
 	"sidepocket/backend/base/notice"
+	"sidepocket/backend/core/message"
 	"sidepocket/backend/core/people"
 )
 
@@ -37,6 +38,8 @@ type outgoing struct {
 	Buttons keyboard `json:"buttons,omitempty"`
 	// Picture makes it a caption: of its ask's screenshot, or of the one kept under this key.
 	Picture string `json:"picture,omitempty"`
+	// File is sent in place of a text.
+	File *message.Brought `json:"file,omitempty"`
 	// ReplyTo is the message that it quotes.
 	ReplyTo int `json:"replyTo,omitempty"`
 }
@@ -157,12 +160,23 @@ func (g *gateway) post(closing context.Context, l outgoing, picture []byte) (int
 	}
 	var sent *models.Message
 	var err error
-	if picture != nil {
+	var data []byte
+	if l.File != nil {
+		if data, _ = g.Media.ReadBrought(*l.File); len(data) == 0 { // Telegram takes no empty file.
+			l.Text = "(" + l.File.Name + " is empty, or no longer stored.)"
+		}
+	}
+	switch {
+	case len(data) > 0:
+		sent, err = g.api.SendDocument(ctx, &bot.SendDocumentParams{
+			ChatID: l.chat, Document: &models.InputFileUpload{Filename: notInFileNames().ReplaceAllString(l.File.Name, "_"), Data: bytes.NewReader(data)},
+		})
+	case picture != nil:
 		sent, err = g.api.SendPhoto(ctx, &bot.SendPhotoParams{
 			ChatID: l.chat, Photo: &models.InputFileUpload{Filename: "screen.jpg", Data: bytes.NewReader(picture)},
 			Caption: l.Text, CaptionEntities: l.Entities, ReplyMarkup: buttons,
 		})
-	} else {
+	default:
 		if l.Picture != "" {
 			l.Text += "\n(The picture is gone. /screen takes a new one.)"
 		}

@@ -100,8 +100,10 @@ func (p *program) follow(ctx context.Context, start func() (started, error)) err
 func (f *follower) withFamily(p *program, r result, quiet bool) result {
 	family, _ := p.app.Sessions.Family(context.Background(), r.Session) // The session's own result stands without.
 	root, _ := p.app.Sessions.Get(context.Background(), r.Session)
+	brought := slices.Clone(f.endings[r.Session].Files)
 	for _, member := range family {
 		ended, heard := f.endings[member.ID]
+		brought = append(brought, ended.Files...)
 		if f.isChild(member.ID) {
 			r.Cost += member.Cost
 		}
@@ -114,6 +116,9 @@ func (f *follower) withFamily(p *program, r result, quiet bool) result {
 			}
 			r.OK, r.Text = r.OK && ended.OK, strings.TrimSpace(r.Text+"\n\n"+ended.Text)
 		}
+	}
+	for _, each := range brought {
+		r.Files = append(r.Files, file{each.Name, p.app.Media.FilePath(each.Session, each.File)})
 	}
 	return r
 }

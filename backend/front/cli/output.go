@@ -20,6 +20,13 @@ type result struct {
 	Session int64   `json:"session"`
 	Text    string  `json:"text"`
 	Cost    float64 `json:"cost"`
+	Files   []file  `json:"files,omitempty"`
+}
+
+// file is one that a task brought back, with where it is stored.
+type file struct {
+	Name string `json:"name"`
+	Path string `json:"path"`
 }
 
 // output shows work as it goes. A write fails only when the caller is gone, which its context reports.
@@ -150,6 +157,9 @@ func (o *textOutput) notice(n notice.Notice) {
 
 func (o *textOutput) result(r result) {
 	o.endStream()
+	for _, each := range r.Files {
+		o.aside(each.Name + " is stored as " + each.Path)
+	}
 	if !r.OK || r.Text == o.shown {
 		return
 	}

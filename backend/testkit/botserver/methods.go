@@ -2,6 +2,7 @@ package botserver
 
 import (
 	"encoding/json"
+	"fmt"
 	"image"
 	_ "image/jpeg" // Screenshots.
 	"math"
@@ -43,6 +44,13 @@ func (s *Server) call(method string, r *http.Request) (any, *refusal) {
 		return nil, &refusal{code: http.StatusForbidden, description: "Forbidden: bot was blocked by the user"}
 	case method == "sendMessage" || method == "sendPhoto":
 		return s.send(user, method == "sendPhoto", r)
+	case method == "sendDocument":
+		file, header, err := r.FormFile("document")
+		if err != nil || header.Size == 0 {
+			return nil, s.broken("file must be non-empty")
+		}
+		defer file.Close()
+		return user.add(&Message{Text: fmt.Sprintf("[%s, %d bytes]", header.Filename, header.Size)}, Object{}), nil
 	}
 	m := user.find(number(r, "message_id"))
 	switch {

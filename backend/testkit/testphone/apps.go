@@ -82,6 +82,7 @@ type state struct {
 
 	everyday    everyday
 	afterCursor int
+	labels      map[string]string
 
 	staged  *stage
 	pressed []string
@@ -102,7 +103,7 @@ type state struct {
 func newState() state {
 	return state{
 		app: LauncherApp, on: map[string]bool{}, text: map[string]string{}, price: "$5.00", balance: "$1,240.50",
-		contacts: firstContacts(), keyboards: map[string]bool{OwnKeyboard: true}, ime: OwnKeyboard,
+		labels: map[string]string{}, contacts: firstContacts(), keyboards: map[string]bool{OwnKeyboard: true}, ime: OwnKeyboard,
 	}
 }
 

@@ -40,7 +40,12 @@ func (p *Phone) sync(stream io.ReadWriter) {
 				binary.LittleEndian.PutUint32(answer[4:], 0o100644)
 			}
 		case "RECV":
-			file := p.Files()[string(data)]
+			file, exists := p.Files()[string(data)]
+			if !exists {
+				const reason = "open failed: No such file or directory"
+				answer = append(binary.LittleEndian.AppendUint32([]byte("FAIL"), uint32(len(reason))), reason...)
+				break
+			}
 			answer = append(binary.LittleEndian.AppendUint32([]byte("DATA"), uint32(len(file))), file+"DONE\x00\x00\x00\x00"...)
 		case "SEND":
 			path = string(data[:max(strings.LastIndexByte(string(data), ','), 0)])

@@ -2,8 +2,10 @@ package testphone
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/binary"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -45,6 +47,9 @@ func (p *Phone) appProcess(ctx context.Context, args []string) result {
 	case args[3] != version:
 		return failure(1, "[server] ERROR: The server version ("+version+") does not match the client ("+args[3]+")")
 	}
+	if slices.Contains(args, "list_apps=true") && !strings.HasPrefix(version, "2.") {
+		return read(p, p.listApps)
+	}
 	// With other options the real one dials out, waits for more sockets, or sends a greeting.
 	for _, wanted := range []string{"tunnel_forward=true", "video=false", "audio=false", "send_device_meta=false", "send_dummy_byte=false"} {
 		if !slices.Contains(args, wanted) || read(p, func() bool { return p.strikes(ScrcpyCrashes) }) {
@@ -63,6 +68,22 @@ func (p *Phone) appProcess(ctx context.Context, args []string) result {
 		}
 	})
 	return result{}
+}
+
+// SetLabel renames an app, as another language would.
+func (p *Phone) SetLabel(app, label string) { p.locked(func() { p.state.labels[app] = label }) }
+
+// listApps pads each label to a column, and breaks the line after one that is longer.
+func (p *Phone) listApps() result {
+	text := "[server] INFO: Processing Android apps... (this may take some time)\n[server] INFO: List of apps:"
+	for _, app := range p.state.installed() {
+		label := cmp.Or(p.state.labels[app.pkg], app.name)
+		if len([]rune(label)) >= 30 {
+			label += "\n" + strings.Repeat(" ", 33)
+		}
+		text += fmt.Sprintf("\n - %-30s %s", label, app.pkg)
+	}
+	return printed("%s", text)
 }
 
 // acceptScrcpy gives the control socket of that name, or nil while nothing listens there.

@@ -10,6 +10,7 @@ import { isTask, useSession } from "../session/state";
 import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/CopyButton";
 import { attempt } from "../ui/toast";
+import { BroughtFiles } from "./BroughtFiles";
 
 const outcomes = {
   succeeded: { label: "Done", icon: CircleCheck, tone: "good" },
@@ -49,6 +50,7 @@ export function ReportView({ entry, report, task }: ReportProps) {
         <div className="stack">
           {report.reason && <Markdown text={report.reason} />}
           <Markdown text={text} />
+          <BroughtFiles entry={entry} />
         </div>
       )}
     </article>

@@ -31,6 +31,7 @@ import { Exact } from "../ui/Exact";
 import { formatTime } from "../ui/format";
 import { Picture } from "../ui/Picture";
 import { attempt } from "../ui/toast";
+import { BroughtFiles } from "./BroughtFiles";
 import { useFold } from "./folds";
 import { ReportView } from "./ReportView";
 import { metaOf, type Row } from "./rows";
@@ -125,6 +126,7 @@ function Answer({ text, entry }: { text: string; entry: Entry | null }) {
   return (
     <article className="message" aria-label="Answer" aria-busy={!entry}>
       <Markdown text={text} streaming={!entry} />
+      {entry && <BroughtFiles entry={entry} />}
       {endsTurn && <MessageActions entry={entry} text={text} />}
     </article>
   );

@@ -82,7 +82,7 @@ const tools = new Map<string, Tool>([
   ["open", { icon: AppWindow, verb: "Open", work: "phone", subject: ["kind", "target"] }],
   ["scroll_to", { icon: MoveVertical, verb: "Scroll to", work: "phone", subject: ["text"] }],
   ["keyevent", { icon: Keyboard, verb: "Press", work: "phone", subject: ["keycode"] }],
-  ["launch_app", { icon: AppWindow, verb: "Open", work: "phone", subject: ["packageName"] }],
+  ["launch_app", { icon: AppWindow, verb: "Open", work: "phone", subject: ["appName"] }],
   ["run_routine", { icon: Repeat, verb: "Run a routine", work: "phone", subject: [] }],
   ["wait", { icon: Hourglass, verb: "Wait", work: "phone", subject: [] }],
   ["finish", { icon: Flag, verb: "Finish", work: "phone", subject: [] }],

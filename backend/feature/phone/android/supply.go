@@ -90,3 +90,10 @@ func (p *Phone) SetLocation(ctx context.Context, latitude, longitude float64) er
 	}
 	return p.adb.Console(ctx, p.serial, fmt.Sprintf("geo fix %.7f %.7f", longitude, latitude))
 }
+
+// Pull reads a file of the phone that holds at most limit bytes.
+func (p *Phone) Pull(ctx context.Context, path string, limit int) ([]byte, error) {
+	ctx, cancel := within(ctx, pushLimit)
+	defer cancel()
+	return p.adb.Pull(ctx, p.serial, path, limit)
+}

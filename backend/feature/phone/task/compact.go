@@ -2,6 +2,7 @@ package task
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,6 +62,10 @@ func (p *policy) compactRequest(text prompt) agent.Request {
 		call, result := s.compactCall(), safetext.Line(s.result, maxResultLine)
 		if call.ID = fmt.Sprint("step", i+1); !p.own[s.tool] || result != s.result {
 			result = fenced("output", safetext.Middle(s.result, compactText))
+		}
+		var opened launchArgs
+		if s.tool == launchTool && !s.failed && json.Unmarshal([]byte(s.arguments), &opened) == nil {
+			result = "Opened " + opened.PackageName + "." // As its choices have it.
 		}
 		answer := message.New(message.Tool, result)
 		answer.Result = &message.Result{CallID: call.ID, Name: call.Name, IsError: s.failed}

@@ -49,7 +49,7 @@ func (p *policy) typeSecret(ctx context.Context, now *screen.View, app, secret s
 	field, focused := now.FocusedField()
 	switch {
 	case now.Locked || now.App != app:
-		return "", fmt.Errorf("nothing was typed, because %s is no longer in front. Go back to its field and ask again", app)
+		return "", fmt.Errorf("nothing was typed, because %s is no longer in front. Go back to its field and ask again", p.names().of(app))
 	case !focused && now.Keyboard.Empty():
 		return "", errors.New("nothing was typed, because no field has the focus. Tap the field and ask again")
 	}

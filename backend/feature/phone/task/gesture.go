@@ -86,7 +86,7 @@ func prepareGesture[G gesture](_ context.Context, call agent.Invocation, g G) (a
 
 func (p *policy) confirmation(m move) *agent.Question {
 	question := &agent.Question{
-		Kind: agent.Confirmation, Text: fmt.Sprintf("%s in %s? It may not be possible to take this back.", m.what, p.view.App),
+		Kind: agent.Confirmation, Text: fmt.Sprintf("%s in %s? It may not be possible to take this back.", m.what, p.names().of(p.view.App)),
 		Phone: p.setup.Session.Phone, Picture: p.picture,
 	}
 	if p.view.App != screen.UnknownApp {

@@ -35,17 +35,3 @@ func (a keyArgs) aim(view *screen.View) (move, error) {
 		perform: func(ctx context.Context, phone *android.Phone) error { return phone.Press(ctx, key) },
 	}, nil
 }
-
-type launchArgs struct {
-	PackageName string `json:"packageName"`
-}
-
-func (a launchArgs) aim(*screen.View) (move, error) {
-	if !screen.IsPackage(a.PackageName) {
-		return move{}, fmt.Errorf("%s is not a package name", safetext.Quoted(a.PackageName, 60))
-	}
-	return move{
-		done: "Opened " + a.PackageName + ".", anywhere: true,
-		perform: func(ctx context.Context, phone *android.Phone) error { return phone.Launch(ctx, a.PackageName) },
-	}, nil
-}

@@ -58,6 +58,9 @@ func (p *policy) normalise(reply agent.Reply) (call message.Call, dropped int, e
 	if err != nil {
 		return call, dropped, fmt.Errorf("%s: %w", call.Name, err)
 	}
+	if call.Name == launchTool {
+		arguments = p.withBothNames(arguments)
+	}
 	call.Arguments = string(arguments)
 	return call, dropped, nil
 }

@@ -45,7 +45,7 @@ func (p *policy) open(ctx context.Context) (*screen.View, error) {
 	defer group.Wait()
 	phone := p.Lease.Phone()
 	if p.apps == nil {
-		group.Go(func() { p.apps, _ = phone.Apps(ctx) }) // The prompt says when the list is missing.
+		group.Go(func() { p.readApps(ctx, phone) })
 	}
 	if p.view == nil {
 		group.Go(func() { _ = phone.RestoreKeyboard(ctx) }) // The next task tries again.

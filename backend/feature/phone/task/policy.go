@@ -18,6 +18,7 @@ import (
 	"sidepocket/backend/feature/phone/routine"
 	"sidepocket/backend/feature/phone/screen"
 	"sidepocket/backend/feature/phone/secret"
+	"sidepocket/backend/feature/phone/skills"
 )
 
 const (
@@ -54,6 +55,12 @@ type Options struct {
 	Compact bool
 	// IsSkill reports whether a path that the model read is a skill's file.
 	IsSkill func(path string) bool
+	// BuiltIn is the skills of which one may come with each step, unasked.
+	BuiltIn skills.Set
+	// Labels gives what a phone calls its apps, by package. It may be nil.
+	Labels func(ctx context.Context, serial string, phone *android.Phone, apps []string) map[string]string
+	// Zone is the person's time zone. It may be nil.
+	Zone *time.Location
 	// Grid makes coordinates run from 0 to 1000 on both axes.
 	Grid    bool
 	Secrets *secret.Keeper
@@ -71,7 +78,8 @@ type policy struct {
 	// own names the tools of this package, among those that other modules offer to tasks.
 	own map[string]bool
 	// apps is read once a run, or until that works.
-	apps []string
+	apps   []string
+	labels map[string]string
 	// routine is the one that the model chose, or that was found under routineFor.
 	routine    routine.Kept
 	routineFor routine.Key
@@ -178,6 +186,9 @@ func (p *policy) Request(ctx context.Context, history []message.Message) (agent.
 		p.specs = request.Tools
 		return request, nil
 	}
+	if text.labels, text.builtIn = p.labels, p.BuiltIn; p.Zone != nil {
+		text.today = p.Clock.Now().In(p.Zone).Format("\nToday is Monday, 2006-01-02.")
+	}
 	step := message.New(message.User, text.within(int(float64(p.setup.Model.Window)*stepBytesPerToken)))
 	if text.withPicture() {
 		step.Parts = append(step.Parts, message.Picture(jpeg, p.picture))
@@ -211,6 +222,7 @@ func (p *policy) Read(reply agent.Reply) message.Message {
 	stored.Worded = err == nil && len(message.Message{Parts: reply.Parts}.Calls()) == 0
 	if view := p.view; view != nil {
 		stored.App, stored.Screen, stored.Locked, stored.Final = view.App, view.Signature(), view.Locked, p.move.final
+		stored.AppName = p.names().of(view.App)
 		stored.Password = p.entersPassword(call)
 		stored.Touch = shares(p.move.path, image.Rectangle{Max: view.Display})
 		p.remember(&stored, call)

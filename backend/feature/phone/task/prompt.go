@@ -11,6 +11,7 @@ import (
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/feature/phone/screen"
+	"sidepocket/backend/feature/phone/skills"
 )
 
 // These keep a request from growing with its task. Budgets are in bytes, and other lengths in characters.
@@ -40,6 +41,10 @@ type prompt struct {
 	maxSteps int
 	hint     string
 	isSkill  func(path string) bool
+	// labels, builtIn and today are not for the compact set.
+	labels  map[string]string
+	builtIn skills.Set
+	today   string
 	// halved is how often the room for apps, outputs and labels was halved to fit a small window.
 	halved int
 }
@@ -66,7 +71,7 @@ func (p prompt) String() string {
 	for _, section := range [][2]string{
 		{"Apps", apps},
 		{"Earlier tasks, now finished", p.earlier()},
-		{"Task", p.messages() + p.answers()},
+		{"Task", p.messages() + p.answers() + p.today},
 		{"Skills that you have read", p.skills()},
 		{"Your notes", fenced("notes", p.task.notes())},
 		{"Recent steps, oldest first", p.history()},
@@ -138,6 +143,9 @@ func (p prompt) skills() string {
 		if block := safetext.FenceExact("skill", clip(s.result, room)); !slices.Contains(blocks, block) {
 			blocks, room = append(blocks, block), room-len(block)
 		}
+	}
+	if skill, fits := p.builtIn.For(strings.Join(p.task.messages, " ")); fits && len(blocks) == 0 {
+		return skill.Name + ":\n" + safetext.FenceExact("skill", skill.Body)
 	}
 	slices.Reverse(blocks)
 	return strings.Join(blocks, "\n")

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"sidepocket/backend/base/lists"
+	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/feature/phone/screen"
 )
 
@@ -23,23 +25,31 @@ func (p prompt) appList() string {
 		return "The phone would not list its apps. launch_app may still open one whose package name you know."
 	}
 	apps := p.appsWithin(appsBudget >> p.halved)
-	text := fenced("apps", strings.Join(apps, " "))
+	text := fenced("apps", strings.Join(lists.Map(apps, p.listed), " "))
 	if more := len(p.apps) - len(apps); more > 0 {
 		text += fmt.Sprintf("\n%d more are not listed; `pm list packages` in the shell names them.", more)
 	}
 	return text
 }
 
+// listed is an app's label where the phone gave one, which is shorter than its package and says more.
+func (p prompt) listed(app string) string {
+	if p.labels[app] == "" {
+		return app
+	}
+	return safetext.Quoted(appNames{p.apps, p.labels}.of(app), 300)
+}
+
 // appsWithin puts the apps that the task names first when not all fit in room bytes.
 func (p prompt) appsWithin(room int) []string {
 	apps := p.apps
-	if len(strings.Join(apps, " ")) > room {
+	if len(strings.Join(lists.Map(apps, p.listed), " ")) > room {
 		named := p.namedApps()
 		apps = slices.Concat(named, slices.DeleteFunc(slices.Clone(apps), func(app string) bool { return slices.Contains(named, app) }))
 	}
 	shown := 0
-	for ; shown < len(apps) && len(apps[shown]) < room; shown++ {
-		room -= len(apps[shown]) + 1
+	for ; shown < len(apps) && len(p.listed(apps[shown])) < room; shown++ {
+		room -= len(p.listed(apps[shown])) + 1
 	}
 	return apps[:shown]
 }
@@ -47,6 +57,9 @@ func (p prompt) appsWithin(room int) []string {
 func (p prompt) namedApps() []string {
 	task := strings.ToLower(strings.Join(p.task.messages, " "))
 	return slices.DeleteFunc(slices.Clone(p.apps), func(app string) bool {
+		if label := p.labels[app]; label != "" && strings.Contains(task, strings.ToLower(label)) {
+			return false
+		}
 		return !slices.ContainsFunc(strings.Split(strings.ToLower(app), ".")[1:], func(word string) bool {
 			return len(word) > 3 && word != "android" && strings.Contains(task, word)
 		})
@@ -68,6 +81,7 @@ func (p prompt) screen(room int) string {
 			lines = append(lines, line)
 		}
 	}
+	add(p.labels[v.App] != "", "It is called "+p.listed(v.App)+".")
 	black := v.Frame != nil && v.Frame.Black && len(v.Elements) > 0
 	add(p.withPicture() && !black, "The screenshot is attached, with each listed element outlined and numbered.")
 	add(p.withPicture() && black, "The screenshot is black because this app blocks screenshots. Work from the element list.")

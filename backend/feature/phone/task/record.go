@@ -28,6 +28,8 @@ type meta struct {
 	// App and Screen describe what the model was looking at.
 	App    string           `json:"app"`
 	Screen screen.Signature `json:"screen"`
+	// AppName is how a person is told of App.
+	AppName string `json:"appName,omitempty"`
 	// Problem says why the reply was replaced by a wait.
 	Problem string `json:"problem,omitempty"`
 	// Worded marks a finish that stands for an answer in words, which may tell of a failure.

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"strings"
 
 	"sidepocket/backend/core/message"
@@ -16,7 +17,7 @@ type Story struct {
 
 // StoryStep is one step of a Story.
 type StoryStep struct {
-	// App and Screen are what the step was chosen for.
+	// App, by its name, and Screen are what the step was chosen for.
 	App    string
 	Screen screen.Signature
 	// Call is the call in one line. Result is "" until it has run.
@@ -37,7 +38,7 @@ func StoryOf(history []message.Message) Story {
 			call = message.Call{Name: s.tool, Arguments: s.arguments}.Summary()
 		}
 		story.Steps = append(story.Steps, StoryStep{
-			App: s.App, Screen: s.Screen, Call: hide(call), Result: hide(s.result), Failed: s.failed, Replayed: s.By == byRoutine, Authorisation: s.tool == authTool,
+			App: cmp.Or(s.AppName, s.App), Screen: s.Screen, Call: hide(call), Result: hide(s.result), Failed: s.failed, Replayed: s.By == byRoutine, Authorisation: s.tool == authTool,
 		})
 	}
 	return story

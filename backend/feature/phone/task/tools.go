@@ -48,7 +48,7 @@ func Tools() []agent.Tool {
 		agent.NewTool(fillTool, "Set several fields and switches of this screen, checking each. Not for passwords.", prepareGesture[fillArgs]),
 		agent.NewTool(openTool, openDescription, prepareGesture[openArgs]),
 		agent.NewTool(keyTool, "Press a key, such as "+commonKeys+".", prepareGesture[keyArgs]),
-		agent.NewTool(launchTool, "Open an app from the list of apps.", prepareGesture[launchArgs]),
+		agent.NewTool(launchTool, "Open an app from the list of apps.", prepareLaunch),
 		agent.NewTool("shell", "Run a command in the phone's shell. Not for taps or typing.", prepareShell),
 		agent.NewTool(authTool, "Have the person approve, do or supply something on the phone. capability is one of: "+capabilities+".", prepareAuth).
 			Briefly("Ask the person for a password, a code or a payment."),
@@ -96,8 +96,9 @@ func milliseconds(count int, fallback, longest time.Duration) time.Duration {
 }
 
 type finishArgs struct {
-	Message string `json:"message" jsonschema:"For the person, with the result first"`
-	Success *bool  `json:"success,omitempty" jsonschema:"false if the task could not be done"`
+	Message string   `json:"message" jsonschema:"For the person, with the result first"`
+	Success *bool    `json:"success,omitempty" jsonschema:"false if the task could not be done"`
+	Files   []string `json:"files,omitempty" jsonschema:"To give the person: paths under /sdcard, or screen"`
 }
 
 func (f finishArgs) succeeded() bool { return f.Success == nil || *f.Success }
@@ -105,6 +106,9 @@ func (f finishArgs) succeeded() bool { return f.Success == nil || *f.Success }
 func prepareFinish(_ context.Context, call agent.Invocation, args finishArgs) (agent.Action, error) {
 	if strings.TrimSpace(args.Message) == "" {
 		return agent.Action{}, errors.New("the message is empty")
+	}
+	if len(args.Files) > 0 {
+		return prepareBringing(call, args)
 	}
 	return agent.Action{Effect: agent.Effect{Kind: agent.Harmless}, Run: func(context.Context) (agent.Result, error) {
 		if p, ok := call.Policy.(*policy); ok {

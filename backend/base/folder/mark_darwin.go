@@ -1,4 +1,4 @@
-package browser
+package folder
 
 import (
 	"fmt"
@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// markDownloaded quarantines a file, so that Gatekeeper checks it when it is opened.
-func markDownloaded(path string) error {
+// MarkDownloaded quarantines a file, so that Gatekeeper checks it when it is opened.
+func MarkDownloaded(path string) error {
 	return unix.Lsetxattr(path, "com.apple.quarantine", fmt.Appendf(nil, "0081;%08x;Sidepocket;", time.Now().Unix()), 0)
 }
