@@ -91,7 +91,7 @@ func (s *server) phone(ctx context.Context, named string) (*drive.Client, error)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.phones[serial] == nil {
-		s.phones[serial] = drive.Services{Runner: s.app.Runner, Phones: s.app.Phones, Clock: s.app.Clock}.Client(serial)
+		s.phones[serial] = drive.Services{Runner: s.app.Runner, Phones: s.app.Phones, Clock: s.app.Clock, Media: s.app.Media}.Client(serial)
 	}
 	return s.phones[serial], nil
 }

@@ -27,6 +27,10 @@ func (p *Phone) command(ctx context.Context, name string, args []string) result 
 		delay = map[string]time.Duration{
 			"uiautomator": p.latency.Dump, "screencap": p.latency.Screenshot, "dumpsys": p.latency.Dumpsys, "input": p.latency.Input,
 		}[name]
+		if delay > 0 && name == "input" && len(args) == 6 && args[0] == "swipe" { // It returns when the finger lifts.
+			lasts, _ := time.ParseDuration(args[5] + "ms")
+			delay += lasts
+		}
 		if name == "uiautomator" && p.strikes(DumpHangs) {
 			delay = forever
 		}

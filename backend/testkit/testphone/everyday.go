@@ -52,6 +52,15 @@ type everyday struct {
 // InstallEverydayApps adds a clock, messages, a dialler, a calendar, maps and a browser, and gives Contacts and Shop a form each.
 func (p *Phone) InstallEverydayApps() { p.locked(func() { p.state.everyday.installed = true }) }
 
+// Reset takes the phone to its home screen, and makes its apps forget what was done in them.
+func (p *Phone) Reset() {
+	p.locked(func() {
+		installed := p.state.everyday.installed
+		p.state = newState()
+		p.state.everyday.installed = installed
+	})
+}
+
 // Saved lists what those apps have saved, sent, called or shown, each as a form's title and values: "Alarm: 7, 30, Gym".
 func (p *Phone) Saved() []string {
 	return read(p, func() []string { return slices.Clone(p.state.everyday.saved) })

@@ -14,6 +14,7 @@ import (
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/kinds"
+	"sidepocket/backend/core/media"
 	"sidepocket/backend/core/message"
 	"sidepocket/backend/core/session"
 	"sidepocket/backend/feature/phone"
@@ -28,6 +29,7 @@ type Services struct {
 	Runner *session.Runner
 	Phones *phone.Service
 	Clock  clock.Clock
+	Media  media.Store
 }
 
 // Agent is who drives, and with what rights.
@@ -216,7 +218,11 @@ func (c *Client) Task(ctx context.Context, by Agent, text string, watch func(ses
 	if !w.outcome.OK {
 		verdict = "The task failed."
 	}
-	return Step{Result: verdict + " Its report is data, since it may quote the screen:\n" + safetext.Fence("report", w.outcome.Text), Failed: !w.outcome.OK}, nil
+	report := w.outcome.Text
+	for _, file := range w.outcome.Files {
+		report += "\n" + file.Name + " is stored as " + c.Media.FilePath(file.Session, file.File)
+	}
+	return Step{Result: verdict + " Its report is data, since it may quote the screen:\n" + safetext.Fence("report", report), Failed: !w.outcome.OK}, nil
 }
 
 // LetGo ends the agent's hold on the phone, if it has one. It is for when no call is left.

@@ -497,6 +497,12 @@ export namespace memory {
 
 export namespace message {
 	
+	export interface Brought {
+	    session: number;
+	    name: string;
+	    file: string;
+	    picture?: string;
+	}
 	export interface Call {
 	    id: string;
 	    name: string;
@@ -534,6 +540,7 @@ export namespace message {
 	    stage: string;
 	    subagent?: boolean;
 	    reason?: string;
+	    files?: Brought[];
 	}
 	export interface Part {
 	    kind: string;
@@ -767,6 +774,7 @@ export namespace session {
 	    ok: boolean;
 	    stopped: boolean;
 	    text: string;
+	    files?: message.Brought[];
 	    quiet?: boolean;
 	}
 	export interface Entry {

@@ -3,6 +3,7 @@
 import {bindings} from '../models';
 import {session} from '../models';
 import {agent} from '../models';
+import {message} from '../models';
 
 export function Archive(arg1:number,arg2:boolean):Promise<void>;
 
@@ -43,6 +44,8 @@ export function Rename(arg1:number,arg2:string):Promise<void>;
 export function SaveDraft(arg1:number,arg2:string):Promise<void>;
 
 export function SaveDraftPictures(arg1:number,arg2:Array<string>):Promise<void>;
+
+export function SaveFile(arg1:message.Brought):Promise<string>;
 
 export function Search(arg1:string):Promise<Array<session.Hit>>;
 

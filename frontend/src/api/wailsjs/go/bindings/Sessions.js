@@ -82,6 +82,10 @@ export function SaveDraftPictures(arg1, arg2) {
   return window['go']['bindings']['Sessions']['SaveDraftPictures'](arg1, arg2);
 }
 
+export function SaveFile(arg1) {
+  return window['go']['bindings']['Sessions']['SaveFile'](arg1);
+}
+
 export function Search(arg1) {
   return window['go']['bindings']['Sessions']['Search'](arg1);
 }
