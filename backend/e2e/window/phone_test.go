@@ -39,7 +39,13 @@ func TestAPhoneTaskChangesThePhone(t *testing.T) {
 	p.inspect("devices-empty")
 
 	phone := adb.NewPhone(t)
-	server.Answer(turnOnWiFi(phone))
+	server.Answer(func(request modelserver.Request) modelserver.Reply {
+		if phone.Switch("Wi-Fi") && len(request.Tools) > 0 {
+			return modelserver.Call("finish", object{"message": "Wi-Fi is **on** now.", "files": []string{"screen", "/sdcard/Download/Router manual.pdf"}})
+		}
+		return turnOnWiFi(phone)(request)
+	})
+	phone.PutFile("/sdcard/Download/Router manual.pdf", "%PDF")
 	p.Click("Address and port")
 	p.enter(phone.Serial)
 	p.Click("Make default")
@@ -54,6 +60,9 @@ func TestAPhoneTaskChangesThePhone(t *testing.T) {
 	p.awaitIn("[aria-label=Answer]", "Wi-Fi is on now.")
 	testkit.Equal(t, phone.Switch("Wi-Fi"), true)
 	p.Wait("[...document.querySelectorAll('.screens img')].filter(screen => screen.naturalWidth > 0).length === 3")
+	p.awaitIn(".brought", "Router manual.pdf")
+	p.Wait("document.querySelector('.brought img')?.naturalWidth === 640")
+	p.inspect("brought")
 	p.Click("css=.screens .thumbnail")
 	p.Wait("document.querySelector('.lightbox')")
 	p.inspect("lightbox")

@@ -158,11 +158,11 @@ func scrollingTo(t *testing.T, r *rig, phone *testphone.Phone) {
 
 func guessedNames(t *testing.T, r *rig, phone *testphone.Phone) {
 	phone.InstallEverydayApps()
-	s := r.session(phone, "Open them", call("launch_app", `{"packageName":"clock"}`), call("launch_app", `{"packageName":"Tetris"}`), finish("Open."))
+	s := r.session(phone, "Open them", call("launch_app", `{"packageName":"Tetris"}`), call("launch_app", `{"packageName":"clock"}`), finish("Open."))
 	s.succeed("Open.")
-	s.wantInPrompt(2, "Opened “Clock”.", "App: "+testphone.ClockApp)
-	s.wantInPrompt(3, "no app is called “Tetris”")
-	testkit.Equal(t, s.history[1].Calls()[0].Summary(), "launch_app Clock")
+	s.wantInPrompt(3, "Opened “Clock”.", "App: "+testphone.ClockApp)
+	s.wantInPrompt(2, "no app is called “Tetris”")
+	testkit.Equal(t, s.history[3].Calls()[0].Summary(), "launch_app Clock")
 }
 
 func TestAppsGoByTheirLabels(t *testing.T) {

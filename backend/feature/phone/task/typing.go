@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -79,6 +80,9 @@ func (a typeArgs) aim(view *screen.View) (move, error) {
 	m.sequence = func(ctx context.Context, p *policy) (string, error) {
 		s := &sequence{policy: p, now: view}
 		focused, err := s.focus(ctx, sighting{view, field})
+		if err == nil && a.Irreversible && !slices.Equal(amounts(s.now), amounts(view)) {
+			err = errors.New("an amount changed after the person's yes")
+		}
 		if err != nil {
 			return "", fmt.Errorf("nothing was typed, because %w", s.handOver(err))
 		}
