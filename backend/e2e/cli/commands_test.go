@@ -182,4 +182,16 @@ func TestAPhoneTask(t *testing.T) {
 	testkit.Equal(t, len(phone.Inputs()), 2)
 	steps := slices.DeleteFunc(server.Requests(), func(request modelserver.Request) bool { return len(request.Tools) == 0 })
 	testkit.Equal(t, steps[2].Last().Images, 1)
+
+	// A folder session has read the report of its task, so its own answer is the command's.
+	server.Answer(func(request modelserver.Request) modelserver.Reply {
+		switch {
+		case slices.Contains(request.Tools, "finish"):
+			return modelserver.Call("finish", object{"message": "It crashes.", "success": false})
+		case strings.Contains(request.Last().Text, "The task failed"):
+			return say("Fixed.")
+		}
+		return modelserver.Call("phone", object{"action": "task", "with": "Try the sign-up"})
+	})
+	testkit.Equal(t, r.Must("run", "Fix the sign-up"), "Fixed.\n")
 }

@@ -1,6 +1,7 @@
 package window_test
 
 import (
+	"strings"
 	"testing"
 
 	"sidepocket/backend/testkit"
@@ -66,4 +67,20 @@ func TestAPhoneTaskChangesThePhone(t *testing.T) {
 	p.Click("css=.screens .thumbnail")
 	p.Wait("document.querySelector('.lightbox')")
 	p.inspect("lightbox")
+	p.Press("Escape")
+
+	server.Answer(func(request modelserver.Request) modelserver.Reply {
+		if strings.Contains(string(request.Raw), "The screen now") {
+			return modelserver.Say("Settings is open.")
+		}
+		return modelserver.Call("phone", object{"action": "screen"})
+	})
+	p.Click("New session")
+	p.Click("Folder")
+	p.chooseFolder("~/project")
+	p.write("What does the phone show?")
+	p.Press("Return")
+	p.awaitIn("[aria-label=Answer]", "Settings is open.")
+	p.Wait("document.querySelector('.phone-panel img')?.naturalWidth > 0")
+	p.inspect("folder-phone")
 }

@@ -13,7 +13,7 @@ import (
 )
 
 // ASCIIOnlyNote is what people are told of a Device that is ASCIIOnly.
-const ASCIIOnlyNote = "Text with characters such as é or 中 cannot be typed on it yet. " +
+const ASCIIOnlyNote = "Text with characters such as é or ü cannot be typed on it yet. " +
 	"Get scrcpy's server in Menu → Devices, or with `sidepocket devices get-scrcpy`."
 
 // offerLimit lets a task that nobody watches go on without the download.

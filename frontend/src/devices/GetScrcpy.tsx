@@ -18,7 +18,7 @@ export function GetScrcpy() {
     <>
       <Callout
         level="warning"
-        message="Tasks cannot type characters such as é or 中 on this phone yet. That takes scrcpy’s server, a small free program. Nothing is installed on the phone."
+        message="Tasks cannot type characters such as é or ü on this phone yet. That takes scrcpy’s server, a small free program. Nothing is installed on the phone."
       >
         <Button icon={Download} busy={download.isPending} onClick={() => download.mutate()}>
           Download scrcpy’s server

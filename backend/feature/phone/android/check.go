@@ -171,11 +171,11 @@ func (t *trial) typing(ctx context.Context) (string, error) {
 	}
 	jar := findScrcpy(t.adb.Getenv)
 	if jar == "" {
-		return "", problem("Characters such as é or 中 cannot be typed. Get scrcpy's server in Menu → Devices, or with `sidepocket devices get-scrcpy`.")
+		return "", problem("Characters such as é or ü cannot be typed. Get scrcpy's server in Menu → Devices, or with `sidepocket devices get-scrcpy`.")
 	}
 	_, stop, err := t.startScrcpy(ctx, jar)
 	if err != nil {
-		return "", problem("scrcpy's server does not start on it, so characters such as é or 中 cannot be typed. Run `sidepocket devices get-scrcpy`, or install ADBKeyboard on the phone.")
+		return "", problem("scrcpy's server does not start on it, so characters such as é or ü cannot be typed. Run `sidepocket devices get-scrcpy`, or install ADBKeyboard on the phone.")
 	}
 	stop()
 	return "scrcpy's server starts, for text outside ASCII.", nil

@@ -1,7 +1,6 @@
 package drive
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -117,7 +116,7 @@ func (t *Tool) forget(session int64) error {
 // agentOf passes on no right that the session's work lacks.
 func agentOf(folder agent.Session) Agent {
 	return Agent{
-		Name: cmp.Or(folder.Title, "A session"),
+		Name: "The agent",
 		Post: session.Post{
 			Key: "phone:", Sender: folder.Requester, Via: message.ViaParent, Source: folder.ID, Parent: folder.ID, MaxMode: folder.MaxModeFor(folder.Mode), Env: folder.Env,
 		},
