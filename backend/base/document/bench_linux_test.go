@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -15,7 +16,7 @@ import (
 )
 
 // benchFile makes the test program read that file and end, so that its time and memory are those of a first use.
-const benchFile, benchCache, benchWhole = "DOCUMENT_BENCH_FILE", "DOCUMENT_BENCH_CACHE", "DOCUMENT_BENCH_WHOLE"
+const benchFile, benchCache, benchPart = "DOCUMENT_BENCH_FILE", "DOCUMENT_BENCH_CACHE", "DOCUMENT_BENCH_PART"
 
 func TestMain(m *testing.M) {
 	if os.Getenv(benchFile) == "" {
@@ -35,12 +36,12 @@ func readAlone(name string) error {
 	}
 	defer file.Close()
 	size, _ := file.Seek(0, io.SeekEnd)
-	d, err := Open(context.Background(), name, file, size, Options{Cache: os.Getenv(benchCache)})
+	d, err := Open(context.Background(), name, file, size, Options{Cache: os.Getenv(benchCache), Hurry: os.Getenv(benchPart) == "read"})
 	if err != nil {
 		return err
 	}
 	defer d.Close()
-	if os.Getenv(benchWhole) == "true" {
+	if os.Getenv(benchPart) == "whole" {
 		err = d.Lines(1, func(Line) bool { return true })
 	} else {
 		_, err = d.Excerpt(Place{}, 0, 48<<10)
@@ -51,13 +52,13 @@ func readAlone(name string) error {
 	return err
 }
 
-func measure(b *testing.B, name string, data []byte, whole bool, cache func() string) {
+func measure(b *testing.B, name string, data []byte, part string, cache func() string) {
 	path := testkit.WriteFile(b, b.TempDir(), name, string(data))
 	var processor time.Duration
 	peak := 0
 	for b.Loop() {
 		child := exec.CommandContext(b.Context(), os.Args[0])
-		child.Env = []string{benchFile + "=" + path, benchCache + "=" + cache(), fmt.Sprint(benchWhole, "=", whole)}
+		child.Env = []string{benchFile + "=" + path, benchCache + "=" + cache(), benchPart + "=" + part}
 		output, err := child.CombinedOutput()
 		if err != nil {
 			b.Fatal(err, string(output))
@@ -91,20 +92,27 @@ func longWorkbook(count int) []byte {
 	return workbookFile("", rows.String(), shared.String())
 }
 
-// BenchmarkDocument measures a new process that reads a first page, or all of a document as a search does.
+// BenchmarkDocument measures a new process that opens a file as read does, that waits for its first 48 KB, or that reads all of it as a search does.
+// A cold one has no compiled engine yet. Its processor time includes the compiler's if it waited for that, and its memory does not.
 func BenchmarkDocument(b *testing.B) {
 	cache := b.TempDir()
-	b.Run("first-pdf-ever/500-pages", func(b *testing.B) {
-		measure(b, "a.pdf", longPDF(500), false, func() string {
+	kept, empty := func() string { return cache }, b.TempDir
+	b.Run("cold/read/500-pages", func(b *testing.B) { measure(b, "a.pdf", longPDF(500), "read", empty) })
+	b.Run("cold/48-KB/500-pages", func(b *testing.B) { measure(b, "a.pdf", longPDF(500), "48-KB", empty) })
+	b.Run("compiler", func(b *testing.B) {
+		for b.Loop() {
 			testkit.Check(b, os.RemoveAll(cache))
-			return cache
-		})
+			child := exec.CommandContext(b.Context(), os.Args[0], compileFlag, cache)
+			testkit.Must(child.StdinPipe())(b)
+			testkit.Check(b, child.Run())
+			b.ReportMetric(float64((child.ProcessState.UserTime() + child.ProcessState.SystemTime()).Milliseconds()), "cpu-ms/op")
+			b.ReportMetric(float64(child.ProcessState.SysUsage().(*syscall.Rusage).Maxrss>>10), "peak-MB")
+		}
 	})
-	kept := func() string { return cache }
-	for _, part := range []string{"first-page", "whole"} {
+	for _, part := range []string{"read", "whole"} {
 		for _, times := range []int{1, 10} {
-			b.Run(fmt.Sprintf("%s/%d-pages", part, 50*times), func(b *testing.B) { measure(b, "a.pdf", longPDF(50*times), part == "whole", kept) })
-			b.Run(fmt.Sprintf("%s/%d-rows", part, 20_000*times), func(b *testing.B) { measure(b, "a.xlsx", longWorkbook(20_000*times), part == "whole", kept) })
+			b.Run(fmt.Sprintf("%s/%d-pages", part, 50*times), func(b *testing.B) { measure(b, "a.pdf", longPDF(50*times), part, kept) })
+			b.Run(fmt.Sprintf("%s/%d-rows", part, 20_000*times), func(b *testing.B) { measure(b, "a.xlsx", longWorkbook(20_000*times), part, kept) })
 		}
 	}
 }

@@ -42,6 +42,8 @@ type Options struct {
 	Cache string
 	// Mask, if given, hides secrets before text is cut or escaped, after which they could not be found.
 	Mask func(string) string
+	// Hurry is for a caller who can ask for more: while the PDF engine is not compiled, the excerpt of a long PDF ends early.
+	Hurry bool
 }
 
 // Line is one line of a document's text.
@@ -71,6 +73,8 @@ type Document struct {
 	page    func(number int, out *page) error
 	picture func(number int) ([]byte, error)
 	release func()
+	// slow is true while a caller in a hurry would wait for each page.
+	slow bool
 }
 
 // Is reports whether a file is for Open, given its first HeadBytes. Plain text under a document's name is not.
@@ -114,7 +118,7 @@ func Open(ctx context.Context, name string, data io.ReaderAt, size int64, option
 	case bytes.HasPrefix(head, []byte(oleMagic)):
 		err = d.otherFormat()
 	case bytes.Contains(head, []byte(pdfMagic)):
-		err = d.openPDF(io.NewSectionReader(data, 0, size), options.Cache)
+		err = d.openPDF(io.NewSectionReader(data, 0, size), pdfEngine, options)
 	default:
 		err = errors.New("it does not begin like a document")
 	}

@@ -143,7 +143,7 @@ func TestTurnedAndSparseTablesKeepTheirCells(t *testing.T) {
 		testkit.Contains(t, drawn(matrix, [][3]any{{0, 40, "Item"}, {80, 40, "Debit"}, {160, 40, "Credit"}, {0, 20, "Desk"}, {80, 20, "12"}, {0, 0, "Refund"}, {160, 0, "80"}}...),
 			"| Item | Debit | Credit |\n| Desk | 12 |  |\n| Refund |  | 80 |")
 	}
-	testkit.Contains(t, drawn("1 0 0 1", [][3]any{{0, 40, "Item"}, {0, 20, "Desk"}, {0, 0, "Chair"}, {120, 40, "Qty"}, {120, 20, "1"}, {120, 0, "2"}}...), "Qty\n1\n2")
+	testkit.Contains(t, drawn("1 0 0 1", [][3]any{{0, 40, "Item"}, {0, 20, "Desk"}, {0, 0, "Chair"}, {120, 40, "Qty"}, {120, 20, "1"}, {120, 0, "2"}}...), "| Item | Qty |\n| Desk | 1 |\n| Chair | 2 |")
 	testkit.Contains(t, drawn("1 0 0 1", [][3]any{{0, 20, "-"}, {120, 20, "5"}, {0, 0, "(12)"}, {120, 0, "3"}}...), "| - | 5 |\n| (12) | 3 |")
 	testkit.Contains(t, drawn(".8 .6 -.6 .8", [3]any{0, 0, "CONFIDENTIAL"}), "CONFIDENTIAL")
 	testkit.Contains(t, testkit.Must(read("a.pdf", pdfFile("BT /F 10 Tf 50 700 Td (Sum 120) Tj /F 6 Tf 4 Ts (1) Tj /F 10 Tf 0 Ts ( then 45) Tj ET")))(t), "Sum 120^1 then 45")

@@ -45,6 +45,9 @@ func (d *Document) Excerpt(from Place, limit, budget int) (Excerpt, error) {
 			line.Text = fmt.Sprintf("[… output left out; it is at page %d, offset %d …]", line.Page, line.Number)
 		}
 		full := text.Len()+len(line.Text) > budget || count == limit || (line.Number == 0 && len(excerpt.Scans) == maxScans)
+		if done := line.Page - from.Page; d.slow && line.Number == 0 && limit == 0 && done > 0 { // At this rate the rest would not fit anyway.
+			full = full || text.Len()/done*(d.Pages-from.Page+1) > 2*budget
+		}
 		if full && count > 0 {
 			excerpt.Next = Place{line.Page, line.Number}
 			return false

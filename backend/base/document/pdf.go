@@ -2,29 +2,14 @@ package document
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"image/jpeg"
-	"io"
-	"io/fs"
-	"os"
-	"runtime"
-	"runtime/debug"
 	"strings"
-	"sync"
 
-	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/enums"
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
-	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
-	"github.com/klippa-app/go-pdfium/webassembly"
-	"github.com/tetratelabs/wazero"
-	"github.com/tetratelabs/wazero/api"
-	"github.com/tetratelabs/wazero/experimental"
-
-	"sidepocket/backend/base/fault"
 )
 
 const (
@@ -36,96 +21,6 @@ const (
 	scanLetters = 100
 )
 
-// engine is PDFium as WebAssembly, which sees no file and has its own memory. Compiling it takes seconds, so a process does it once.
-var engine struct {
-	once  sync.Once
-	ready chan struct{}
-	pool  pdfium.Pool
-	err   error
-}
-
-func start(cache string) {
-	engine.once.Do(func() {
-		engine.ready = make(chan struct{})
-		go compile(cache)
-	})
-}
-
-// Prepare compiles the PDF engine in the background, unless cache holds it already.
-func Prepare(cache string) {
-	if kept, _ := fs.Glob(os.DirFS(cache), "wazero-*/*"); cache != "" && len(kept) == 0 {
-		start(cache)
-	}
-}
-
-func compile(cache string) {
-	defer close(engine.ready)
-	defer debug.FreeOSMemory()
-	// Without the check for a context's end, a page that loops could be neither stopped nor interrupted for garbage collection.
-	config := wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
-		WithMemoryLimitPages(maxPDFMemory >> 16).WithCloseOnContextDone(true).WithDebugInfoEnabled(false)
-	configs := []wazero.RuntimeConfig{config}
-	if cache != "" {
-		if kept, err := wazero.NewCompilationCacheWithDir(cache); err == nil {
-			configs = []wazero.RuntimeConfig{config.WithCompilationCache(kept), config} // A full disk only makes it slower.
-		}
-	}
-	ctx := experimental.WithMemoryAllocator(context.Background(), experimental.MemoryAllocatorFunc(newPDFMemory))
-	for _, config := range configs {
-		engine.pool, engine.err = webassembly.Init(webassembly.Config{
-			Context:  experimental.WithCompilationWorkers(ctx, min(runtime.NumCPU(), 4)),
-			MaxTotal: maxPDFs, RuntimeConfig: config, FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
-		})
-		if engine.err == nil {
-			return
-		}
-	}
-}
-
-type pdf struct {
-	*Document
-	pdfium.Pdfium
-	file references.FPDF_DOCUMENT
-}
-
-func (d *Document) openPDF(data *io.SectionReader, cache string) error {
-	start(cache)
-	select {
-	case <-d.ctx.Done():
-		return d.ctx.Err()
-	case <-engine.ready:
-	}
-	if engine.err != nil {
-		return fault.New(fault.Failed, "The PDF reader cannot start: %v.", engine.err).Fix("Start Sidepocket again.")
-	}
-	instance, err := engine.pool.GetInstanceWithContext(d.ctx)
-	if err != nil {
-		return err
-	}
-	stop := context.AfterFunc(d.ctx, func() { _ = instance.Kill() }) // The call that it ends gives the error.
-	d.release = func() {
-		if stop() {
-			_ = instance.Close() // Its memory goes either way.
-		}
-	}
-	opened, err := instance.OpenDocument(&requests.OpenDocument{FileReader: data, FileReaderSize: data.Size()})
-	if errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity) {
-		return d.locked()
-	} else if errors.Is(err, pdferrors.ErrFormat) {
-		return errors.New("it is not a whole PDF")
-	} else if err != nil {
-		return outOfMemory(err)
-	}
-	count, err := instance.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document})
-	if err != nil {
-		return err
-	}
-	p := pdf{d, instance, opened.Document}
-	d.Unit, d.Pages, d.picture = "page", count.PageCount, p.render
-	d.page = func(number int, out *page) error { return outOfMemory(p.write(number, out)) }
-	return nil
-}
-
 // outOfMemory knows PDFium's way of ending when it gets no more memory.
 func outOfMemory(err error) error {
 	if err != nil && (strings.Contains(err.Error(), "unreachable") || strings.Contains(err.Error(), "abort")) {
@@ -134,14 +29,11 @@ func outOfMemory(err error) error {
 	return err
 }
 
-func (p pdf) at(number int) requests.Page {
+func (p *pdf) at(number int) requests.Page {
 	return requests.Page{ByIndex: &requests.PageByIndex{Document: p.file, Index: number - 1}}
 }
 
-func (p pdf) write(number int, out *page) error {
-	if out.title("Page %d of %d", number, p.Pages); out.err != nil {
-		return nil
-	}
+func (p *pdf) write(number int, out *page) error {
 	page := p.at(number)
 	lines, err := p.textLines(page)
 	if errors.Is(err, pdferrors.ErrPage) {
@@ -158,7 +50,7 @@ func (p pdf) write(number int, out *page) error {
 	return p.annotations(page, out)
 }
 
-func (p pdf) isScan(page requests.Page, letters int) (bool, error) {
+func (p *pdf) isScan(page requests.Page, letters int) (bool, error) {
 	if letters >= scanLetters {
 		return false, nil
 	}
@@ -180,7 +72,7 @@ func (p pdf) isScan(page requests.Page, letters int) (bool, error) {
 }
 
 // annotations writes what people have filled in or noted, which is no part of a page's text.
-func (p pdf) annotations(page requests.Page, out *page) error {
+func (p *pdf) annotations(page requests.Page, out *page) error {
 	count, err := p.FPDFPage_GetAnnotCount(&requests.FPDFPage_GetAnnotCount{Page: page})
 	if err != nil {
 		return err
@@ -226,12 +118,12 @@ func (p pdf) annotations(page requests.Page, out *page) error {
 	return nil
 }
 
-func (p pdf) render(number int) ([]byte, error) {
+func (p *pdf) render(number int) ([]byte, error) {
 	drawn, err := p.RenderPageInPixels(&requests.RenderPageInPixels{
 		Page: p.at(number), Width: longSide, Height: longSide, RenderFlags: enums.FPDF_RENDER_FLAG_ANNOT, RenderForm: true,
 	})
 	if err != nil {
-		return nil, outOfMemory(err)
+		return nil, err
 	}
 	defer drawn.Cleanup()
 	var file bytes.Buffer

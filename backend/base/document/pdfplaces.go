@@ -12,6 +12,8 @@ import (
 // box is a letter's place, as seen with its text upright.
 type box struct{ left, right, bottom, top float32 }
 
+func (b box) middle() float32 { return (b.top + b.bottom) / 2 }
+
 // level reports whether two letters share some of their height.
 func (b box) level(other box) bool {
 	return min(b.top, other.top)-max(b.bottom, other.bottom) >= min(b.top-b.bottom, other.top-other.bottom)/4
@@ -19,7 +21,7 @@ func (b box) level(other box) bool {
 
 // places finds a page's letters. err is the first failure.
 type places struct {
-	pdf
+	*pdf
 	text references.FPDF_TEXTPAGE
 	// turns is the quarter turns, clockwise, at which the text is drawn. aslant is true between two, as a watermark is.
 	turns  int

@@ -1,11 +1,9 @@
 package document
 
 import (
-	"bytes"
 	"cmp"
 	"math"
 	"slices"
-	"sort"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -24,15 +22,41 @@ const bulletGap = 3.5
 type span struct {
 	text        []byte
 	left, right float32
+	// words are those after the first.
+	words []wordStart
 }
+
+// wordStart is where a word starts: in its span's text, on the page, and after the word before it.
+type wordStart struct {
+	at        int
+	left, gap float32
+}
+
+func shifted(words []wordStart, by int) []wordStart {
+	words = slices.Clone(words)
+	for i := range words {
+		words[i].at += by
+	}
+	return words
+}
+
+// unaligned is the facing of text that makes no rows: it is aslant, or written downwards.
+const unaligned = -1
 
 type textLine struct {
 	spans []span
 	// height is that of its smallest word.
 	height float32
+	// first and last are its outer letters. A word with a hyphen takes it on to the next line.
+	first, last box
+	// facing is its quarter turns, or unaligned.
+	facing int
 }
 
-func (p pdf) letters(text references.FPDF_TEXTPAGE) ([]rune, error) {
+func (l textLine) left() float32  { return l.spans[0].left }
+func (l textLine) right() float32 { return l.spans[len(l.spans)-1].right }
+
+func (p *pdf) letters(text references.FPDF_TEXTPAGE) ([]rune, error) {
 	count, err := p.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: text})
 	if err != nil || count.Count <= 0 {
 		return nil, err
@@ -55,7 +79,7 @@ func (p pdf) letters(text references.FPDF_TEXTPAGE) ([]rune, error) {
 	return letters, nil
 }
 
-func (p pdf) textLines(page requests.Page) ([]textLine, error) {
+func (p *pdf) textLines(page requests.Page) ([]textLine, error) {
 	loaded, err := p.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
 	if err != nil {
 		return nil, err
@@ -99,22 +123,32 @@ func (p pdf) textLines(page requests.Page) ([]textLine, error) {
 			return nil, places.err
 		}
 		if len(lines) == 0 || !before.level(first) || broken && first.left < before.right {
-			lines = append(lines, textLine{})
+			lines = append(lines, textLine{first: first, facing: places.turns})
 		}
-		lines[len(lines)-1].add(span{word, first.left, last.right}, first.top-first.bottom)
+		line := &lines[len(lines)-1]
+		if places.aslant || !first.level(last) && !slices.ContainsFunc(letters[start:end+1], isHyphen) {
+			line.facing = unaligned
+		}
+		line.last = last
+		line.add(span{text: word, left: first.left, right: last.right}, first.top-first.bottom)
 		start, before, broken = end, last, stacked
 	}
+	lines = byPosition(lines)
+	partTouchingCells(lines)
 	return lines, nil
 }
 
 // runsOn is true of the letters with which a word may leave its line: a hyphen at its end, and scripts that are written downwards.
-func runsOn(letter rune) bool { return letter == 2 || letter >= 0x2E80 }
+func runsOn(letter rune) bool { return isHyphen(letter) || letter >= 0x2E80 }
+
+// isHyphen knows PDFium's marks for one at a line's end.
+func isHyphen(letter rune) bool { return letter == 2 || letter == 0xFFFE }
 
 func spell(letters []rune) []byte {
 	units := make([]rune, 0, len(letters))
 	for i, letter := range letters {
 		switch {
-		case letter == 2 || letter == 0xFFFE: // PDFium's marks for a hyphen at a line's end.
+		case isHyphen(letter):
 			units = append(units, '-')
 		case letter == 0xF0B7: // The bullet of Word's Symbol font.
 			units = append(units, '•')
@@ -127,16 +161,18 @@ func spell(letters []rune) []byte {
 	return []byte(string(units))
 }
 
-func (l *textLine) add(word span, height float32) {
+func (l *textLine) add(next span, height float32) {
 	l.height = min(cmp.Or(l.height, height), height)
 	if len(l.spans) > 0 {
 		last := &l.spans[len(l.spans)-1]
-		if gap := word.left - last.right; gap < columnGap*height || gap < bulletGap*height && len(l.spans) == 1 && isBullet(string(last.text)) {
-			last.text, last.right = append(append(last.text, ' '), word.text...), word.right
+		if gap := next.left - last.right; gap < columnGap*height || gap < bulletGap*height && len(l.spans) == 1 && isBullet(string(last.text)) {
+			last.words = append(append(last.words, wordStart{len(last.text) + 1, next.left, gap}), shifted(next.words, len(last.text)+1)...)
+			last.text = append(append(last.text, ' '), next.text...)
+			last.left, last.right = min(last.left, next.left), max(last.right, next.right)
 			return
 		}
 	}
-	l.spans = append(l.spans, word)
+	l.spans = append(l.spans, next)
 }
 
 // isBullet takes a sign such as • for one, and a number such as 3. or (a).
@@ -159,13 +195,11 @@ func writeLines(lines []textLine, out *page) (size int) {
 		}
 	}
 	for len(lines) > 0 {
-		rows := slices.IndexFunc(lines, func(line textLine) bool { return len(line.spans) < 2 })
-		if rows < 0 {
-			rows = len(lines)
-		}
+		rows := tableRows(lines)
 		if rows > 0 {
 			writeTable(lines[:rows], out)
-		} else if line := lines[0]; len(line.spans) == 1 {
+		} else {
+			line := lines[0]
 			text := string(line.spans[0].text)
 			if float64(line.height) > headingSize*usual && len(text) < headingBytes {
 				text = "# " + text
@@ -175,52 +209,4 @@ func writeLines(lines []textLine, out *page) (size int) {
 		lines = lines[max(rows, 1):]
 	}
 	return size
-}
-
-// underHeadings joins a heading that has nothing below it to the next column, if that has none: a heading often stands left, and its numbers right.
-func underHeadings(columns, headings, all []span) (joined []span) {
-	within := func(spans []span, column span) int {
-		from := sort.Search(len(spans), func(i int) bool { return spans[i].left >= column.left })
-		return sort.Search(len(spans), func(i int) bool { return spans[i].left > column.right }) - from
-	}
-	for i := 0; i < len(columns); i++ {
-		column := columns[i]
-		alone := within(all, column) == 1 && within(headings, column) == 1 && !bytes.ContainsAny(column.text, "0123456789")
-		if alone && i+1 < len(columns) && within(headings, columns[i+1]) == 0 {
-			i++
-			column.right = columns[i].right
-		}
-		joined = append(joined, column)
-	}
-	return joined
-}
-
-// writeTable takes spans that overlap from row to row for a column, so that an empty cell keeps its place.
-func writeTable(rows []textLine, out *page) {
-	var all, columns []span
-	for _, row := range rows {
-		all = append(all, row.spans...)
-	}
-	slices.SortFunc(all, func(a, b span) int { return cmp.Compare(a.left, b.left) })
-	for _, each := range all {
-		if last := len(columns) - 1; last >= 0 && each.left <= columns[last].right {
-			columns[last].right = max(columns[last].right, each.right)
-		} else {
-			columns = append(columns, each)
-		}
-	}
-	columns = underHeadings(columns, rows[0].spans, all)
-	for _, row := range rows {
-		var cells []string
-		for _, each := range row.spans {
-			for len(cells) < min(len(columns), maxSpan) && columns[len(cells)].right < each.left {
-				cells = append(cells, "")
-			}
-			cells = append(cells, string(each.text))
-		}
-		for len(cells) < min(len(columns), maxSpan) {
-			cells = append(cells, "")
-		}
-		out.row(cells, false)
-	}
 }

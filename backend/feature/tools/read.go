@@ -40,7 +40,9 @@ func (s *Service) prepareRead(_ context.Context, call agent.Invocation, args rea
 		Effect: effect,
 		Hear:   func(admission agent.Admission) { allowed = admission.Access },
 		Run: func(ctx context.Context) (agent.Result, error) {
-			result, _, err := s.reader(s.masker(ctx, call.Session, allowed)).show(ctx, target, args, call.Budget)
+			r := s.reader(s.masker(ctx, call.Session, allowed))
+			r.Hurry = true
+			result, _, err := r.show(ctx, target, args, call.Budget)
 			if _, isFolder := errors.AsType[folderError](err); isFolder {
 				return showFolder(target, args, call.Budget)
 			}
