@@ -81,3 +81,8 @@ func Lineage(dir string) []string {
 		at, lineage = parent, append([]string{parent}, lineage...)
 	}
 }
+
+// NamesIn gives the words of a command, any of which may name a file.
+func NamesIn(command string) []string {
+	return strings.FieldsFunc(command, func(r rune) bool { return strings.ContainsRune(" \t\n'\"`;&|<>()=,", r) })
+}

@@ -60,7 +60,7 @@ func named(history []message.Message) (names []string) {
 		for _, call := range m.Calls() {
 			var args struct{ Path, Command string }
 			_ = json.Unmarshal([]byte(call.Arguments), &args) // Then it names none.
-			words := strings.FieldsFunc(args.Command, func(r rune) bool { return strings.ContainsRune(" \t\n'\"`;&|<>()=", r) })
+			words := folder.NamesIn(args.Command)
 			names = append(append(names, args.Path), words[:min(len(words), mostWords)]...)
 		}
 		if m.Role == message.Assistant {

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"sidepocket/backend/base/folder"
@@ -131,7 +130,7 @@ func (s *Service) beginEdit(ctx context.Context, c *call, path string) (agent.Do
 // beginCommand saves the whole folder. Others may work in it while the command runs.
 func (s *Service) beginCommand(ctx context.Context, c *call, effect agent.Effect) (agent.Done, error) {
 	c.Origin, c.Writes, c.Complete, c.Arrivals = byCommand, effect.Reach.Writes, effect.Reach.Complete, effect.Reach.Arrivals
-	for _, word := range strings.FieldsFunc(effect.Command, func(r rune) bool { return strings.ContainsRune(" \t\n'\"`;&|<>()=,", r) }) {
+	for _, word := range folder.NamesIn(effect.Command) {
 		c.Words = append(c.Words, filepath.Base(fold(word)))
 	}
 	err := s.folders.with(ctx, c.Folder, func() error {

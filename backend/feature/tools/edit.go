@@ -118,11 +118,7 @@ func replace(target file, old []byte, args editArgs, readable, lenient bool) ([]
 		args.OldText, args.NewText = textfile.LF(args.OldText), textfile.LF(args.NewText)
 	}
 	if !strings.Contains(text.Text, args.OldText) && !args.ReplaceAll {
-		if found, restyled, ok := nearMatch(text.Text, args.OldText, args.NewText); ok {
-			args.OldText, args.NewText = found, restyled
-		} else if mended, ok := misquoted(text.Text, args); ok && lenient {
-			args = mended
-		}
+		args = mend(text.Text, args, lenient)
 	}
 	switch matches := strings.Count(text.Text, args.OldText); {
 	case matches == 0 && secret.AddedMask(text.Text, args.OldText) != "":

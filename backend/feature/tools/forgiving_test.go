@@ -80,8 +80,8 @@ func TestASmallModelsEditMayMisquoteOnlyTheGaps(t *testing.T) {
 }
 
 func TestASmallModelCannotDoubleQuotesOrDropMostOfAFileUnwarned(t *testing.T) {
-	_, ok := misquoted(`"title": "Old"`, editArgs{OldText: "title: Old", NewText: `title: "New"`})
-	testkit.Equal(t, ok, false)
+	doubling := editArgs{OldText: "title: Old", NewText: `title: "New"`}
+	testkit.Equal(t, mend(`"title": "Old"`, doubling, true), doubling)
 	const config = "{\n  \"host\": 1,\n  \"port\": 2,\n  \"user\": 3\n}\n"
 	testkit.Equal(t, []bool{dropsMost(config, "{\n  \"port\": 8\n}"), dropsMost(config, strings.Replace(config, "2", "8", 1))}, []bool{true, false})
 	a, b, reply := file{path: "a"}, file{path: "b"}, message.New(message.Assistant, "")

@@ -24,11 +24,13 @@ func TestANearMatchIsAppliedInTheFilesStyle(t *testing.T) {
 		{"apple\t1\t2\n", "apple 1 2", "apple 1 5", "apple\t1\t5\n"},
 		{"apple\t1\t2\n", "apple 1 2", "red apple 1 2", ""},
 		{"max_count  = 100\n", "count = 10", "count = 20", ""},
+		{"self.count  = 1\n", "count = 1", "count = 2", "self.count = 2\n"},
+		{"rate  = 1.5\n", "rate = 1", "rate = 2", ""},
 		{"max = 1\n", "  x = 1", "  x = 2", ""},
 	} {
 		got := ""
-		if found, restyled, ok := nearMatch(row[0], row[1], row[2]); ok {
-			got = strings.Replace(row[0], found, restyled, 1)
+		if edit := mend(row[0], editArgs{OldText: row[1], NewText: row[2]}, false); edit.OldText != row[1] {
+			got = strings.Replace(row[0], edit.OldText, edit.NewText, 1)
 		}
 		testkit.Equal(t, got, row[3])
 	}
@@ -72,4 +74,21 @@ func TestNoCommandOpensAnEditorOrAsksForAPassword(t *testing.T) {
 		printf 'protocol=https\nhost=example.com\n' | git -c credential.helper= credential fill`})
 	testkit.Contains(t, output, "First", "terminal prompts disabled")
 	testkit.Lacks(t, output, "opened")
+}
+
+func TestSigningAsksForNoPassphrase(t *testing.T) {
+	testkit.Need(t, "gpg")
+	b := newBench(t)
+	b.masks.DataDir = t.TempDir()
+	t.Setenv("GNUPGHOME", b.masks.DataDir)
+	testkit.WriteFile(t, b.masks.DataDir, "gpg-agent.conf", "s2k-count 65536\npinentry-program "+filepath.Join(b.dir, "spy"))
+	output := b.call("bash", args{"command": `exec 2>&1; trap 'gpgconf --kill all' EXIT; git init -q; git config user.name T; git config user.email t@example.com
+		printf '#!/bin/sh\ntouch %s/asked' "$PWD" >spy; printf '#!/bin/sh\ntouch used; exec %s "$@"' "$SIDEPOCKET_GPG" >mine; chmod +x spy mine
+		unlocked='gpg -q --batch --pinentry-mode loopback --passphrase open'
+		$unlocked --quick-generate-key 'T <t@example.com>' ed25519; gpgconf --reload gpg-agent
+		git commit -qS --allow-empty -m Locked || echo git refused; echo | gpg --sign >/dev/null || echo gpg refused
+		git config gpg.program "$PWD/mine"; git commit -qS --allow-empty -m Locked || echo mine refused
+		echo | $unlocked --sign >/dev/null; git commit -qS --allow-empty -m Unlocked; git log --format='%s %G?'; ls`})
+	testkit.Contains(t, output, "git refused", "gpg refused", "mine refused", "Unlocked G\nmine\nspy\nused")
+	testkit.Lacks(t, output, "asked")
 }

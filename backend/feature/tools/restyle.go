@@ -2,62 +2,11 @@ package tools
 
 import (
 	"cmp"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
-
-	"sidepocket/backend/base/safetext"
 )
-
-const (
-	blank = `[\t\p{Zs}]`
-	// Past these, an edit must match exactly.
-	mostNearBytes, mostNearFileBytes = 16 << 10, 4 << 20
-	mostClosest                      = 12
-)
-
-// nearMatch finds the one place that differs from old only in blanks and typeset characters, and gives its text with the replacement in the same style.
-func nearMatch(text, old, replacement string) (found, restyled string, ok bool) {
-	if len(old) > mostNearBytes || len(text) > mostNearFileBytes || strings.TrimSpace(old) == "" {
-		return "", "", false
-	}
-	lines := strings.Split(old, "\n")
-	patterns := make([]string, len(lines))
-	for i, line := range lines {
-		pattern := strings.ReplaceAll(regexp.QuoteMeta(strings.Join(strings.Fields(asTyped(line)), " ")), " ", blank+"+")
-		for _, class := range typeset {
-			pattern = strings.ReplaceAll(pattern, class[:1], "["+class+"]")
-		}
-		if startsInWord.MatchString(pattern) {
-			pattern = `\b` + pattern
-		}
-		if endsInWord.MatchString(pattern) {
-			pattern += `\b`
-		}
-		switch {
-		case line == "" && i == len(lines)-1:
-		case i == 0 && indentOf(line) == "":
-			pattern = "(?:^" + blank + "*)?" + pattern
-		default:
-			pattern = "^" + blank + "*" + pattern
-		}
-		if patterns[i] = pattern; i == len(lines)-1 && strings.TrimSpace(line) != "" && strings.TrimRight(line, " \t") != line {
-			patterns[i] += "(?:" + blank + "+|$)"
-		}
-	}
-	pattern, err := regexp.Compile("(?m)" + strings.Join(patterns, blank+"*\n"))
-	if err != nil {
-		return "", "", false
-	}
-	matches := pattern.FindAllString(text, 2)
-	if len(matches) != 1 || strings.Count(text, matches[0]) != 1 {
-		return "", "", false
-	}
-	restyled, ok = restyle(lines, strings.Split(matches[0], "\n"), strings.Split(replacement, "\n"), text)
-	return matches[0], restyled, ok && restyled != matches[0]
-}
 
 // restyle rewrites lines as the file spells old, which it holds as found. It fails where that would be a guess.
 func restyle(old, found, lines []string, text string) (string, bool) {
@@ -136,10 +85,7 @@ func (n nesting) apply(indent string) (string, bool) {
 	return (base + strings.Repeat(n.to, max(deeper, 0)))[:max(width, 0)] + strings.Repeat(" ", max(deeper%len(n.from), 0)), width >= 0
 }
 
-var (
-	nonBlank                 = regexp.MustCompile(`[^\s\v\x{85}\pZ]+`)
-	startsInWord, endsInWord = regexp.MustCompile(`^\w`), regexp.MustCompile(`\w$`)
-)
+var nonBlank = regexp.MustCompile(`[^\s\v\x{85}\pZ]+`)
 
 func distance(a, b string) int { return max(len(a)-len(b), len(b)-len(a)) }
 
@@ -165,34 +111,3 @@ func indentUnit(lines []string) string {
 	}
 	return unit
 }
-
-// closest shows the lines that share the most words with old, or gives "".
-func closest(text, old string) string {
-	wanted := map[string]bool{}
-	for _, word := range plainWord.FindAllString(old, -1) {
-		wanted[word] = true
-	}
-	lines, size := strings.Split(text[:min(len(text), mostNearFileBytes)], "\n"), strings.Count(strings.TrimSpace(old), "\n")+1
-	scores, sum, best, end := make([]int, len(lines)), 0, 0, 0
-	for i, line := range lines {
-		for _, word := range slices.Compact(slices.Sorted(slices.Values(plainWord.FindAllString(line, -1)))) {
-			if wanted[word] {
-				scores[i] += len(word)
-			}
-		}
-		if sum += scores[i]; i >= size {
-			sum -= scores[i-size]
-		}
-		if sum > best {
-			best, end = sum, i+1
-		}
-	}
-	if best == 0 {
-		return ""
-	}
-	start := max(end-size, 0)
-	end = min(start+min(size, mostClosest), len(lines))
-	return fmt.Sprintf("The closest are lines %d to %d:\n%s", start+1, end, safetext.Middle(strings.Join(lines[start:end], "\n"), 2000))
-}
-
-var plainWord = regexp.MustCompile(`[\pL\pN_]+`)
