@@ -92,7 +92,7 @@ func newFeatures(c *Core) (f *Features, err error) {
 	f.Goals = &goal.Service{Base: c.Base, Sessions: c.Sessions, Runner: c.Runner, Shell: folderTools.Shell(), Redact: f.Phones.Secrets.Redact}
 	f.Browsers = browser.New(browser.Options{
 		Base: c.Base, Sessions: c.Sessions, Dir: filepath.Join(c.DataDir, rules.BrowserProfiles), Hidden: c.Models.SecretVariables,
-		Secrets: folderTools.Known, PlacesFor: c.Gate.PlacesFor, Cache: filepath.Join(c.places.Data, "cache"),
+		Secrets: folderTools.Known, Serves: folderTools.Serves, PlacesFor: c.Gate.PlacesFor, Cache: filepath.Join(c.places.Data, "cache"),
 	})
 	f.Watches = githubwatch.New(githubwatch.Options{Base: c.Base, Keychain: c.keychain, Sessions: c.Sessions, Runner: c.Runner, Assistant: f.Assistant.Chat, On: c.Registry.On})
 	f.MCP = mcpclient.New(mcpclient.Options{

@@ -49,6 +49,12 @@ func Start(cmd *exec.Cmd) (*Tree, error) {
 // Inhabited reports whether anything but the tether's watcher is left.
 func (t *Tree) Inhabited() bool { return len(t.members()) > 1 }
 
+// Holds reports whether a process is in the tree.
+func (t *Tree) Holds(pid int) bool {
+	session, err := unix.Getsid(pid)
+	return pid > 0 && err == nil && session == t.id && !t.destroyed.Load()
+}
+
 // Signal sends a signal, named as "SIGTERM" is. It does nothing to a destroyed tree, whose number may be another's by now.
 func (t *Tree) Signal(name string) {
 	if !t.destroyed.Load() {

@@ -47,6 +47,20 @@ func Start(cmd *exec.Cmd) (*Tree, error) {
 // Inhabited is true until the tree is destroyed, since its members are not counted here.
 func (t *Tree) Inhabited() bool { return true }
 
+var isProcessInJob = windows.NewLazySystemDLL("kernel32.dll").NewProc("IsProcessInJob")
+
+// Holds reports whether a process is in the tree.
+func (t *Tree) Holds(pid int) bool {
+	process, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))
+	if err != nil {
+		return false
+	}
+	defer windows.CloseHandle(process) //nolint:errcheck // It was only read.
+	var within int32
+	ok, _, _ := isProcessInJob.Call(uintptr(process), uintptr(t.job), uintptr(unsafe.Pointer(&within)))
+	return ok != 0 && within != 0
+}
+
 // Signal ends the tree: Windows has no signals.
 func (t *Tree) Signal(string) { t.Destroy() }
 

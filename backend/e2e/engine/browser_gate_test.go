@@ -1,9 +1,11 @@
 package engine_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
+	"sidepocket/backend/base/folder"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/guard"
 	"sidepocket/backend/core/session"
@@ -84,6 +86,39 @@ func TestANewSiteAsksHoweverItIsReached(t *testing.T) {
 	testkit.Contains(t, b.click("Link"), "Plan mode changes nothing")
 	testkit.Contains(t, b.do("evaluate", args{"script": "document.title = 'Changed'"}), "Plan mode changes nothing")
 	testkit.Contains(t, b.do("evaluate", args{"script": "document.title"}), "Result: Home")
+}
+
+func TestInAutoAPrivateAddressAsksUnlessTheSessionServesIt(t *testing.T) {
+	other := testsite.Start(t, map[string]string{"/": `<h1>Router</h1>`})
+	site := testsite.Start(t, map[string]string{"/": strings.ReplaceAll(`<title>Home</title><a href=/to?OTHER>Redirect</a>
+		<iframe src=OTHER></iframe><img src=OTHER/picture><script>fetch("OTHER", {method: "POST"})</script>`, "OTHER", other.URL)})
+	b := newBrowsing(t, agent.Auto)
+	b.welcoming = false
+	b.begin("navigate", args{"url": site.URL})
+	testkit.Contains(t, b.decide(false, site.Host+"` is on this computer"), "denied")
+	testkit.Equal(t, len(site.Visits()), 0)
+	b.begin("navigate", args{"url": site.URL})
+	testkit.Contains(t, b.decide(true, site.Host), "Title: Home", "Stopped a request to "+other.Host)
+	testkit.Contains(t, b.click("Redirect"), "Stopped on the way to "+other.URL, "own computer")
+	testkit.Equal(t, len(other.Visits()), 0)
+
+	testkit.Check(t, b.Browsers.Control(t.Context(), b.id, browser.Input{Kind: "open", Text: other.Host}))
+	testkit.Eventually(t, "the person's page", func() bool { return b.Browsers.State(b.id).Address == other.URL+"/" })
+	b.begin("snapshot", nil)
+	b.decide(false, other.Host)
+
+	port := testkit.FreePort(t)
+	testkit.WriteFile(t, b.dir, "server.pl", `use IO::Socket::INET; select undef, undef, undef, 0.02 until -e "go";
+		my $s = IO::Socket::INET->new(LocalAddr => "127.0.0.1:`+port+`", Listen => 9, ReuseAddr => 1); open F, ">up";
+		while (my $c = $s->accept) { next if fork; sysread $c, $_, 9999; print $c "HTTP/1.0 200 OK\r\nContent-Type: text/html\r\n\r\n<h1>My app</h1>"; exit }`)
+	b.server.Script(call("bash", args{"command": "perl server.pl", "background": true}))
+	b.wait(b.send(b.id, post("serve")).Session)
+	testkit.Contains(t, b.goTo("localhost:"+port), "Nothing listens")
+	testkit.WriteFile(t, b.dir, "go", "")
+	testkit.Eventually(t, "the server", func() bool { return folder.Exists(filepath.Join(b.dir, "up")) })
+	testkit.Contains(t, b.goTo("localhost:"+port), "My app")
+	b.begin("navigate", args{"url": other.URL})
+	b.decide(false, other.Host)
 }
 
 func TestLookingSendsNoFormAndReadsNoPassword(t *testing.T) {

@@ -80,6 +80,7 @@ func TestABrowserIsRestartedAndEndsWhenItShould(t *testing.T) {
 	for range 4 {
 		testkit.Check(t, b.clock.Sleep(t.Context(), time.Second))
 		last = b.browsing(agent.Auto)
+		last.welcoming = true
 		last.goTo(site.URL)
 	}
 	testkit.Lacks(t, last.do("evaluate", args{"script": "document.cookie"}), "kept=yes")

@@ -52,6 +52,7 @@ func TestEveryWayOfPayingInTheBrowserAsks(t *testing.T) {
 		"/framed": pay + `<input aria-label=Gift><button onclick=pay()>Complete purchase</button>`,
 	})
 	b := newBrowsing(t, agent.Auto)
+	b.goTo(strings.Replace(wallet.URL, "127.0.0.1", "localhost", 1)) // It is on this computer, so its frame needs leave.
 	b.goTo(site.URL)
 	for name, words := range map[string]string{
 		"Place order and pay $499.00": "Press “Place order and pay $499.00” on " + site.Host, "Buy now": "Buy now", "Next": "Pay now", "Donate": "Donate",
@@ -84,7 +85,10 @@ func TestEveryWayOfPayingInTheBrowserAsks(t *testing.T) {
 
 func TestAYesHoldsOnlyForWhatWasShown(t *testing.T) {
 	rise := make(chan struct{})
-	prices := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+	prices := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/price" {
+			return
+		}
 		select {
 		case <-rise:
 		case <-t.Context().Done():
@@ -96,8 +100,9 @@ func TestAYesHoldsOnlyForWhatWasShown(t *testing.T) {
 		<form method=post action=/booked><button onmouseover="this.textContent = 'Pay now'">Details</button></form>
 		<form onsubmit="return false"><input aria-label=Coupon><button>Apply</button><button>Buy now</button></form>
 		<div role=dialog>We use cookies. <button>OK</button></div> <a href=#>Order history</a>
-		<script>fetch("` + prices.URL + `", {mode: "no-cors"}).then(() => { total.textContent = "$500.00"; fetch("/risen") })</script>`})
+		<script>fetch("` + prices.URL + `/price", {mode: "no-cors"}).then(() => { total.textContent = "$500.00"; fetch("/risen") })</script>`})
 	b := newBrowsing(t, agent.Auto)
+	b.goTo(prices.URL) // It is on this computer, so the page's request needs leave.
 	b.goTo(site.URL)
 	b.click("OK")
 	b.do("type", args{"ref": b.ref("Coupon"), "text": "SPRING", "submit": true})

@@ -25,11 +25,15 @@ type browsing struct {
 	id int64
 	// last is the latest step's result, and page the latest that had refs for the whole page.
 	last, page string
+	// welcoming makes result allow the test's sites, which are on this computer.
+	welcoming bool
 }
 
 func newBrowsing(t *testing.T, mode agent.Mode) *browsing {
 	testkit.Need(t, "chromium")
-	return newApp(t, modelserver.Anthropic).browsing(mode)
+	b := newApp(t, modelserver.Anthropic).browsing(mode)
+	b.welcoming = mode == agent.Auto
+	return b
 }
 
 func (a *app) browsing(mode agent.Mode) *browsing {
@@ -52,7 +56,9 @@ func (b *browsing) begin(action string, more args) { b.beginAs(post("go on"), ac
 func (b *browsing) result() string {
 	b.t.Helper()
 	testkit.Eventually(b.t, "the step to end", func() bool { return b.get(b.id).State != session.Working })
-	if waiting := b.Gate.Approvals(); len(waiting) > 0 {
+	if waiting := b.Gate.Approvals(); len(waiting) > 0 && b.welcoming && waiting[0].Effect.Private {
+		return b.decide(true, "on this computer")
+	} else if len(waiting) > 0 {
 		b.t.Fatalf("the step asks: %s", waiting[0].Reason)
 	}
 	if b.last = b.lastRequest().Last().Text; !strings.Contains(b.last, "Only new") && strings.Contains(b.last, " [e") {

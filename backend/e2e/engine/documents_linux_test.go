@@ -1,12 +1,10 @@
 package engine_test
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"testing"
 
-	"sidepocket/backend/base/document"
 	"sidepocket/backend/base/folder"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/media"
@@ -17,9 +15,7 @@ import (
 func TestAFolderOfDocumentsBecomesAWorkbookWithNoApproval(t *testing.T) {
 	b := newBoxed(t, agent.Auto)
 	sample := func(name string) []byte { return testkit.Must(os.ReadFile("../../base/document/testdata/" + name))(t) }
-	invoice := sample("invoice.pdf")
-	// The first to ask names the cache, and this one lasts from one run of the tests to the next.
-	testkit.Must(document.Open(t.Context(), "invoice.pdf", bytes.NewReader(invoice), int64(len(invoice)), document.Options{Cache: "../../../build/cache/pdf"}))(t).Close()
+	shareThePDFReader(t)
 	for _, name := range []string{"invoice.pdf", "scan.pdf", "libre-contract.docx", "libre-budget.xlsx"} {
 		testkit.WriteFile(t, b.dir, name, string(sample(name)))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/guard"
+	"sidepocket/backend/core/session"
 	"sidepocket/backend/testkit"
 	"sidepocket/backend/testkit/testphone"
 )
@@ -96,6 +97,9 @@ while ($c = $s->accept) { while (<$c>) { last if /^\r/ } print $c "HTTP/1.0 200 
 	}
 	testkit.Eventually(t, "the server", func() bool { return fetch() == "served" })
 	testkit.Equal(t, b.bash("curl -s localhost:"+port), "served")
+	testkit.Equal(t, b.asked, nil)
+	testkit.Check(t, b.Runner.Configure(t.Context(), b.id, session.Settings{Mode: agent.Auto}))
+	testkit.Contains(t, b.use("web_fetch", args{"url": "localhost:" + port}), "served")
 	testkit.Equal(t, b.asked, nil)
 
 	// The person's agent may still write what the server's sandbox keeps a place for.

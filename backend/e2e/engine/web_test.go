@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"sidepocket/backend/base/document"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/session"
 	"sidepocket/backend/testkit"
@@ -72,9 +74,16 @@ func TestWebFetchGoesOnlyWhereItMay(t *testing.T) {
 	testkit.Equal(t, []any{len(site.Visits()), b.Browsers.State(b.id).Running}, []any{visits, false})
 }
 
+// shareThePDFReader keeps an app from compiling its own: the first to open a PDF names the cache, and this one serves all tests and their next run.
+func shareThePDFReader(t *testing.T) (invoice []byte) {
+	invoice = testkit.Must(os.ReadFile("../../base/document/testdata/invoice.pdf"))(t)
+	testkit.Must(document.Open(t.Context(), "invoice.pdf", bytes.NewReader(invoice), int64(len(invoice)), document.Options{Cache: "../../../build/cache/pdf"}))(t).Close()
+	return invoice
+}
+
 func TestTheBrowserDownloadsAndUploads(t *testing.T) {
 	b := newBrowsing(t, agent.Auto)
-	invoice := testkit.Must(os.ReadFile("../../base/document/testdata/invoice.pdf"))(t)
+	invoice := shareThePDFReader(t)
 	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case "/invoice.pdf":

@@ -64,7 +64,7 @@ func TestTheWindowShowsThePageAndThePersonTakesOver(t *testing.T) {
 	p := open(t, desk)
 	p.Resize(1280, 800)
 	p.start("Book a table")
-	p.WaitText("is new to this session")
+	p.WaitText("is on this computer")
 	p.Click("Browser panel")
 	p.WaitText("No page yet")
 	p.inspectIn("light", "browser-empty")

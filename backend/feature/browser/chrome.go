@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"strings"
@@ -61,6 +62,8 @@ type chrome struct {
 	tabs          []*tab
 	access        access
 	width, height int64
+	// personal holds the numbers of the private sites that only the person has opened.
+	personal map[string][]netip.Addr
 	// lost is the page that the browser before this one was on.
 	lost string
 	// picture is the latest that the panel was given, and remark what it shows under it.
@@ -70,6 +73,7 @@ type chrome struct {
 
 func newChrome(lastRef *atomic.Int64, changed func(), held func() bool) *chrome {
 	c := &chrome{gone: make(chan struct{}), arranging: make(chan struct{}, 1), lastRef: lastRef, changed: changed, held: held, width: 1024, height: 768}
+	c.personal = map[string][]netip.Addr{}
 	c.life, c.retire = context.WithCancelCause(context.Background())
 	return c
 }

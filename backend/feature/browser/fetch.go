@@ -8,7 +8,6 @@ import (
 	"net/netip"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
 
 	"sidepocket/backend/base/document"
@@ -51,24 +50,11 @@ func (s *Service) prepareFetch(ctx context.Context, call agent.Invocation, args 
 		return agent.Action{}, err
 	}
 	client := web.Client{Getenv: s.getenvFor(work), Lookup: s.lookup}
-	site, numbers := address.Host, web.Literal(address.Hostname())
-	// A name can carry text away, so none is looked up before its site is allowed.
-	if allowed.covers(address.String()) {
-		limited, cancel := context.WithTimeout(ctx, waitTimeout)
-		numbers, _ = client.Resolve(limited, address.Hostname()) // The request looks again, and says what fails.
-		cancel()
+	effect, places, err := s.visit(ctx, &allowed, address.String(), true)
+	if err != nil {
+		return agent.Action{}, err
 	}
-	effect := agent.Effect{Kind: agent.Visit, Looks: true}
-	var places []string
-	if !slices.Contains(allowed.sites, site) {
-		effect.Target, places = site, []string{site}
-	}
-	if private := web.Private(numbers); private != nil {
-		if place := privatePlace(site, private); !slices.Contains(allowed.sites, privateMark+place) {
-			effect.Target, effect.Private, places = place, true, append(places, privateMark+place)
-		}
-	}
-	allowed.sites = append(allowed.sites, places...)
+	effect.Looks = true
 	var unremembered error
 	return agent.Action{
 		Effect: effect,
@@ -131,13 +117,13 @@ func (l access) leave(first *url.URL) web.Leave {
 			if site == "" {
 				return fault.New(fault.Invalid, "The address redirects to one that is not http or https.").Fix("Look for another source.")
 			}
-			if address.Host = site; !l.covers(address.String()) {
+			if address.Host = site; !l.hasSite(site) {
 				return stop(address, "a site that this work has not been allowed")
 			}
 			return nil
 		},
 		Private: func(address *url.URL, numbers []netip.Addr) error {
-			if !slices.Contains(l.sites, privateMark+privatePlace(address.Host, numbers)) {
+			if place, _ := l.lacks(address.String(), numbers); place != "" {
 				return stop(address, "on the person's own computer or network")
 			}
 			return nil

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"net"
 	"net/netip"
 	"os"
 	"path/filepath"
@@ -48,6 +49,16 @@ func TestANameThatLeadsToThisComputerNeedsLeaveOfItsOwn(t *testing.T) {
 	testkit.Equal(t, verdict.Decision, rules.Ask)
 	testkit.Contains(t, verdict.Reason, name+" at 127.0.0.1")
 	testkit.Contains(t, testkit.Must(informed.Run(t.Context()))(t).Parts[0].Text, "Inside")
+}
+
+func TestAnInnerNameThatOnlyAProxyKnowsAsks(t *testing.T) {
+	s := &Service{lookup: func(context.Context, string, string) ([]netip.Addr, error) {
+		return nil, &net.DNSError{IsNotFound: true}
+	}}
+	for site, private := range map[string]bool{"wiki": true, "wiki.corp:8080": true, "nas.home.arpa": true, "example.test": false} {
+		effect, _, err := s.visit(t.Context(), &access{anywhere: true}, "http://"+site, true)
+		testkit.Equal(t, []any{effect.Target, effect.Private, err}, []any{site, private, nil})
+	}
 }
 
 func TestAnAddressCarriesNoKey(t *testing.T) {

@@ -15,54 +15,79 @@ import (
 
 // pausedRequest is the part of Fetch.requestPaused that matters.
 type pausedRequest struct {
-	RequestID fetch.RequestID
-	FrameID   target.ID
-	Request   struct{ URL string }
+	RequestID    fetch.RequestID
+	ResourceType network.ResourceType
+	FrameID      target.ID
+	Request      struct{ URL string }
 }
 
-// guard holds every request for a document, in any tab and at each redirect, until it is known to be allowed.
+// guard holds every request, in any tab and at each redirect, until it is known to be allowed.
 func (c *chrome) guard(ctx context.Context) error {
 	paused, _ := c.browser.Subscribe(fetch.RequestPaused.Method) // It ends with the browser.
 	go func() {
 		for raw := range paused {
 			var request pausedRequest
 			_ = json.Unmarshal(raw, &request) // One that cannot be read has no address, and is stopped.
-			// Answering fails only for a request that the page has dropped.
-			if c.admits(request) {
-				_, _ = cdp.Call(c.root, c.browser, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: request.RequestID})
-			} else {
-				// Aborting leaves the tab on its page.
-				_, _ = cdp.Call(c.root, c.browser, fetch.FailRequest, fetch.FailRequestParams{RequestID: request.RequestID, ErrorReason: network.ErrorReasonAborted})
-			}
+			go c.answer(request)              // One slow name holds up no other request.
 		}
 	}()
-	_, err := cdp.Call(ctx, c.browser, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{ResourceType: network.ResourceTypeDocument}}})
+	_, err := cdp.Call(ctx, c.browser, fetch.Enable, fetch.EnableParams{Patterns: []*fetch.RequestPattern{{URLPattern: "*"}}})
 	return err
 }
 
+// answer fails only for a request that the page has dropped.
+func (c *chrome) answer(request pausedRequest) {
+	if c.admits(request) {
+		_, _ = cdp.Call(c.root, c.browser, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: request.RequestID})
+	} else { // Aborting leaves the tab on its page.
+		_, _ = cdp.Call(c.root, c.browser, fetch.FailRequest, fetch.FailRequestParams{RequestID: request.RequestID, ErrorReason: network.ErrorReasonAborted})
+	}
+}
+
+// isForTab is false for a frame, which is part of the page that embeds it, as its pictures and scripts are.
+func (c *chrome) isForTab(request pausedRequest) bool {
+	if request.ResourceType != network.ResourceTypeDocument {
+		return false
+	}
+	pages, err := c.pages(c.root)
+	return err != nil || lists(pages, request.FrameID)
+}
+
 func (c *chrome) admits(request pausedRequest) bool {
-	address := request.Request.URL
+	address, site, held := request.Request.URL, siteOf(request.Request.URL), c.held()
 	c.mu.Lock()
 	allowed := c.access
 	c.mu.Unlock()
-	if allowed.anywhere = allowed.anywhere || c.held(); allowed.covers(address) {
-		return true
+	if site == "" { // The browser's own pages load their parts from other schemes.
+		return address == blank || address != "" && request.ResourceType != network.ResourceTypeDocument && !authority.MatchString(address)
 	}
-	if siteOf(address) == "" {
+	forTab, where := c.isForTab(request), "a site that this work has not been allowed"
+	if held || !forTab || allowed.hasSite(site) {
+		numbers := allowed.scout.privateNumbers(site)
+		place, _ := allowed.lacks(address, numbers)
+		if place == "" {
+			return true
+		} else if held {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.personal[site] = numbers
+			return true
+		}
+		where = "the person's own computer or network"
+	}
+	if !forTab {
+		if _, again := allowed.scout.told.LoadOrStore(site, true); !again {
+			c.tell(note{page: blank, text: "Stopped a request to " + site, advice: "A part of the page from " + where + " was not loaded. To allow that site, navigate to it, which asks the person."})
+		}
 		return false
-	}
-	// A frame is part of the page that embeds it, as its pictures and scripts are.
-	pages, err := c.pages(c.root)
-	if err == nil && !lists(pages, request.FrameID) {
-		return true
 	}
 	// The rest of the address is the page's to know, and that page may itself not be allowed.
 	if !allowed.covers(c.front().status().address) {
-		address = siteOf(address)
+		address = site
 	}
 	c.tell(note{
 		page: blank, text: "Stopped on the way to " + safetext.Line(address, 1000),
-		advice: "The page led to a site that this work has not been allowed, and was stopped. To go there, navigate to it, which asks the person.",
+		advice: "The page led to " + where + ", and was stopped. To go there, navigate to it, which asks the person.",
 	})
 	// A tab that was opened for it would stay empty.
 	tabs := c.allTabs()

@@ -23,7 +23,7 @@ import (
 const (
 	blank      = "about:blank"
 	maxAddress = 8000
-	// privateMark begins a stored leave to fetch from a private place. It is apart from the site's, which Auto gives unasked.
+	// privateMark begins a stored leave to reach a private place. It is apart from the site's, which Auto gives unasked.
 	privateMark = "private "
 )
 
@@ -95,23 +95,31 @@ func siteOf(address string) string { return webSite(strings.TrimPrefix(address, 
 type access struct {
 	anywhere bool
 	sites    []string
+	scout    *scout
+	// browser is the session's, or nil.
+	browser *chrome
+}
+
+func (l access) hasSite(site string) bool {
+	return site != "" && (l.anywhere || slices.Contains(l.sites, site))
 }
 
 func (l access) covers(address string) bool {
 	site := siteOf(address)
-	return address == blank || (site != "" && (l.anywhere || slices.Contains(l.sites, site)))
+	place, _ := l.lacks(address, l.openedByPerson(site))
+	return address == blank || (l.hasSite(site) && place == "")
 }
 
 // accessOf gives work with the owner's rights every site that the session was allowed.
 // Other work has only those that were allowed for its own message, since the browser may be signed in to the rest.
 func (s *Service) accessOf(ctx context.Context, work agent.Session) (access, error) {
 	sites, err := store.All(ctx, s.DB, store.Column[string], `SELECT site FROM browser_sites WHERE session = ? AND (? OR turn = ?)`, work.ID, work.Trusted, work.Turn)
-	return access{anywhere: work.Mode == agent.Auto, sites: sites}, err
+	return access{anywhere: work.Mode == agent.Auto, sites: sites, scout: &scout{service: s, session: work.ID}, browser: s.latest(work.ID)}, err
 }
 
 // privatePlace is what a person allows when a site is not on the internet. A name does not tell where it leads, so its numbers follow.
 func privatePlace(site string, numbers []netip.Addr) string {
-	if isLiteral(site) {
+	if isLiteral(site) || slices.Contains(numbers, netip.Addr{}) {
 		return site
 	}
 	return site + " at " + strings.Trim(fmt.Sprint(numbers), "[]")
@@ -119,12 +127,19 @@ func privatePlace(site string, numbers []netip.Addr) string {
 
 func isLiteral(site string) bool { return web.Literal((&url.URL{Host: site}).Hostname()) != nil }
 
-// learnt is what to remember of a site that the gate let the browser open. Outside Auto that was a person's yes.
-func learnt(work agent.Session, site string) []string {
-	if work.Mode != agent.Auto && isLiteral(site) {
-		return []string{site, privateMark + site}
+// visit is the effect of going to an address, and what to remember once the gate has let it. opens is false for the page that is open already.
+// It adds the same to allowed.
+func (s *Service) visit(ctx context.Context, allowed *access, address string, opens bool) (effect agent.Effect, learnt []string, err error) {
+	effect.Kind = agent.Visit
+	place, err := s.placeFor(ctx, *allowed, address, opens)
+	if site := siteOf(address); site != "" && !slices.Contains(allowed.sites, site) {
+		effect.Target, learnt = site, []string{site}
 	}
-	return []string{site}
+	if place != "" {
+		effect.Target, effect.Private, learnt = place, true, append(learnt, privateMark+place)
+	}
+	allowed.sites = append(allowed.sites, learnt...)
+	return effect, learnt, err
 }
 
 func (s *Service) remember(work agent.Session, sites ...string) (err error) {

@@ -155,11 +155,12 @@ func (s *Service) prepare(ctx context.Context, call agent.Invocation, args argum
 	case c.running():
 		address = c.front().status().address
 	}
-	effect := agent.Effect{Kind: agent.Visit, Looks: !among(" click type press select evaluate upload ", args.Action)}
-	if site := siteOf(address); site != "" && !slices.Contains(allowed.sites, site) {
-		effect.Target, allowed.sites = site, append(allowed.sites, site)
+	effect, learnt, err := s.visit(ctx, &allowed, address, among(" navigate reload ", args.Action))
+	if err != nil {
+		return agent.Action{}, err
 	}
-	readable := c.running() && (effect.Target == "" || allowed.anywhere)
+	effect.Looks = !among(" click type press select evaluate upload ", args.Action)
+	readable := c.running() && (effect.Target == "" || allowed.anywhere && !effect.Private)
 	limited, cancel := context.WithTimeout(ctx, waitTimeout)
 	defer cancel()
 	var shown stake
@@ -185,10 +186,8 @@ func (s *Service) prepare(ctx context.Context, call agent.Invocation, args argum
 	}
 	next := step{arguments: args, allowed: allowed, looks: effect.Looks, budget: call.Budget, site: siteOf(address), shown: shown, parcel: packed}
 	return agent.Action{Effect: effect, Run: func(ctx context.Context) (agent.Result, error) {
-		if effect.Target != "" {
-			if err := s.remember(work, learnt(work, effect.Target)...); err != nil {
-				return agent.Result{}, err
-			}
+		if err := s.remember(work, learnt...); err != nil {
+			return agent.Result{}, err
 		}
 		return s.run(ctx, call, next)
 	}}, nil
@@ -212,6 +211,7 @@ func (s *Service) run(ctx context.Context, call agent.Invocation, next step) (ag
 	if err != nil {
 		return agent.Result{}, err
 	}
+	next.allowed.browser = c
 	c.permit(next.allowed)
 	c.setRemark("")
 	limited, cancel := context.WithTimeout(ctx, stepTimeout)

@@ -31,6 +31,8 @@ const (
 // oddNumber matches 2130706433 and 0x7f.1, which some resolvers and proxies take for an IP address.
 var oddNumber = regexp.MustCompile(`(^|\.)(\d+|0x[0-9a-f]*)$`)
 
+var innerName = regexp.MustCompile(`^[^.]+$|\.(local|localdomain|internal|intranet|private|corp|home|lan|home\.arpa)$`)
+
 // Client sends GET requests with no cookie, key or referrer.
 type Client struct {
 	// Getenv names the person's proxy.
@@ -75,6 +77,14 @@ func Private(numbers []netip.Addr) (private []netip.Addr) {
 	}
 	slices.SortFunc(private, netip.Addr.Compare)
 	return slices.Compact(private)
+}
+
+// PrivateAt is Private for a host's numbers. A host with none, whose name is of the kind that only a proxy on a private network knows, gets the zero Addr.
+func PrivateAt(host string, numbers []netip.Addr) []netip.Addr {
+	if len(numbers) == 0 && innerName.MatchString(strings.TrimSuffix(strings.ToLower(host), ".")) {
+		return []netip.Addr{{}}
+	}
+	return Private(numbers)
 }
 
 // Resolve gives a host's numbers.
@@ -158,7 +168,7 @@ func (c Client) route(ctx context.Context, address *url.URL, leave Leave) (*http
 	if _, unknown := errors.AsType[*net.DNSError](err); err != nil && (proxy == nil || !unknown) {
 		return nil, err
 	}
-	if private := Private(numbers); private != nil {
+	if private := PrivateAt(address.Hostname(), numbers); private != nil {
 		if err := leave.Private(address, private); err != nil {
 			return nil, err
 		}

@@ -39,6 +39,15 @@ func (r *Run) publishServers() {
 	r.publish()
 }
 
+// Publishes reports whether a port of the computer leads to a server in the box, which may have started just now.
+func (r *Run) Publishes(port int) bool {
+	r.publish()
+	s := &r.draft.box.servers
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.published[port] != nil
+}
+
 // publish looks for servers now.
 func (r *Run) publish() {
 	s := &r.draft.box.servers

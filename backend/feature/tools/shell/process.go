@@ -90,7 +90,7 @@ func (s *Shell) Start(ctx context.Context, command Command) (*Process, error) {
 	}
 	if !command.confined() {
 		cmd := proctree.Command(bash, "-c", command.Effect.Command)
-		cmd.Dir, cmd.Env = command.Session.Folder, environment
+		cmd.Dir, cmd.Env = command.Session.Folder, withoutPinentry(environment, s.masks.DataDir)
 		return start(cmd, command, nil)
 	}
 	// What was admitted as confined runs so, or not at all.
@@ -253,3 +253,9 @@ func (p *Process) Write(ctx context.Context, text string) error {
 	}
 	return nil
 }
+
+// Holds reports whether a process of the computer is the command's.
+func (p *Process) Holds(pid int) bool { return p.tree.Holds(pid) }
+
+// Publishes reports whether a port of the computer's 127.0.0.1 leads into the command's sandbox.
+func (p *Process) Publishes(port int) bool { return p.confined != nil && p.confined.Publishes(port) }
