@@ -129,7 +129,8 @@ func phoneToolBounds(t *testing.T, a *phoneApp) {
 	id, _ = a.work(agent.Auto, phones("keyevent", "HOME"))
 	testkit.Eventually(t, "the gesture's own task", func() bool { return len(testkit.Must(a.Sessions.Children(t.Context(), id))(t)) == 1 })
 	testkit.Check(t, a.Runner.Stop(id))
-	testkit.Equal(t, []any{a.Sessions.Busy(), a.phone.Inputs(), a.phone.Installed()}, []any{[]int64{holder}, []string(nil), []string(nil)})
+	testkit.Eventually(t, "only the first task at work", func() bool { return slices.Equal(a.Sessions.Busy(), []int64{holder}) })
+	testkit.Equal(t, [][]string{a.phone.Inputs(), a.phone.Installed()}, [][]string{nil, nil})
 }
 
 func codeThroughAFolder(t *testing.T, a *phoneApp) {

@@ -49,6 +49,7 @@ func TestEveryCaptureParses(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			view, tree := captured(t, name)
 			checkTouchablesListed(t, view, tree.roots)
+			checkControlsCanBeTapped(t, view)
 			if list := view.List(MaxLabels); len(list) > 9000 || strings.Count(list, "\n") != len(view.Elements) {
 				t.Errorf("the list has %d bytes and %d lines for %d elements", len(list), strings.Count(list, "\n"), len(view.Elements))
 			}

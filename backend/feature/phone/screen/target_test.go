@@ -3,7 +3,6 @@ package screen
 import (
 	"fmt"
 	"image"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -65,17 +64,17 @@ func TestTapsWithoutADrawingOrder(t *testing.T) {
 	}
 }
 
-func TestEveryCapturedControlCanBeTapped(t *testing.T) {
-	for _, path := range testkit.Must(filepath.Glob(filepath.Join(captures(t), "*.xml")))(t) {
-		view, _ := captured(t, strings.TrimSuffix(filepath.Base(path), ".xml"))
-		for _, e := range view.Elements {
-			if cover, covered := view.Cover(e); covered && !strings.Contains(e.Label, "Map Marker") { // Only some of those lie under others.
-				t.Errorf("%s: %s %v is under %s %v", filepath.Base(path), e.Name(), e.Bounds, cover.Name(), cover.Bounds)
-			} else if !covered && e.control() && slices.ContainsFunc(view.Elements, func(other Element) bool {
-				return e.holds(other) && other.control() && other.Bounds != e.Bounds && view.Target(e).In(other.Bounds)
-			}) {
-				t.Errorf("%s: a tap on %s misses it", filepath.Base(path), e.Name())
-			}
+// checkControlsCanBeTapped is for the real captures, in which only some of a map's markers lie under others.
+func checkControlsCanBeTapped(t *testing.T, view *View) {
+	t.Helper()
+	for _, e := range view.Elements {
+		at := view.Target(e)
+		if cover, covered := view.Cover(e); covered && !strings.Contains(e.Label, "Map Marker") {
+			t.Errorf("%s %v is under %s %v", e.Name(), e.Bounds, cover.Name(), cover.Bounds)
+		} else if !covered && e.control() && slices.ContainsFunc(view.Elements, func(other Element) bool {
+			return e.holds(other) && other.control() && other.Bounds != e.Bounds && at.In(other.Bounds)
+		}) {
+			t.Errorf("a tap on %s misses it", e.Name())
 		}
 	}
 }
