@@ -60,6 +60,8 @@ type Service struct {
 	watcher watcher
 	// drivers holds a task.Driver by the key of the message that it drives.
 	drivers sync.Map
+	// known holds the *android.Known of each serial.
+	known sync.Map
 	// toldOfReader holds the serials whose screen reader has had its notice.
 	toldOfReader sync.Map
 	// nudges paces the keeping awake. Its time is the real one, by which a phone's screen goes off.
@@ -114,5 +116,8 @@ func (s *Service) Default() string { return s.defaultPhone.Get() }
 func (s *Service) SetDefault(serial string) error { return s.defaultPhone.Set(serial) }
 
 func (s *Service) phone(serial string) *android.Phone {
-	return android.New(s.adb, serial, s.options.Clock)
+	phone := android.New(s.adb, serial, s.options.Clock)
+	known, _ := s.known.LoadOrStore(serial, phone.Known)
+	phone.Known = known.(*android.Known)
+	return phone
 }

@@ -144,8 +144,11 @@ func (p *Phone) dumpsys(args []string) result {
 		if slices.Contains(args, "windows") {
 			return p.windows()
 		}
-		keyboard := p.scene().keyboard
-		return printed("WINDOW MANAGER DISPLAY CONTENTS\n  InsetsSource id=3 type=ime frame=%s visible=%t flags=", bounds(keyboard), !keyboard.Empty())
+		shown := p.scene()
+		return printed("WINDOW MANAGER DISPLAY CONTENTS\n  InsetsSource id=3 type=ime frame=%s visible=%t flags=\n"+
+			"  InsetsSource id=0 type=statusBars frame=[0,0][%[3]d,56] visible=true flags=\n"+
+			"  InsetsSource id=1 type=navigationBars frame=[0,%[4]d][%[3]d,%[5]d] visible=true flags=",
+			bounds(shown.keyboard), !shown.keyboard.Empty(), shown.size.X, shown.size.Y-44, shown.size.Y)
 	case "package":
 		return p.packageFlags(args[len(args)-1])
 	case "power":

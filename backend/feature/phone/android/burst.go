@@ -80,7 +80,7 @@ type span struct {
 func (f *burst) during(ctx context.Context, dump *span) error {
 	p := f.phone
 	for {
-		if err := p.pause(ctx, p.pace.wait(p.clock.Now().Sub(dump.began), len(f.shots) == 0), dump.done); err != nil {
+		if err := p.pause(ctx, p.pace.wait(p.clock.Now().Sub(dump.began), len(f.shots) == 0 && p.recall == nil), dump.done); err != nil {
 			return err
 		}
 		over := event.Closed(dump.done)
@@ -133,7 +133,10 @@ func (f *burst) shoot(ctx context.Context) error {
 	if len(f.shots) > maxShots {
 		f.shots = slices.Delete(f.shots, 0, 1)
 	}
-	return cmp.Or(err, stateErr)
+	if err = cmp.Or(err, stateErr); err != nil {
+		return err
+	}
+	return f.phone.recognise(ctx, s.frame)
 }
 
 // ending is the screenshots from just before the tree can have been read. If they agree, it is the tree of the last.

@@ -59,6 +59,7 @@ func (p *Phone) Observe(ctx context.Context) (*screen.View, error) {
 			view.NoFrame = look.last.problem.Error()
 		}
 		p.rest.record(look.dump, look.state.App)
+		p.remember(view, look.earlier)
 		return view, nil
 	}
 }
@@ -67,7 +68,7 @@ func (p *Phone) Observe(ctx context.Context) (*screen.View, error) {
 func (p *Phone) look(ctx context.Context) (look, error) {
 	burst := burst{phone: p}
 	// Only a dump that waits for a still screen is sure to read it after the first screenshot beside it.
-	if p.pace.dump < idleTime {
+	if p.pace.dump < idleTime || (p.recall != nil && p.recall.Likely) {
 		if err := burst.shoot(ctx); err != nil {
 			return look{}, err
 		}
@@ -113,7 +114,7 @@ const (
 func (p *Phone) readState(ctx context.Context, more ...string) (screen.State, error) {
 	commands := append([]string{
 		readActivities,
-		"dumpsys window displays | grep -E 'type=(ime|ITYPE_IME) '",
+		"dumpsys window displays | grep -E 'type=(ime|ITYPE_IME|statusBars|ITYPE_STATUS_BAR|navigationBars|ITYPE_NAVIGATION_BAR) '",
 		readWakefulness,
 	}, more...)
 	answers, failures := make([][]byte, len(commands)), make([]error, len(commands))

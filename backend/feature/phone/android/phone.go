@@ -34,6 +34,10 @@ type Phone struct {
 	// WithoutScrcpy, if set, hears that a text needs scrcpy's server, and says why nothing was typed.
 	WithoutScrcpy func(context.Context) error
 
+	// Known may be shared with the Phones that come later for the same phone.
+	Known  *Known
+	recall *Recall
+
 	dumpLimit time.Duration
 	// panels is true once the phone has shown that it has several displays.
 	panels bool
@@ -45,7 +49,7 @@ type Phone struct {
 
 // New makes a Phone without any I/O.
 func New(client *adb.Client, serial string, clock clock.Clock) *Phone {
-	return &Phone{adb: client, serial: serial, clock: clock, dumpLimit: dumpLimit}
+	return &Phone{adb: client, serial: serial, clock: clock, dumpLimit: dumpLimit, Known: &Known{}}
 }
 
 // Identity is what a phone says about itself.

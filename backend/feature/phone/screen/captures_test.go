@@ -104,7 +104,7 @@ func checkTouchablesListed(t *testing.T, view *View, nodes []*node) {
 
 func TestCapturedCommandOutput(t *testing.T) {
 	for name, want := range map[string]string{"api24": "com.android.contacts", "api36": "com.google.android.contacts"} {
-		if state := ParseState(string(capture(t, "dumpsys/activity-activities-"+name+".excerpt.txt"))); state != (State{App: want}) {
+		if state := ParseState(string(capture(t, "dumpsys/activity-activities-"+name+".excerpt.txt"))); state != (State{App: want, Activity: state.Activity}) || !strings.HasSuffix(state.Activity, "Activity") {
 			t.Errorf("%s gave %+v", name, state)
 		}
 	}
@@ -120,7 +120,7 @@ func TestCapturedCommandOutput(t *testing.T) {
 	}
 	// These name many windows and activities, none of which may pass for the one in front.
 	for _, path := range testkit.Must(filepath.Glob(filepath.Join(captures(t), "dumpsys", "window-*")))(t) {
-		if state := ParseState(string(testkit.Must(os.ReadFile(path))(t))); state != (State{}) {
+		if state := ParseState(string(testkit.Must(os.ReadFile(path))(t))); state != (State{Bars: state.Bars}) {
 			t.Errorf("%s gave %+v", filepath.Base(path), state)
 		}
 	}

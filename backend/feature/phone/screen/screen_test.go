@@ -180,7 +180,7 @@ func TestPointsSurviveThePicture(t *testing.T) {
 func TestParseState(t *testing.T) {
 	got := ParseState("  mResumedActivity: ActivityRecord{1 u0 com.other/.A t1}\n  topResumedActivity=ActivityRecord{2 u10 com.top/.B t2}\n" +
 		"mKeyguardShowing=true\nmWakefulness=Dozing\nInsetsSource type=ITYPE_IME frame=[0,900][720,1600] visibleFrame=[0,1][2,3] visible=true\n")
-	if want := (State{App: "com.top", Asleep: true, Locked: true, Keyboard: image.Rect(0, 900, 720, 1600)}); got != want {
+	if want := (State{App: "com.top", Activity: ".B", Asleep: true, Locked: true, Keyboard: image.Rect(0, 900, 720, 1600)}); got != want {
 		t.Errorf("got %+v", got)
 	}
 }

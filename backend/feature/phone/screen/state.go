@@ -16,10 +16,10 @@ var (
 	wholePackage = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^` + packageName + `$`) })
 	// With several windows each has a resumed activity, so the top one is sought first.
 	topActivity = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`topResumedActivity=ActivityRecord\{\S+ (?:u\d+ )?(` + packageName + `)/`)
+		return regexp.MustCompile(`topResumedActivity=ActivityRecord\{\S+ (?:u\d+ )?(` + packageName + `)/([^\s}]*)`)
 	})
 	resumedActivity = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`ResumedActivity: ?ActivityRecord\{\S+ (?:u\d+ )?(` + packageName + `)/`)
+		return regexp.MustCompile(`ResumedActivity: ?ActivityRecord\{\S+ (?:u\d+ )?(` + packageName + `)/([^\s}]*)`)
 	})
 	keyboardInset  = regexp.MustCompile(`type=(?:ime|ITYPE_IME) frame=(\S+).* visible=true`)
 	overrideSize   = regexp.MustCompile(`Override size: ([1-9]\d{1,4})x([1-9]\d{1,4})`)
@@ -29,22 +29,23 @@ var (
 
 // State is what `dumpsys` and `wm size` say about the screen.
 type State struct {
-	// App is the foreground package, or "".
-	App            string
+	// App is the foreground package, or "". Activity is the class of its screen.
+	App, Activity  string
 	Asleep, Locked bool
 	// Keyboard is the area that the keyboard covers. It is empty when that is hidden, and before Android 11.
 	Keyboard image.Rectangle
 	// Override is the size set with `wm size`, or zero.
 	Override image.Point
+	Bars     Bars
 }
 
 // ParseState reads any mix of `dumpsys activity activities`, `dumpsys window displays`, `dumpsys power` and `wm size`.
 func ParseState(output string) State {
-	state := State{Asleep: notAwake.MatchString(output), Locked: strings.Contains(output, "KeyguardShowing=true")}
+	state := State{Asleep: notAwake.MatchString(output), Locked: strings.Contains(output, "KeyguardShowing=true"), Bars: parseBars(output)}
 	if match := topActivity().FindStringSubmatch(output); match != nil {
-		state.App = match[1]
+		state.App, state.Activity = match[1], match[2]
 	} else if match := resumedActivity().FindStringSubmatch(output); match != nil {
-		state.App = match[1]
+		state.App, state.Activity = match[1], match[2]
 	}
 	if match := keyboardInset.FindStringSubmatch(output); match != nil {
 		state.Keyboard = parseBounds(match[1])

@@ -27,6 +27,9 @@ type View struct {
 	Omitted int
 	// Moving is true when the screen never came to rest, so that the list may lag behind the picture.
 	Moving bool
+	// Pixels is the frame's Fingerprint, if the list is sure to be that frame's. Recalled is true when it was not read anew.
+	Pixels   string
+	Recalled bool
 	// AsksPIN is true when the lock screen shows its PIN or password entry.
 	AsksPIN bool
 

@@ -100,6 +100,14 @@ func (k *Keeper) current() []field {
 	return slices.DeleteFunc(k.fields.Get(), func(f field) bool { return f.Until < k.clock.Now().UnixMilli() })
 }
 
+// Idle reports whether nothing on a phone's screen could need masking.
+func (k *Keeper) Idle(phone string) bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	return len(k.patterns) == 0 && !slices.ContainsFunc(k.current(), func(f field) bool { return f.Phone == phone }) &&
+		!slices.ContainsFunc(k.open(), func(r request) bool { return r.Phone == phone })
+}
+
 // Redact takes the secrets out of a text.
 func (k *Keeper) Redact(text string) string {
 	k.mu.Lock()

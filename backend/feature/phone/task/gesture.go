@@ -147,6 +147,7 @@ func (p *policy) recheck(ctx context.Context, m move) (refusal string, err error
 			target, same = m.mark(p.view).Match(now)
 			same = same && !now.Locked && (target == nil || target.Bounds == m.target.Bounds) && slices.Equal(amounts(now), amounts(p.view))
 		}
+	case p.repeats != nil && p.view.Recalled && p.Clock.Now().Sub(p.seenAt) < justNow:
 	case !m.anywhere:
 		// Never twice in a row by the picture, or a carousel would hold off a slow model for ever.
 		byPicture := p.Clock.Now().Sub(p.seenAt) > staleAfter && !p.outrun

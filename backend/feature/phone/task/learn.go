@@ -13,6 +13,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"sidepocket/backend/base/lists"
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/message"
@@ -144,6 +145,12 @@ func (r record) lessons(task string, passwords secret.Passwords) (steps []routin
 // remember adds to a step's meta what routines need of it.
 func (p *policy) remember(stored *meta, call message.Call) {
 	stored.Step, stored.Routine = p.describeStep(call, stored.Password), p.move.routine
+	if p.isSketch() {
+		stored.Step, stored.Screen.List = p.repeatStep(), p.repeats.Glimpse.List
+	}
+	if stored.Step != nil {
+		p.entering = lists.Map(stored.Step.Blanks, func(blank routine.Blank) string { return blank.Value })
+	}
 	// A reply that did not fit the screen was meant to act too.
 	tool, _, _ := strings.Cut(p.problem, ":")
 	stored.Gesture = p.move.acts() || (p.own[tool] && tool != finishTool && tool != runTool)
@@ -172,6 +179,9 @@ func (p *policy) describeStep(call message.Call, password bool) *routine.Step {
 		described.Blanks = typedBlanks(p.view, m.target, call.Name, given)
 	} else if !password && len(m.path) == 1 {
 		described.Blanks = rowBlank(p.view, m.target, said+"\n"+strings.Join(p.values, "\n"), entered)
+	}
+	if described.Replay && !password {
+		described.Glimpse = routine.NewGlimpse(p.view, m.target, m.sequence == nil || m.anywhere)
 	}
 	_, named := described.Row()
 	described.Page = routine.NewPage(p.view, m.target, named, entered)

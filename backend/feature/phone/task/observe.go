@@ -67,7 +67,7 @@ func (p *policy) readScreenUnlocked(ctx context.Context) (*screen.View, error) {
 
 // readScreen reads the screen once. Nothing else in this package does, so no view escapes masking.
 func (p *policy) readScreen(ctx context.Context) (*screen.View, error) {
-	view, err := p.Lease.Phone().Observe(ctx)
+	view, err := p.see(ctx)
 	if err == nil {
 		err = p.Secrets.Settle(p.setup.Session.Phone, view)
 		p.adapt(view)

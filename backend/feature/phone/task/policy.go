@@ -72,6 +72,7 @@ type Options struct {
 
 type policy struct {
 	Options
+	recollection
 	setup agent.Setup
 	// specs is what the last request offered.
 	specs []agent.ToolSpec
@@ -162,8 +163,10 @@ func (p *policy) Request(ctx context.Context, history []message.Message) (agent.
 	replay := p.replayOf(ctx, task)
 	p.chosen, p.task, p.before, p.values, p.repeats = meta{}, task, p.view, replay.values, nil
 	if p.Lease != nil {
-		if err := p.observe(ctx); err != nil {
+		if call, err := p.lookFor(ctx, replay); err != nil {
 			return agent.Request{}, err
+		} else if call != nil {
+			return agent.Request{Decided: replyWith(call)}, nil
 		}
 		if call := p.checkpoint(ctx); call != nil {
 			p.chosen.By = byApp
@@ -174,7 +177,8 @@ func (p *policy) Request(ctx context.Context, history []message.Message) (agent.
 		call, err := p.nextOrder(ctx)
 		return agent.Request{Decided: replyWith(call)}, err
 	}
-	if call := p.replayed(replay); call != nil {
+	call, index := replay.find(p.view)
+	if p.ready(replay, call, index) != nil {
 		return agent.Request{Decided: replyWith(call)}, nil
 	}
 	text := prompt{

@@ -122,9 +122,8 @@ func (r *replay) follow(s step) {
 	}
 }
 
-// replayed gives the routine's call for this screen, and readies it. It is nil when the model must decide.
-func (p *policy) replayed(r replay) *message.Call {
-	call, index := r.find(p.view)
+// ready makes a call the step in progress, as the routine's step of that index. It gives nil when the model must decide.
+func (p *policy) ready(r replay, call *message.Call, index int) *message.Call {
 	if call == nil {
 		return nil
 	}
@@ -136,7 +135,7 @@ func (p *policy) replayed(r replay) *message.Call {
 	if p.chosen = (meta{By: byRoutine, Replayed: index}); p.move.uncovers {
 		p.chosen.Replayed-- // The tap itself is still to come.
 	} else if index >= 0 {
-		p.repeats = &r.steps[index]
+		p.repeats, p.asBefore = &r.steps[index], !r.isNew(index, isSame)
 	}
 	return call
 }

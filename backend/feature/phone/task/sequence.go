@@ -27,7 +27,7 @@ func (s *sequence) look(ctx context.Context) error {
 	if s.now != nil {
 		return nil
 	}
-	now, err := s.readScreen(ctx)
+	now, err := s.glance(ctx)
 	if err != nil {
 		return err
 	}
