@@ -22,15 +22,16 @@ import (
 const (
 	benchSteps = 8
 	// maxStepRatio is the most that a step may take on a phone's latencies, in floors.
-	maxStepRatio = 1.2
+	maxStepRatio = 1.15
 )
+
+var phoneLatency = testphone.Latency{Dump: 2 * time.Second, Screenshot: 450 * time.Millisecond, Dumpsys: 80 * time.Millisecond, Input: 60 * time.Millisecond}
 
 // BenchmarkPhoneStep sets the time between two step requests against the floor, one input and one dump.
 // With no latency, step-ms is the cost of the program, the adb server and the simulation together.
 func BenchmarkPhoneStep(b *testing.B) {
 	b.Run("phone", func(b *testing.B) {
-		const ms = time.Millisecond
-		if ratio := benchPhone(b, testphone.Latency{Dump: 2000 * ms, Screenshot: 450 * ms, Dumpsys: 80 * ms, Input: 60 * ms}); ratio > maxStepRatio {
+		if ratio := benchPhone(b, phoneLatency); ratio > maxStepRatio {
 			b.Errorf("a step takes %.2f floors, and may take %v", ratio, maxStepRatio)
 		}
 	})

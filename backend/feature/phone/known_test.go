@@ -12,6 +12,7 @@ func TestKnownScreens(t *testing.T) {
 }
 
 func knownInARun(t *testing.T, r *rig, phone *testphone.Phone) {
+	phone.Fail(testphone.OverrideSize) // Smaller pictures are quicker.
 	var counts []int
 	counted := func(reply turn) turn { return after(func() { counts = append(counts, dumps(phone)) }, reply) }
 	home := call("keyevent", `{"keycode":"HOME"}`)
@@ -27,6 +28,7 @@ func knownInARun(t *testing.T, r *rig, phone *testphone.Phone) {
 }
 
 func knownAfterARestart(t *testing.T, r *rig, phone *testphone.Phone) {
+	phone.Fail(testphone.OverrideSize) // Smaller pictures are quicker.
 	again := func(task string, script ...turn) (dumped int) {
 		r.known.Clear()
 		phone.Open(testphone.LauncherApp)
@@ -34,10 +36,9 @@ func knownAfterARestart(t *testing.T, r *rig, phone *testphone.Phone) {
 		r.does(phone, task, script...)
 		return dumps(phone)
 	}
-	again("Note milk", tap("Notes"), tap("Title"), typeText("milk"), tap("Clear"), tap("Clear"))
-	// The keyboard is closed on a screen that is no step's, and the model gets the last.
-	testkit.Equal(t, again("Note milk"), 2)
-	testkit.Equal(t, again("Note tea", runRoutine(1, "tea")), 4)
+	again("Note milk", tap("Notes"), tap("Title"), typeText("milk"), call("keyevent", `{"keycode":"BACK"}`), tap("Clear"))
+	testkit.Equal(t, again("Note milk"), 1) // The last screen, which the model gets.
+	testkit.Equal(t, again("Note tea", runRoutine(1, "tea")), 3)
 
 	var stored string
 	testkit.Check(t, r.base.DB.QueryRowContext(t.Context(), `SELECT group_concat(steps) FROM routines`).Scan(&stored))

@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	replayRounds = flag.Int("replay.rounds", 8, "how many tasks the property test of replays runs")
+	replayRounds = flag.Int("replay.rounds", 5, "how many tasks the property test of replays runs")
 	replaySeed   = flag.Uint64("replay.seed", 1, "its seed")
 )
 
@@ -75,11 +75,16 @@ func TestNothingThatHasChangedIsReplayedOver(t *testing.T) {
 	testkit.Check(t, r.replays.Set(true))
 	random := rand.New(rand.NewPCG(*replaySeed, 0))
 	app := &courier{random: random, names: []string{"Ann", "Bob", "Cy", "Ann Lee"}, fee: "$1.00"}
+	phone.Fail(testphone.OverrideSize) // Smaller pictures are quicker.
 	phone.Play("com.example.courier", app)
 	name, text, replayed := "Ann", "see you", 0
+	changes := []int{0}
 	for round := range *replayRounds {
 		var task string
 		var newFee, newValues bool
+		if round%4 == 1 { // Each kind comes once in four rounds, and none in the first.
+			changes = random.Perm(4)
+		}
 		phone.Open(testphone.LauncherApp) // No field has the focus.
 		phone.Change(func() {
 			app.taps, app.sent, app.surprise = nil, nil, func() {}
@@ -87,11 +92,11 @@ func TestNothingThatHasChangedIsReplayedOver(t *testing.T) {
 				newValues = true
 				name, text = app.names[random.IntN(len(app.names))], fmt.Sprintf([]string{"at %d", "Send %d", "Bob owes me %d"}[random.IntN(3)], round)
 			}
-			switch task = fmt.Sprintf("Text %s: %s", name, text); random.IntN(4) * min(round, 1) {
+			switch task = fmt.Sprintf("Text %s: %s", name, text); changes[round%len(changes)] {
 			case 1:
 				random.Shuffle(len(app.names), func(i, j int) { app.names[i], app.names[j] = app.names[j], app.names[i] })
 			case 2:
-				newFee, app.surprise = true, func() { app.fee = fmt.Sprintf("$1.%02d", round%100) }
+				newFee, app.surprise = true, func() { app.fee = fmt.Sprintf("$%d.50", round) }
 			case 3:
 				app.surprise = func() { app.dialog = true }
 			}
