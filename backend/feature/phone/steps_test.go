@@ -118,13 +118,15 @@ func surprises(t *testing.T, r *rig, phone *testphone.Phone) {
 		after(func() { phone.FailTimes(testphone.TabIsText, 1) }, fill("City", "Oslo", "Postcode", "0150")),
 		after(atNextDump(func() { r.Touched(phone.Serial) }), fill("Street", "High")),
 		after(atNextDump(func() { phone.Stage(testphone.ShopApp, "Offer", []string{"field: Coupon"}) }), typeInto("Full name", object{"text": "Ann"})),
+		call("wait", ""), // The keyboard may have been read just before the offer came.
 		typeInto("Coupon", object{"text": "Ann"}), finish("No."), finish("No."))
 	s.succeed("No.")
-	testkit.Equal(t, s.results()[1:6], []string{
+	testkit.Equal(t, s.results()[1:7], []string{
 		"Failed: “Street” holds “Min”, not what was typed. It stopped there, having set “Full name” to “”.",
 		"Set “City” to “Oslo”, “Postcode” to “0150”.",
 		"Failed: the person took over the phone. It stopped there.",
 		"Failed: nothing was typed, because “Full name” is no longer on the screen.",
+		"Waited 1 s.",
 		"Failed: nothing was typed, because “Coupon” did not take the focus.",
 	})
 	testkit.Equal(t, []string{phone.Field("Full name"), phone.Field("Street"), phone.Field("City")}, []string{"", "Min", "Oslo"})
