@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"sidepocket/backend/core/agent"
+	"sidepocket/backend/core/message"
 	"sidepocket/backend/feature/phone/routine"
 	"sidepocket/backend/testkit"
 	"sidepocket/backend/testkit/testphone"
@@ -55,11 +56,12 @@ func newValues(t *testing.T, r *rig, phone *testphone.Phone) {
 	testkit.Lacks(t, s.prompt(1), "Shopping") // The task did not say it, so it was not kept.
 	testkit.Equal(t, phone.Notes(), []testphone.Note{{Title: "Shopping", Body: "buy milk"}, {Title: "Notes", Body: "12 eggs"}})
 
-	// Both go the same way, so one is listed. A call that does not fit starts nothing.
-	s = r.session(phone, "Note it", runRoutine(2), runRoutine(1, "one"), call("finish", `{"message":"No.","success":false}`))
-	testkit.Must(s.run(t.Context()))(t)
-	s.wantInPrompt(2, "there is no routine 2; they are numbered from 1 to 1")
-	s.wantInPrompt(3, "as many values as it has blanks, which is 2, and got 1")
+	// Both go the same way, so one is listed, to a follow-up too. A call that does not fit starts nothing.
+	s.history = append(s.history, message.New(message.User, "And another"))
+	s.script = append(s.script, runRoutine(2), runRoutine(1, "one"), finish("No."))
+	s.succeed("No.")
+	s.wantInPrompt(4, "there is no routine 2; they are numbered from 1 to 1")
+	s.wantInPrompt(5, "as many values as it has blanks, which is 2, and got 1")
 }
 
 func aSwitchThatIsRight(t *testing.T, r *rig, phone *testphone.Phone) {

@@ -24,7 +24,7 @@ export function Routines() {
   return (
     <Section
       title="Routines"
-      description="When you give the same task again, each step whose screen still matches is replayed without the model. The answer always comes from the live screen."
+      description="When you give a task again, also in other words or with other values, each step whose screen still matches is replayed without the model. The answer always comes from the live screen."
     >
       <Loaded query={query}>
         {(all) => (

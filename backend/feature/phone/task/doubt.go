@@ -1,11 +1,13 @@
 package task
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"sidepocket/backend/core/agent"
 	"sidepocket/backend/feature/phone/routine"
 	"sidepocket/backend/feature/phone/screen"
 )
@@ -77,11 +79,16 @@ func (s step) expectsChange() bool {
 	return s.tool == typeTool && decode(s.arguments)["replace"] != true
 }
 
-// putBack is the doubt with which the finish in progress goes back to the model, which happens once for an action.
-func (r record) putBack(maxSteps int) string {
-	index, ok := r.lastAction()
-	if !ok || len(r.attempt()) >= maxSteps || slices.ContainsFunc(r.steps[index:len(r.steps)-1], func(s step) bool { return s.Doubt != "" }) {
-		return ""
+// putBack answers a finish that is in doubt. That happens once for an action, and only while a step is left.
+func putBack(call agent.Invocation) (action agent.Action, doubted bool) {
+	p, _ := call.Policy.(*policy)
+	task := readRecord(call.History)
+	index, ok := task.lastAction()
+	first := slices.IndexFunc(task.steps[index:], func(s step) bool { return s.Doubt != "" })
+	if p == nil || !ok || index+first != len(task.steps)-1 || len(task.attempt()) >= p.MaxSteps {
+		return action, false
 	}
-	return r.steps[len(r.steps)-1].Doubt
+	return agent.Action{Effect: agent.Effect{Kind: agent.Harmless}, Run: func(context.Context) (agent.Result, error) {
+		return agent.Errorf("Not finished, because %s. Go by the screen: put that right, or finish with what is true.", task.steps[index+first].Doubt), nil
+	}}, true
 }

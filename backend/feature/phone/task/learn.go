@@ -27,6 +27,7 @@ const ownWordsLead = "The person's own words, which count for more: "
 var (
 	conditional = regexp.MustCompile(`(?i)\b(?:if|unless|otherwise|si|wenn|falls)\b|如果|要是|否则|если`)
 	pointsBack  = regexp.MustCompile(`(?i)\b(?:it|that|this|them|those|again|same|other|one|too|also|there|him|her|repeat|retry|redo|last|previous|yes|ahead)\b|[它那这再也他她重]`)
+	thatSays    = regexp.MustCompile(`(?i)\bthat (?:says|reads)\b`)
 	word        = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\p{Han}|[\pL\pN]+`) })
 )
 
@@ -44,7 +45,7 @@ func LeansBack(text string) bool {
 func rewords(rewritten, own string) bool {
 	words, said := word().FindAllString(strings.ToLower(rewritten), -1), word().FindAllString(strings.ToLower(own), -1)
 	all := len(words)
-	return 2*len(slices.DeleteFunc(words, func(w string) bool { return !slices.Contains(said, w) })) > all && !pointsBack.MatchString(own)
+	return 2*len(slices.DeleteFunc(words, func(w string) bool { return !slices.Contains(said, w) })) > all && !pointsBack.MatchString(thatSays.ReplaceAllString(own, ""))
 }
 
 // routineKey names the task's routine. A task has none when more than its first message says what it is,

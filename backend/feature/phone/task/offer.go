@@ -18,7 +18,7 @@ import (
 const (
 	runTool = "run_routine"
 	// offerBudget, in bytes, holds mostOffered routines of the usual size.
-	mostOffered, offerBudget = 5, 2500
+	mostOffered, offerBudget = 5, 1500
 )
 
 func runRoutineTool() agent.Tool {
@@ -58,6 +58,7 @@ func (p *policy) offer(ctx context.Context, task record) string {
 		return ""
 	}
 	key, _ := task.routineKey(p.setup.Session)
+	key.Person, key.Phone = p.setup.Session.Requester, p.setup.Session.Phone // A follow-up has no key.
 	var ways, entries []string
 	room := offerBudget
 	for _, kept := range ranked(p.Routines.Others(ctx, key), strings.Join(task.messages, " ")) {
@@ -102,5 +103,5 @@ func describeOffer(number int, kept routine.Kept) string {
 	if len(blanks) > 0 {
 		takes = "Blanks: " + strings.Join(blanks, ", ") + "."
 	}
-	return fmt.Sprintf("%d. %s %s\n   Steps: %s", number, safetext.Quoted(kept.Task, 120), takes, safetext.Line(clip(saidOf(kept.Steps), 300), 400))
+	return fmt.Sprintf("%d. %s %s\n   Steps: %s", number, safetext.Quoted(kept.Task, 120), takes, safetext.Line(clip(saidOf(kept.Steps), 160), 200))
 }

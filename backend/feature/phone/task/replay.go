@@ -49,7 +49,7 @@ func (p *policy) routineOf(ctx context.Context, task record) (r replay, since []
 	case at >= task.fresh: // What the person writes later may change the values.
 		var run runArgs
 		if id := task.steps[at].Routine; id != p.routine.ID {
-			p.routine = p.Routines.Open(ctx, id)
+			p.routineFor, p.routine = routine.Key{}, p.Routines.Open(ctx, id)
 		}
 		if json.Unmarshal([]byte(task.steps[at].arguments), &run) != nil || len(run.Values) != len(routine.Blanks(p.routine.Steps)) {
 			return replay{}, nil

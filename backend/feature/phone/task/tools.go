@@ -107,15 +107,13 @@ func prepareFinish(_ context.Context, call agent.Invocation, args finishArgs) (a
 	if strings.TrimSpace(args.Message) == "" {
 		return agent.Action{}, errors.New("the message is empty")
 	}
+	if action, doubted := putBack(call); doubted {
+		return action, nil
+	}
 	if len(args.Files) > 0 {
 		return prepareBringing(call, args)
 	}
 	return agent.Action{Effect: agent.Effect{Kind: agent.Harmless}, Run: func(context.Context) (agent.Result, error) {
-		if p, ok := call.Policy.(*policy); ok {
-			if doubt := readRecord(call.History).putBack(p.MaxSteps); doubt != "" {
-				return agent.Errorf("Not finished, because %s. Go by the screen: put that right, or finish with what is true.", doubt), nil
-			}
-		}
 		return agent.Textf("%s", args.Message), nil
 	}}, nil
 }
