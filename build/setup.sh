@@ -48,7 +48,7 @@ if [ "${1:-}" = test ]; then
   program gnome-keyring gnome-keyring-daemon
   program dunst dunst
   program chromium chromium
-  program gpg-agent gnupg
+  program gnupg gpg-agent
 elif [ "${1:-}" = windows ]; then
   program gcc-mingw-w64-x86-64-win32 x86_64-w64-mingw32-gcc
   program nsis makensis
