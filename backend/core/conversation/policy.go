@@ -97,8 +97,8 @@ func (p *policy) Ended(history []message.Message) *agent.Outcome {
 	case last.Role == message.Assistant:
 		return &agent.Outcome{OK: true, Text: text}
 	}
-	if repeated := p.streakOf(history); repeated.reaches(failAtRepeat) {
-		return &agent.Outcome{Text: fmt.Sprintf("The model made the same %s call %d times with the same result. Tell it what to try instead.", repeated.Tool, repeated.times())}
+	if repeated := p.streakOf(history); repeated.past(failAtRepeat) > 0 {
+		return &agent.Outcome{Text: fmt.Sprintf("The model made the same %s call %d times with the same result. Tell it what to try instead.", repeated.Tool, repeated.past(failAtRepeat))}
 	}
 	return nil
 }
@@ -128,9 +128,9 @@ func (p *policy) Request(ctx context.Context, history []message.Message) (agent.
 	last := turns[len(turns)-1]
 	if p.history, p.streak = history, p.streakOf(history); metaOf(last).Written > 0 {
 		messages = append(messages, message.New(message.User, makeItReal))
-	} else if p.streak.reaches(warnAtRepeat) {
+	} else if p.streak.past(warnAtRepeat) > 0 {
 		messages = append(messages, message.New(message.User, fmt.Sprintf(
-			"[From Sidepocket] You have made the same %s call %d times with the same result. Try something else, or tell the person what is in the way.", p.streak.Tool, p.streak.times())))
+			"[From Sidepocket] You have made the same %s call %d times with the same result. Try something else, or tell the person what is in the way.", p.streak.Tool, p.streak.past(warnAtRepeat))))
 	} else if last.Role == message.Assistant {
 		// A person chose Continue after an answer that was stopped, cut off or empty.
 		messages = append(messages, message.New(message.User, "[From Sidepocket] Go on from where you stopped."))

@@ -249,3 +249,15 @@ func TestNeitherAStepsPicturesNorInstructionsFillTheWindow(t *testing.T) {
 		t.Errorf("got %d tokens, and %+v", request.Tokens(), request.Messages)
 	}
 }
+
+func TestACallWhoseResultsDifferOnlyInTheirNumbersEndsTheRunLater(t *testing.T) {
+	for tool, ends := range map[string]bool{"bash": true, "wait": false} {
+		c := newChatWithin(t, 100_000)
+		for i := range failAtRepeat * pollSlack {
+			testkit.Equal(t, c.Ended(c.history), nil)
+			asked := c.call(tool, "{}", fmt.Sprintf("1 test failed in %d.%d s", i, i*7))
+			testkit.Equal(t, strings.Contains(asked, "Try something else"), ends && i >= warnAtRepeat*pollSlack)
+		}
+		testkit.Equal(t, c.Ended(c.history) != nil, ends)
+	}
+}

@@ -1,9 +1,11 @@
 package conversation
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"sidepocket/backend/core/agent"
@@ -18,6 +20,8 @@ const (
 	longestRound = 32
 )
 
+var number = regexp.MustCompile(`\d+`)
+
 // streak holds the latest different steps, each known by its calls and their results, with the newest last.
 // Each reply stores the one before it, so a summary does not start the count again.
 type streak struct {
@@ -25,6 +29,8 @@ type streak struct {
 	Steps []round `json:"steps"`
 	// Polls is true when a step has polled since the last one that was new.
 	Polls bool `json:"polls,omitempty"`
+	// Alike is the streak in which results that differ only in their numbers, such as times, count as the same.
+	Alike *streak `json:"alike,omitempty"`
 }
 
 // round counts a step since the last one that was new.
@@ -41,14 +47,19 @@ func (s streak) times() int {
 	return s.Steps[len(s.Steps)-1].Times + 1
 }
 
-func (s streak) reaches(limit int) bool {
-	if s.Polls {
-		limit *= pollSlack
+// past gives how often the latest step has been made if that is too often, or else 0. Numbers that change may be progress, so they get the slack of a poll.
+func (s streak) past(limit int) int {
+	switch slack := limit * pollSlack; {
+	case s.times() >= slack, !s.Polls && s.times() >= limit:
+		return s.times()
+	case s.Alike != nil && !s.Alike.Polls && s.Alike.times() >= slack:
+		return s.Alike.times()
 	}
-	return s.times() >= limit
+	return 0
 }
 
-func (s streak) with(tool, hash string, polls bool) streak {
+func (s streak) with(tool, step string, polls bool) streak {
+	hash := fmt.Sprintf("%.5x", sha256.Sum256([]byte(step)))
 	steps, latest := slices.Clone(s.Steps), round{Hash: hash}
 	if at := slices.IndexFunc(steps, func(r round) bool { return r.Hash == hash }); at >= 0 {
 		latest.Times, polls = steps[at].Times+1, polls || s.Polls
@@ -63,11 +74,11 @@ func (s streak) with(tool, hash string, polls bool) streak {
 
 // streakOf counts up to the latest step. A message from a person, or the end of a run, ends a streak.
 func (p *policy) streakOf(history []message.Message) streak {
-	var step string
+	var step, results string
 	for _, m := range slices.Backward(history) {
 		switch {
 		case m.Role == message.Tool:
-			step += resultKey(m)
+			results += resultKey(m)
 			continue
 		case m.Role == message.Summary || isTold(m):
 			continue
@@ -82,7 +93,10 @@ func (p *policy) streakOf(history []message.Message) streak {
 		for _, call := range calls {
 			step += callKey(call)
 		}
-		return stored.Before.with(calls[0].Name, fmt.Sprintf("%.5x", sha256.Sum256([]byte(step))), slices.ContainsFunc(calls, p.polls))
+		polls := slices.ContainsFunc(calls, p.polls)
+		next := stored.Before.with(calls[0].Name, results+step, polls)
+		next.Alike = new(cmp.Or(stored.Before.Alike, &streak{}).with("", number.ReplaceAllString(results, "0")+step, polls))
+		return next
 	}
 	return streak{}
 }
