@@ -37,7 +37,7 @@ func knownAfterARestart(t *testing.T, r *rig, phone *testphone.Phone) {
 		return dumps(phone)
 	}
 	again("Note milk", tap("Notes"), tap("Title"), typeText("milk"), call("keyevent", `{"keycode":"BACK"}`), tap("Clear"))
-	testkit.Equal(t, again("Note milk"), 1) // The last screen, which the model gets.
+	testkit.Equal(t, again("Note milk"), 1)                      // The last screen, which the model gets.
 	testkit.Equal(t, again("Note tea", runRoutine(1, "tea")), 4) // The first, and those that follow the new text.
 
 	var stored string
