@@ -78,7 +78,7 @@ func TestNothingThatHasChangedIsReplayedOver(t *testing.T) {
 	phone.Fail(testphone.OverrideSize) // Smaller pictures are quicker.
 	phone.Play("com.example.courier", app)
 	name, text, replayed := "Ann", "see you", 0
-	changes := []int{0}
+	changes, dismissed := []int{0}, false
 	for round := range *replayRounds {
 		var task string
 		var newFee, newValues bool
@@ -136,7 +136,8 @@ func TestNothingThatHasChangedIsReplayedOver(t *testing.T) {
 			byModel := func(choices ...string) bool {
 				return !slices.ContainsFunc(choices, func(choice string) bool { return !slices.Contains(chose, choice) })
 			}
-			taps := slices.DeleteFunc(slices.Clone(app.taps), func(label string) bool { return label == "No" && byModel("No") })
+			dismissed = dismissed || byModel("No") // From then on a routine may have the dialog as a step.
+			taps := slices.DeleteFunc(slices.Clone(app.taps), func(label string) bool { return label == "No" && dismissed })
 			if outcome != (agent.Outcome{OK: true, Text: "Sent."}) || !slices.Equal(app.sent, []string{name + ": " + text}) || !slices.Equal(taps, []string{name, "Send"}) ||
 				(newValues && !byModel("Send")) || (newFee && !byModel("focus", "type", "Send")) {
 				t.Fatalf("round %d, %q: tapped %q and sent %q. The model chose %q. %q", round, task, app.taps, app.sent, chose, s.results())

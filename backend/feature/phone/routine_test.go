@@ -120,7 +120,7 @@ func openAndScrollTo(t *testing.T, r *rig, phone *testphone.Phone) {
 	testkit.Equal(t, s.results()[2:4], []string{"Scrolled to “Contact 20”.", "Tapped “Contact 20”."})
 
 	phone.InstallEverydayApps()
-	r.does(phone, "Set an alarm for 7:30 named Gym", open("alarm", "07:30", "Gym"))
-	r.does(phone, "Alarm at nine, for work", runRoutine(1, "09:00", "Work")).wantInPrompt(1, "Blanks: “alarm target” (was “07:30”), “alarm text” (was “Gym”).")
-	testkit.Equal(t, phone.Saved(), []string{"Alarm: 7, 30, Gym", "Alarm: 9, 0, Work"})
+	r.does(phone, "Book Gym for 2 March at nine", open("event", "2027-03-02 09:00", "Gym"), tap("Save"))
+	r.does(phone, "Book the vet", runRoutine(1, "2027-04-09 10:30", "Vet")).wantInPrompt(1, "Blanks: “event target”, “event text” (was “Gym”).")
+	testkit.Equal(t, phone.Saved(), []string{"Event: Gym, 2027-03-02, 09:00", "Event: Vet, 2027-04-09, 10:30"})
 }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode"
 
 	"sidepocket/backend/base/irreversible"
 	"sidepocket/backend/feature/phone/screen"
@@ -25,14 +26,21 @@ type Page struct {
 	Parts map[string]string `json:"parts"`
 	// Leaves is true for a step that only waits or goes away, to which no amount matters.
 	Leaves bool `json:"leaves,omitempty"`
+	// Formats is true for a form that was opened with a date or a number, which the app writes in its own way.
+	Formats bool `json:"formats,omitempty"`
 	// Traces lists the groups that the routine itself adds to, such as the list of notes. They differ at each run.
 	Traces []string `json:"traces,omitempty"`
 }
 
-// NewPage describes a view after values were entered. named is true for a target that a value names.
-func NewPage(view *screen.View, target *screen.Element, named bool, values []string) Page {
+// Of describes a view after values were entered, with p's settings. named is true for a target that a value names.
+func (p Page) Of(view *screen.View, target *screen.Element, named bool, values []string) Page {
 	texts := map[string]string{}
-	add := func(key, text string) { texts[key] += Without(text, values...) + "\n" }
+	add := func(key, text string) {
+		if p.Formats && key != amounts && strings.ContainsFunc(text, unicode.IsDigit) {
+			text = Hole
+		}
+		texts[key] += Without(text, values...) + "\n"
+	}
 	dialog := IsDialog(view)
 	// Only their order among all the controls tells twins apart.
 	twinned := target != nil && !named && slices.ContainsFunc(view.Elements, func(e screen.Element) bool {
@@ -68,7 +76,8 @@ func NewPage(view *screen.View, target *screen.Element, named bool, values []str
 	for key, text := range texts {
 		texts[key] = digest(text, 8)
 	}
-	return Page{App: view.App, Parts: texts}
+	p.App, p.Parts = view.App, texts
+	return p
 }
 
 func digest(text string, size int) string {
@@ -135,7 +144,7 @@ func (known Step) Find(view *screen.View, values, entered []string) (target *scr
 		return !strings.HasSuffix(key, asides) && (key != amounts || !known.Page.Leaves)
 	}
 	// A new value may happen to be a word that the page has always had.
-	differs := known.Page.differs(matters, NewPage(view, target, named, entered), NewPage(view, target, named, nil))
+	differs := known.Page.differs(matters, known.Page.Of(view, target, named, entered), known.Page.Of(view, target, named, nil))
 	return target, view.App == known.Page.App && known.looksLike(view) && !differs
 }
 
@@ -152,8 +161,8 @@ func Traces(before, after *screen.View, values []string) (groups []string) {
 	count := func(view *screen.View, group string) int {
 		return len(slices.DeleteFunc(slices.Clone(view.Elements), func(e screen.Element) bool { return groupOf(e) != group }))
 	}
-	title := NewPage(after, nil, false, nil).Parts["title"]
-	stayed := title != "" && title == NewPage(before, nil, false, nil).Parts["title"]
+	title := Page{}.Of(after, nil, false, nil).Parts["title"]
+	stayed := title != "" && title == (Page{}).Of(before, nil, false, nil).Parts["title"]
 	for _, e := range after.Elements {
 		group := groupOf(e)
 		if e.Resource == "" || (e.Kind != screen.Text && e.Kind != screen.Button) || isTitle(after, e) || slices.Contains(groups, group) {

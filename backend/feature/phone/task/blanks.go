@@ -160,3 +160,11 @@ func openBlanks(learned *routine.Step, task string, values *[]string) (whole boo
 func says(task, tool, value string) bool {
 	return routine.Quotes(task, value) || (tool == openTool && routine.Quotes(task, formality.ReplaceAllString(value, "")))
 }
+
+// openedForm reports whether the last action gave a form its date or its phone number.
+func (r record) openedForm() bool {
+	index, ok := r.lastAction()
+	var opened openArgs
+	return ok && r.steps[index].tool == openTool && json.Unmarshal([]byte(r.steps[index].arguments), &opened) == nil &&
+		opened.Target != "" && slices.Contains([]string{"event", "contact"}, strings.ToLower(opened.Kind))
+}

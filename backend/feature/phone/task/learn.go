@@ -185,8 +185,8 @@ func (p *policy) describeStep(call message.Call, password bool) *routine.Step {
 		described.Glimpse = routine.NewGlimpse(p.view, m.target, m.sequence == nil || m.anywhere)
 	}
 	_, named := described.Row()
-	described.Page = routine.NewPage(p.view, m.target, named, entered)
-	described.Page.Leaves = m.anywhere || call.Name == waitTool || keyOf(call.Arguments) == android.Back
+	leaves := m.anywhere || call.Name == waitTool || keyOf(call.Arguments) == android.Back
+	described.Page = routine.Page{Leaves: leaves, Formats: p.task.openedForm()}.Of(p.view, m.target, named, entered)
 	if p.repeats != nil {
 		described.Page.Traces = p.repeats.Page.Traces
 	}

@@ -28,7 +28,9 @@ var (
 )
 
 func saysSend(label, resource string) bool {
-	return sendWords().MatchString(label + " " + wordStart.ReplaceAllString(resource, "$1 $2"))
+	// Programmers call any form's button submit.
+	id := strings.ReplaceAll(strings.ToLower(wordStart.ReplaceAllString(resource, "$1 $2")), "submit", "")
+	return sendWords().MatchString(label + " " + id)
 }
 
 // sends reports whether the replayed step i, which is ready as m, may send, post or call.

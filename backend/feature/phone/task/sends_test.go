@@ -18,7 +18,7 @@ func TestWhatMaySend(t *testing.T) {
 		m                      move
 		want                   bool
 	}{
-		{m: button("Save", "save")}, {m: button("Postcode", "sender_name")}, {m: field("Message"), task: "Text Ann", value: "hi"},
+		{m: button("Save", "btnSubmit")}, {m: button("Postcode", "sender_name")}, {m: field("Message"), task: "Text Ann", value: "hi"},
 		{m: field("Search"), arguments: `{"submit":true}`}, {m: field("Body"), task: "Write a note", value: "a\nb"},
 		{m: move{anywhere: true}, task: "Call Ann"},
 		{m: button("Send SMS", ""), want: true}, {m: button("Anrufen", ""), want: true}, {m: button("发送", ""), want: true},
