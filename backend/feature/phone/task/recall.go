@@ -34,7 +34,7 @@ func (p *policy) isSketch() bool { return p.view == p.sketch }
 // lookFor reads a step's screen. It gives the routine's call if the step's glimpse was enough for that.
 func (p *policy) lookFor(ctx context.Context, r replay) (*message.Call, error) {
 	p.entering, p.asBefore, p.expected = nil, false, nil
-	if r.chosen && p.view != nil && len(r.steps) > 0 && r.steps[0].Anywhere {
+	if r.chosen && p.view != nil && len(r.steps) > 0 && r.steps[0].Anywhere && r.canTake(r.steps[0]) {
 		p.left = p.view // Nothing was touched since, and the first step does not depend on it.
 	}
 	recall := p.newRecall()
