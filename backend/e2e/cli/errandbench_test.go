@@ -33,11 +33,11 @@ func (c cost) plus(other cost) cost { return cost{c.requests + other.requests, c
 func (c cost) String() string { return fmt.Sprintf("%2d, %5.1f s", c.requests, c.time.Seconds()) }
 
 // BenchmarkErrands does everyday tasks three ways: one touch a step; with open, fill and scroll_to; and from a routine, with new values.
-// SIDEPOCKET_BASELINE may name an earlier build of the program for the first way. The two phones work side by side, so a busy machine slows both.
+// The first way has a phone and a data folder of its own, and runs beside the others, so a busy machine slows both.
 func BenchmarkErrands(b *testing.B) {
 	all := errands()
 	for b.Loop() {
-		before, now := newErrandRunner(b, os.Getenv("SIDEPOCKET_BASELINE")), newErrandRunner(b, "")
+		before, now := newErrandRunner(b), newErrandRunner(b)
 		costs := make([][3]cost, len(all))
 		var group sync.WaitGroup
 		group.Go(func() {
@@ -68,32 +68,21 @@ func BenchmarkErrands(b *testing.B) {
 }
 
 type errandRunner struct {
-	b       *testing.B
-	rig     *rig.Rig
-	phone   *testphone.Phone
-	model   *modelserver.Server
-	program string
+	b     *testing.B
+	rig   *rig.Rig
+	phone *testphone.Phone
+	model *modelserver.Server
 }
 
-func newErrandRunner(b *testing.B, program string) *errandRunner {
+func newErrandRunner(b *testing.B) *errandRunner {
 	const ms = time.Millisecond
 	r, server := rig.New(b), testphone.StartServer(b)
-	runner := &errandRunner{b: b, rig: r, phone: server.Plug(b), model: r.UseModel(modelserver.Anthropic), program: program}
+	runner := &errandRunner{b: b, rig: r, phone: server.Plug(b), model: r.UseModel(modelserver.Anthropic)}
 	r.UseAdb(server.Env())
 	runner.phone.InstallEverydayApps()
 	runner.phone.SetLatency(testphone.Latency{Dump: 2000 * ms, Screenshot: 450 * ms, Dumpsys: 80 * ms, Input: 60 * ms})
-	if output, err := runner.run("sessions"); err != nil { // Making the data folder is no part of a task.
-		b.Fatalf("%v: %s", err, output)
-	}
+	r.Must("sessions") // Making the data folder is no part of a task.
 	return runner
-}
-
-func (r *errandRunner) run(args ...string) ([]byte, error) {
-	command := r.rig.Command(args...)
-	if r.program != "" {
-		command.Path = r.program
-	}
-	return command.CombinedOutput()
 }
 
 // do times a task from the program's start to its end, on a phone at its home screen, and checks what it left there.
@@ -120,7 +109,7 @@ func (r *errandRunner) do(e errand, wording string, values []string, script []mo
 		return modelserver.Call("finish", object{"message": "Done."})
 	})
 	began := time.Now()
-	output, err := r.run("run", "--phone", r.phone.Serial, spell(wording, values))
+	output, err := r.rig.Command("run", "--phone", r.phone.Serial, spell(wording, values)).CombinedOutput()
 	took := time.Since(began)
 	last, _ := answer.Load().(string)
 	if want, got := spell(e.want, values), e.state(r.phone, last); err != nil || got != want {
