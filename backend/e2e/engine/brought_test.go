@@ -17,7 +17,8 @@ func TestATaskReadsABuiltInSkillAndBringsFilesToTheChat(t *testing.T) {
 			brings("/sdcard/../data/local/tmp/a"), brings("/sdcard/missing.pdf"), brings(ticket, "screen"))
 		a.kim.Say("/run Send me the last PDF")
 		a.kim.Await("[screen.jpg, ")
-		testkit.Contains(t, a.kim.Chat(), "Here it is.", "[Ann_s ticket.pdf, 13 bytes]")
+		a.drain(a.kim)
+		expectOnce(t, a.kim.Chat(), "Here it is.", "[Ann_s ticket.pdf, 13 bytes]")
 
 		steps := a.requests(stepper)
 		testkit.Contains(t, steps[0].System, "- phone-clock: alarm")

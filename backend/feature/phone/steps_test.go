@@ -150,12 +150,14 @@ func scrollingTo(t *testing.T, r *rig, phone *testphone.Phone) {
 	phone.SetContacts(strings.Fields("Al Anna B C D E F G H I J K L Ann M N O P"))
 	phone.Open(testphone.ContactsApp)
 	s := r.session(phone, "Find them", call("scroll_to", `{"text":"ann"}`), call("scroll_to", `{"text":"Al"}`),
-		call("scroll_to", `{"text":"Al","up":true}`), call("scroll_to", `{"text":"Zoe","up":true}`), finish("Found."), finish("Found."))
+		call("scroll_to", `{"text":"Al","up":true}`), call("scroll_to", `{"text":"Zoe","up":true}`),
+		after(func() { phone.SetContacts([]string{"Al", "Zoe"}) }, call("scroll_to", `{"text":"Al"}`)), finish("Found."))
 	s.succeed("Found.")
 	s.wantInPrompt(2, "Scrolled to “ann”.", "button “Ann”")
 	s.wantInPrompt(3, "down to the end of the list has those words")
 	s.wantInPrompt(4, "Scrolled to “Al”.", "button “Al”")
 	s.wantInPrompt(5, "up to the start of the list")
+	s.wantInPrompt(6, "button “Zoe”") // A step that had nothing to do leaves no old screen to the next.
 }
 
 func guessedNames(t *testing.T, r *rig, phone *testphone.Phone) {

@@ -151,7 +151,7 @@ func (s *state) switchRow(name string, box image.Rectangle) widget {
 func (s *state) formWidgets(size image.Point, f form) []widget {
 	widgets := []widget{heading(size, f.title)}
 	if f.button != "" {
-		widgets = append(widgets, widget{look: buttonLook, id: "submit", text: f.button, box: image.Rect(size.X-margin-210, 96, size.X-margin, 176), tap: s.submit})
+		widgets = append(widgets, widget{look: buttonLook, id: strings.ToLower(f.button), text: f.button, box: image.Rect(size.X-margin-210, 96, size.X-margin, 176), tap: s.submit})
 	}
 	top := 200
 	for _, name := range f.fields {

@@ -51,7 +51,9 @@ func (s *sequence) look(ctx context.Context) error {
 
 // handOver leaves the next step what was read last, and passes on how the sequence ended.
 func (s *sequence) handOver(err error) error {
-	s.left = s.now
+	if s.now != s.view { // That one is as old as the model's thinking.
+		s.left = s.now
+	}
 	return err
 }
 

@@ -148,3 +148,27 @@ func TestAPromptShrinksToASmallWindow(t *testing.T) {
 	}
 	testkit.Contains(t, small, "The task", "[30]", "more are not listed")
 }
+
+func TestAnElementIsFoundAgainOrNotAtAll(t *testing.T) {
+	// Each field is its label and the row that it is in.
+	shows := func(fields string) *screen.View {
+		view := &screen.View{}
+		for i, field := range strings.Fields(fields) {
+			top := 100 * int(field[len(field)-1]-'0')
+			view.Elements = append(view.Elements, screen.Element{ID: i + 1, Kind: screen.Field, Label: field[:len(field)-1], Bounds: image.Rect(0, top, 600, top+90)})
+		}
+		return view
+	}
+	for _, test := range []struct {
+		before, after string
+		want          int
+	}{
+		{"Name1 City2", "City1", 1}, {"Name1 City2", "Name1 2", 2}, {"Name1 City2", "Name1 Town2", 2}, {"3 4", "1 2", 2},
+		{"Name1 City2", "Name2", 0}, {"Name1 City2", "Code5", 0}, {"3 4", "1", 0},
+	} {
+		before := shows(test.before)
+		if found, _ := (sighting{before, before.Elements[1]}).in(shows(test.after)); found.ID != test.want {
+			t.Errorf("the second of %s became %d of %s", test.before, found.ID, test.after)
+		}
+	}
+}
