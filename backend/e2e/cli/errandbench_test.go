@@ -60,6 +60,7 @@ func BenchmarkErrands(b *testing.B) {
 		}
 		fmt.Printf("%-14s by touch %v   first run %v   new value %v\n", "all", sums[0], sums[1], sums[2])
 		b.ReportMetric(0, "ns/op")
+		b.ReportMetric(float64(now.largest.Load()), "largest-request-bytes")
 		b.ReportMetric(float64(sums[1].requests)/float64(sums[0].requests), "first-requests/before")
 		b.ReportMetric(sums[1].time.Seconds()/sums[0].time.Seconds(), "first-time/before")
 		b.ReportMetric(float64(sums[2].requests)/float64(len(all)), "new-value-requests")
@@ -72,6 +73,8 @@ type errandRunner struct {
 	rig   *rig.Rig
 	phone *testphone.Phone
 	model *modelserver.Server
+	// largest is the most bytes of a step request, without its picture.
+	largest atomic.Int64
 }
 
 func newErrandRunner(b *testing.B) *errandRunner {
@@ -95,6 +98,7 @@ func (r *errandRunner) do(e errand, wording string, values []string, script []mo
 			return say("{}")
 		}
 		requests.Add(1)
+		r.largest.Store(max(r.largest.Load(), int64(len(request.Raw)-len(request.Field(`messages.0.content.#(type=="image").source.data`)))))
 		time.Sleep(thinkingTime)
 		for prompt := request.Last().Text; len(script) > 0; {
 			reply, ok := script[0].reply(prompt)

@@ -146,7 +146,7 @@ func opening(t *testing.T, r *rig, phone *testphone.Phone) {
 	testkit.Equal(t, phone.Saved(), []string{"Alarm: 19, 30, Gym", "Place: Café & bar #1", "Event: Dentist, 2027-07-01, 14:00"})
 }
 
-func scrollingTo(t *testing.T, r *rig, phone *testphone.Phone) {
+func scrollingTo(_ *testing.T, r *rig, phone *testphone.Phone) {
 	phone.SetContacts(strings.Fields("Al Anna B C D E F G H I J K L Ann M N O P"))
 	phone.Open(testphone.ContactsApp)
 	s := r.session(phone, "Find them", call("scroll_to", `{"text":"ann"}`), call("scroll_to", `{"text":"Al"}`),

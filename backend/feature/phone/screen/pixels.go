@@ -47,7 +47,7 @@ func (v *View) appArea() image.Rectangle {
 	}
 	for _, bar := range []image.Rectangle{v.Bars.Status, v.Bars.Navigation} {
 		// One at the side of a phone that lies down stays in: nothing in it changes.
-		switch bar = toFrame.ToPicture(bar); {
+		switch bar = toFrame.ToPicture(bar).Intersect(image.Rectangle{Max: size}); {
 		case bar.Empty() || bar.Dy() > size.Y/6:
 		case bar.Min.Y <= 0:
 			area.Min.Y = bar.Max.Y
@@ -78,7 +78,7 @@ func (f *Frame) rows() func(y int) []byte {
 // Fingerprint is a digest of the activity and of each pixel that frame has between this view's system bars.
 // It is "" where pixels do not say what a screen holds.
 func (v *View) Fingerprint(frame *Frame) string {
-	if frame == nil || frame.Black || v.Activity == "" || v.Locked || v.Asleep {
+	if frame == nil || frame.Size() != v.Frame.Size() || frame.Black || v.Activity == "" || v.Locked || v.Asleep {
 		return ""
 	}
 	sum, area, row := sha256.New(), v.appArea(), frame.rows()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"sidepocket/backend/base/lists"
 	"sidepocket/backend/core/agent"
 )
 
@@ -75,15 +76,9 @@ type schema struct {
 	Required   []string                   `json:"required,omitempty"`
 }
 
-// catalog names every tool with the arguments that it needs. Their descriptions are sent beside the prompt.
+// catalog only names the tools, since their descriptions and arguments are sent beside the prompt.
 func catalog(tools []agent.Tool) string {
-	var entries []string
-	for _, tool := range tools {
-		var arguments schema
-		_ = json.Unmarshal(tool.Schema, &arguments) // The registry has checked it.
-		entries = append(entries, tool.Name+"("+strings.Join(arguments.Required, ", ")+")")
-	}
-	return strings.Join(entries, ", ") + "."
+	return strings.Join(lists.Map(tools, func(tool agent.Tool) string { return tool.Name }), ", ") + "."
 }
 
 // Specs lists the tools as a task's model sees them: each takes a note, whichever module it comes from.
