@@ -59,7 +59,7 @@ func newFeatures(c *Core) (f *Features, err error) {
 	skills := &skill.Library{Home: c.places.Home, PiDir: c.places.Pi, Workspace: ownSpace, Guests: guests, ExtraPaths: c.Models.PiSkillPaths, Notices: c.Notices}
 	f.Changes = changes.New(changes.Options{Base: c.Base, Home: c.places.Home, IsKey: c.places.IsKey})
 	f.Workspace = workspace.New(workspace.Options{Base: c.Base, Dir: ownSpace, Guests: guests})
-	f.Phones = phone.New(phone.Options{Base: c.Base, Gate: c.Gate, Keychain: c.keychain, Workspace: f.Workspace, Skills: skills})
+	f.Phones = phone.New(phone.Options{Base: c.Base, Gate: c.Gate, Keychain: c.keychain, Workspace: f.Workspace, Skills: skills, MayUse: c.People.MayUsePhone})
 	f.Reporter = workspace.Reporter{Workspace: f.Workspace, Compact: c.Models.Compact, Prompt: func(ctx context.Context, compact bool) workspace.Prompt {
 		setup, _ := c.Registry.Setup(ctx, agent.Session{Kind: kinds.Task, Folder: ownSpace}) // An estimate can do without a section.
 		setup.Model.Compact = compact

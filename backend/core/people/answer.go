@@ -38,7 +38,7 @@ func (s *Service) MayAnswer(ctx context.Context, id string, approval guard.Appro
 		return ownersAlone("answer for someone else's work")
 	case question.Kind == agent.Inquiry:
 		return nil
-	case question.Capability == "permission" || question.Capability == "biometric" || question.Capability == "payment":
+	case question.Capability == "permission" || question.Capability == "biometric" || question.Capability == "unlock" || question.Capability == "payment":
 		return ownersAlone("authorise this")
 	}
 	return nil

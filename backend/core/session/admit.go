@@ -65,6 +65,9 @@ func (s *Runner) ready(ctx context.Context, session Session) (Settings, error) {
 		return settings, err
 	}
 	checked, err := kind.Check(ctx, s.sessions.forAgent(session))
+	if err == nil && session.ID != 0 && checked.Phone != settings.Phone { // A task that began without a phone has got one.
+		err = s.sessions.update(session.ID, `phone = ?`, checked.Phone)
+	}
 	if settings.Phone = checked.Phone; kind.Folder == nil {
 		settings.Folder = checked.Folder
 	}

@@ -154,6 +154,7 @@ func reset(t *testing.T, a *phoneApp) {
 
 func withoutAPhone(t *testing.T, a *phoneApp) {
 	a.phone.Unplug(t)
+	testkit.Check(t, a.Phones.SetDefault(a.phone.Serial))
 	// With no phone to look at, the task could report before the chat has stored that it started one.
 	a.script(stepper, func(prompt string) modelserver.Reply {
 		a.wait(a.chat())
@@ -161,14 +162,6 @@ func withoutAPhone(t *testing.T, a *phoneApp) {
 	})
 	testkit.Equal(t, a.write("/run Add two and two"), "note: Four.")
 	testkit.Equal(t, a.tasks()[0].Settings.Phone, kinds.NoPhone)
-
-	// A default phone that is missing is not done without. Continue tries again.
-	testkit.Check(t, a.Phones.SetDefault(a.phone.Serial))
-	testkit.Contains(t, a.write("/run Open Notes"), "No phone is connected")
-	a.phone.Replug(t)
-	a.script(stepper, opens(testphone.NotesApp), finishes("Open."))
-	testkit.Check(t, a.Runner.Continue(t.Context(), a.chat()))
-	testkit.Eventually(t, "the second try", func() bool { return a.last(a.chat()) == "note: Open." })
 }
 
 func whichPhone(t *testing.T, a *phoneApp) {

@@ -131,12 +131,15 @@ func anOrder(t *testing.T, a *phoneApp) {
 }
 
 func aPriceThatChanges(t *testing.T, a *phoneApp) {
-	id := a.begin("Order it", opens(testphone.ShopApp), taps("Place order"), finishes("No."))
-	a.approval()
+	id := a.begin("Order it", opens(testphone.ShopApp), taps("Place order"), taps("Place order"), finishes("No."))
+	testkit.Contains(t, a.approval().Reason, "Tap “Place order” in Shop? The screen shows “Total: $5.00”.")
 	a.phone.SetPrice("$6.00")
 	a.answer(guard.Answer{Allow: true})
+	a.awaitRequests(stepper, 3)
+	testkit.Contains(t, a.prompt(), "Not done: the screen changed", "it showed “Total: $5.00”, and now shows “Total: $6.00”")
+	testkit.Contains(t, a.approval().Reason, "shows “Total: $6.00”. That has changed since you said yes to “Total: $5.00”.")
+	a.answer(guard.Answer{})
 	a.wait(id)
-	testkit.Contains(t, a.prompt(), "Not done: the screen changed")
 	testkit.Equal(t, a.phone.Orders(), 0)
 }
 
@@ -187,6 +190,11 @@ func aLock(t *testing.T, a *phoneApp) {
 	id := a.begin("With a PIN", finishes("Open."))
 	testkit.Contains(t, a.approval().Reason, "locked")
 	testkit.Equal(t, []int{a.phone.PINTries(), len(a.requests(stepper))}, []int{0, 1})
+	for pin, said := range map[string]string{"": "The phone is still locked.", "111111": "That PIN was wrong"} {
+		a.answer(guard.Answer{Allow: true, Secret: pin})
+		testkit.Contains(t, a.approval().Reason, said)
+		testkit.Equal(t, a.approval().Effect.Question.Capability, "unlock")
+	}
 	a.answer(guard.Answer{Allow: true, Secret: "739154"})
 	testkit.Equal(t, a.get(a.wait(id)).State, session.Idle)
 	testkit.Equal(t, a.leaks("739154"), nil)

@@ -92,12 +92,12 @@ func TestAnMCPClientsHoldOnThePhone(t *testing.T) {
 			d := a.drive(t)
 			d.launch(testphone.NotesApp)
 			held := d.holder()
-			a.Phones.Pause(a.phone.Serial, true)
+			testkit.Check(t, a.Phones.Pause(a.phone.Serial, true))
 			d.lapse()
 			testkit.Eventually(t, "the hold to wait or end", func() bool { return a.view(held).Live.Status != "" || a.get(held).State != session.Working })
 			testkit.Equal(t, a.Phones.UseOf(a.phone.Serial).Paused, true)
 
-			a.Phones.Pause(a.phone.Serial, false)
+			testkit.Check(t, a.Phones.Pause(a.phone.Serial, false))
 			testkit.Contains(t, d.launch(testphone.SettingsApp), "Opened")
 		},
 		"fails the next call once it is stopped": func(t *testing.T, a *phoneApp) {

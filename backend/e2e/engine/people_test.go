@@ -127,6 +127,7 @@ func whoAnswers(t *testing.T, a *botApp) {
 		"own code":              {shared, guest, auth("2fa"), guard.Answer{Allow: true, Secret: "1"}, true},
 		"another's code":        {shared, agent.Owner, auth("2fa"), yes, false},
 		"a permission":          {shared, guest, auth("permission"), yes, false},
+		"the lock screen":       {shared, guest, auth("unlock"), yes, false},
 		"a fingerprint":         {shared, guest, auth("biometric"), yes, false},
 		"a payment":             {shared, guest, auth("payment"), yes, false},
 		"a grant":               {shared, guest, auth("2fa"), guard.Answer{Allow: true, Scope: guard.ScopeAlways}, false},

@@ -123,12 +123,12 @@ func screenTextAndTheWorkspace(t *testing.T, a *phoneApp) {
 
 func takingOver(t *testing.T, a *phoneApp) {
 	pausing := func(prompt string) modelserver.Reply {
-		a.Phones.Pause(a.phone.Serial, true)
+		testkit.Check(t, a.Phones.Pause(a.phone.Serial, true))
 		return taps("Notes")(prompt)
 	}
 	id := a.begin("Open Notes", pausing, finishes("Done."))
 	testkit.Eventually(t, "the pause", func() bool { return strings.Contains(a.view(id).Live.Status, "Paused") })
-	a.Phones.Pause(a.phone.Serial, false)
+	testkit.Check(t, a.Phones.Pause(a.phone.Serial, false))
 	a.wait(id)
 	testkit.Contains(t, a.prompt(), "the person took over")
 	testkit.Equal(t, len(a.phone.Inputs()), 0)

@@ -83,4 +83,11 @@ func TestAPhoneTaskChangesThePhone(t *testing.T) {
 	p.awaitIn("[aria-label=Answer]", "Settings is open.")
 	p.Wait("document.querySelector('.phone-panel img')?.naturalWidth > 0")
 	p.inspect("folder-phone")
+
+	desk.Must("config", "set", "defaultPhone", "R5CT10AWAY")
+	p.openMenu("Devices")
+	p.WaitText("While it is away")
+	p.Screenshot("default-away")
+	p.Click("Unset default")
+	p.Wait("!document.body.innerText.includes('R5CT10AWAY')")
 }

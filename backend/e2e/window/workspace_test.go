@@ -65,7 +65,10 @@ func TestTheWorkspaceEditorLosesNobodysText(t *testing.T) {
 	p.Type("Be kind.")
 	p.awaitEditor("Be calm.\nBe kind.")
 	p.closeDialog()
+	testkit.Eventually(t, "the text to be kept", func() bool { return len(desk.FilesHolding("Be kind.")) > 0 })
+	p.Reload("")
 	p.openAssistantPart("Workspace")
+	p.Click("SOUL.md")
 	p.awaitEditor("Be calm.\nBe kind.")
 	p.inspect("assistant-workspace")
 

@@ -27,14 +27,22 @@ func (r routing) classify(ctx context.Context, typed bool) (*message.Message, er
 		text = "Earlier turns, as data:\n" + safetext.Fence("turns", turns) + "\n\n" + text
 	}
 	var answer helper.Object
+	rules := classifierPrompt
+	if r.task.ID != 0 {
+		rules += underWayRules
+		defer r.Phones.Hold(r.task.ID, r.task.Settings.Phone)()
+	}
 	small := r.asker.Compact(ctx, r.setup.Model)
 	if small {
 		answer = r.sortBriefly(ctx)
 	} else {
-		answer, _ = r.ask(ctx, helper.Question{System: classifierPrompt, Text: text, Keys: []string{"mode"}}) // Any failure means a task.
+		answer, _ = r.ask(ctx, helper.Question{System: rules, Text: text, Keys: []string{"mode"}}) // Any failure means a task.
 	}
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
+	}
+	if mode := strings.ToLower(answer.Text("mode")); r.task.ID != 0 && (mode == correctMode || mode == stopMode) {
+		return r.turn(ctx, r.task, mode)
 	}
 	chat := strings.EqualFold(answer.Text("mode"), "chat")
 	change := onboarding.Patch(answer.Object("profile"), r.text)

@@ -55,6 +55,9 @@ func (s *Service) commands(chat agent.Session) []agent.SlashCommand {
 		{Name: "stop", Description: "Stop this chat and its tasks", Run: func(ctx context.Context, _ string) (result, error) {
 			return result{Reply: "Stopped."}, s.stop(ctx, chat)
 		}},
+		{Name: "resume", Description: "Give the phone back to the tasks", Run: func(context.Context, string) (result, error) {
+			return result{Reply: "The tasks have the phone again."}, s.Phones.Resume("")
+		}},
 		{Name: "reset", Description: "Stop the work and start a fresh context", Run: func(ctx context.Context, _ string) (result, error) {
 			stopped := s.stop(ctx, chat)
 			view, err := s.Sessions.Open(ctx, chat.ID, 0)
@@ -74,7 +77,7 @@ func (s *Service) commands(chat agent.Session) []agent.SlashCommand {
 		}},
 	}
 	for i := range commands {
-		commands[i].Guests = commands[i].Name != "skills"
+		commands[i].Guests = commands[i].Name != "skills" && commands[i].Name != "resume"
 	}
 	return commands
 }
@@ -94,18 +97,29 @@ func (s *Service) stop(ctx context.Context, chat agent.Session) error {
 	return errors.Join(stopped, err)
 }
 
+// stateOf tells a task that stands still from one that works.
+func (s *Service) stateOf(each session.Session) string {
+	if why := s.Phones.Standstill(each.ID); why != "" && each.State == session.Working {
+		return why
+	}
+	return string(each.State)
+}
+
 func (s *Service) status(ctx context.Context, chat agent.Session) (agent.CommandResult, error) {
 	lines := []string{fmt.Sprintf("Model %s, thinking %s, mode %s.", cmp.Or(chat.Model, "not chosen"), chat.Thinking, chat.Mode)}
 	phones := s.devicesOf(ctx, chat.Requester)
 	for _, device := range phones.Devices {
 		lines = append(lines, cmp.Or(device.Problem, fmt.Sprintf("%s (%s) is ready.", device.Name, device.Serial)))
 	}
+	if phones.AbsentDefault != "" && chat.Requester == agent.Owner {
+		lines = append(lines, "The default phone, "+phones.AbsentDefault+", is away.")
+	}
 	if phones.Problem != "" {
 		lines = append(lines, phones.Problem)
 	}
 	tasks, err := s.activeTasks(ctx, chat)
 	for _, task := range tasks {
-		lines = append(lines, fmt.Sprintf("Task %d, %s, is %s.", task.ID, safetext.Quoted(task.Title, 60), task.State))
+		lines = append(lines, fmt.Sprintf("Task %d, %s, is %s.", task.ID, safetext.Quoted(task.Title, 60), s.stateOf(task)))
 	}
 	if len(tasks) == 0 {
 		lines = append(lines, "No task is running.")

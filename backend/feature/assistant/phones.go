@@ -10,6 +10,7 @@ import (
 	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/core/message"
 	"sidepocket/backend/feature/phone"
+	"sidepocket/backend/feature/phone/adb"
 )
 
 // PhoneFor checks the phone that a person names. For a guest, "" is the first one that is shared with them.
@@ -43,18 +44,20 @@ func (s *Service) devicesOf(ctx context.Context, person string) phone.DeviceList
 }
 
 // pickPhone takes the phone that the task names, else the default one, else the only one. With several it gives the choices.
+// While that phone is away the task gets none, never another: it may need none, and gets it at a retry.
 func pickPhone(list phone.DeviceList, preferred, text string) (serial string, choices []phone.Device) {
+	if preferred == "" && len(list.Devices) == 1 {
+		preferred = list.Devices[0].Serial
+	}
 	switch serial = named(list.Devices, text); {
 	case serial != "":
 		return serial, nil
-	case preferred != "":
+	case preferred == "" && len(list.Devices) > 1:
+		return "", list.Devices
+	case slices.ContainsFunc(list.Devices, func(device phone.Device) bool { return device.Serial == preferred && device.State != adb.Offline }):
 		return preferred, nil
-	case len(list.Devices) == 0:
-		return kinds.NoPhone, nil
-	case len(list.Devices) == 1:
-		return list.Devices[0].Serial, nil
 	}
-	return "", list.Devices
+	return kinds.NoPhone, nil
 }
 
 // named finds the one device that a text names, by serial or else by name. The longest match wins: "Pixel 8 Pro" is not "Pixel 8".

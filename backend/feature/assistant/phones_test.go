@@ -31,6 +31,7 @@ func TestWhichPhoneATaskGets(t *testing.T) {
 		{several, "", "Call home on the Galaxy", "", 4},
 		{devices("A100", "Pixel 8"), "", "Call home", "A100", 0},
 		{devices(), "", "Call home", kinds.NoPhone, 0},
+		{devices("A100", "Pixel 8"), "B200", "Add two and two", kinds.NoPhone, 0},
 	} {
 		serial, choices := pickPhone(c.list, c.preferred, c.text)
 		testkit.Equal(t, []any{c.text, serial, len(choices)}, []any{c.text, c.want, c.choices})

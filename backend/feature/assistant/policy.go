@@ -36,6 +36,8 @@ type meta struct {
 	// Routed marks the reply that starts a task in place of an answer.
 	Routed bool   `json:"routed,omitempty"`
 	Locale string `json:"locale,omitempty"`
+	// Steered is the task that the message before was handed to.
+	Steered int64 `json:"steered,omitempty"`
 	// Onboarding is set on each reply of onboarding.
 	Onboarding *onboarding.State `json:"onboarding,omitempty"`
 	// Chat marks the Note that records the classifier's choice of conversation, so that going on later does not choose again.

@@ -11,6 +11,7 @@ import (
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/conversation"
 	"sidepocket/backend/core/message"
+	"sidepocket/backend/core/session"
 	"sidepocket/backend/feature/assistant/helper"
 	"sidepocket/backend/feature/assistant/onboarding"
 	"sidepocket/backend/feature/workspace"
@@ -31,10 +32,12 @@ type routing struct {
 	// earlier is the history before the message. text is "" when the Assistant is to speak first.
 	earlier []message.Message
 	text    string
+	// task is the one under way that the message may be about. Its ID is 0 if there is none.
+	task session.Session
 }
 
 // route gives the reply that settles the latest message, or nil when the conversation is to answer.
-// The order is: onboarding, a plain change of profile, the classifier, and a task when that fails.
+// The order is: onboarding, a plain correction of a task, a plain change of profile, the classifier, and a task when that fails.
 func (p *policy) route(ctx context.Context, history []message.Message) (*message.Message, error) {
 	last, index := trigger(history)
 	if last.Role == message.Tool && index > 0 { // A task that could not start is tried again.
@@ -66,6 +69,13 @@ func (p *policy) route(ctx context.Context, history []message.Message) (*message
 	}
 	if r.space.Profile().Complete() { // It may have been completed in an editor.
 		_ = r.space.RetireBootstrap() // It is tried again with the next message.
+	}
+	if typed {
+		var fresh bool
+		r.task, fresh = r.underWay(ctx)
+		if mode := plainTurn(r.text); r.task.ID != 0 && (mode == stopMode || mode != "" && fresh) {
+			return r.turn(ctx, r.task, mode)
+		}
 	}
 	if change, key := r.template.PlainChange(r.text, r.space.Profile()); typed && key != "" {
 		err := r.space.UpdateProfile(change)

@@ -105,7 +105,7 @@ func (s *Service) list(ctx context.Context, _ agent.Invocation, args listArgs) (
 			slices.ContainsFunc(hits, func(hit session.Hit) bool { return hit.Session == each.ID })
 		inState := strings.EqualFold(args.State, state) || (args.State == "" && (!each.Archived || args.Query != ""))
 		if matches && inState && each.Settings.Kind != kinds.Assistant {
-			lines = append(lines, fmt.Sprintf("%d, %s, %s: %s", each.ID, state, safetext.Line(place, 200), safetext.Quoted(each.Title, safetext.DefaultMax)))
+			lines = append(lines, fmt.Sprintf("%d, %s, %s: %s", each.ID, cmp.Or(s.Phones.Standstill(each.ID), state), safetext.Line(place, 200), safetext.Quoted(each.Title, safetext.DefaultMax)))
 		}
 	}
 	if len(lines) == 0 {

@@ -16,6 +16,12 @@ import (
 
 func (s *Service) check(ctx context.Context, session agent.Session) (agent.Session, error) {
 	if session.Phone == kinds.NoPhone {
+		// A task that was started for want of a phone gets one at its next try.
+		if session.ID != 0 && session.Parent != 0 {
+			if serial, err := s.Choose(ctx, ""); err == nil && s.options.MayUse(ctx, session.Person(), serial) {
+				session.Phone = serial
+			}
+		}
 		return session, nil
 	}
 	serial, err := s.Choose(ctx, session.Phone)

@@ -67,7 +67,7 @@ func staysAwake(t *testing.T, r *rig, phone *testphone.Phone) {
 		testkit.Check(t, r.options.Gate.Refuse(asked.ID, "no."))
 		<-answered
 	}
-	r.Pause(phone.Serial, true)
+	testkit.Check(t, r.Pause(phone.Serial, true))
 	testkit.Equal(t, []bool{pass(nudgePace), pass(patience)}, []bool{true, false})
 	l.Release()
 	testkit.Lacks(t, strings.Join(phone.Commands(), "\n"), "settings put", "svc")

@@ -70,6 +70,9 @@ func (s *Service) describe(ctx context.Context, devices []adb.Device, err error)
 func (s *Service) withSettings(list DeviceList) DeviceList {
 	serial := s.defaultPhone.Get()
 	list.Devices, list.AbsentWithPIN = append([]Device{}, list.Devices...), slices.Clone(s.withPIN.Get())
+	if list.AbsentDefault = serial; slices.ContainsFunc(list.Devices, func(device Device) bool { return device.Serial == serial }) {
+		list.AbsentDefault = ""
+	}
 	for i := range list.Devices {
 		device := &list.Devices[i]
 		device.Default, device.HasPIN = device.Serial == serial, s.HasPIN(device.Serial)
@@ -103,7 +106,7 @@ func (s *Service) Choose(ctx context.Context, named string) (string, error) {
 			Fix("Choose one for this task, or make one the default in Menu → Devices.")
 	case named == "":
 		return "", fault.New(fault.Device, "The default phone, %s, is not connected.", wanted).
-			Fix("Plug it in, or choose one that is: %s.", connected)
+			Fix("Plug it in, unset it in Menu → Devices, or choose one that is: %s.", connected)
 	}
 	return "", fault.New(fault.Device, "The phone %s is not connected.", wanted).Fix("Plug it in, or choose one that is: %s.", connected)
 }

@@ -23,9 +23,10 @@ type lease struct {
 	// letSleep ends the keeping awake. offered is true once scrcpy's server has been.
 	letSleep func()
 	offered  bool
-	// resumed is open during a pause. disturbed is true from a person's taking over until the task has heard of it.
-	resumed   chan struct{}
-	disturbed bool
+	// disturbed is true from a person's taking over until the task has heard of it, and away while the phone is awaited.
+	disturbed, away bool
+	// refusedPIN is true once the kept PIN has failed.
+	refusedPIN bool
 }
 
 // borrow waits for the session's phone. Tasks get it in the order in which they asked.
@@ -37,6 +38,10 @@ func (s *Service) borrow(ctx context.Context, setup agent.Setup) (*lease, error)
 	default:
 		setup.Status("Waiting for another task to finish on this phone")
 		defer setup.Status("")
+		s.change(serial, func() { s.queued[serial] = append(s.queued[serial], setup.Session.ID) })
+		defer s.change(serial, func() {
+			s.queued[serial] = slices.DeleteFunc(s.queued[serial], func(id int64) bool { return id == setup.Session.ID })
+		})
 		select {
 		case turn <- struct{}{}:
 		case <-ctx.Done():
@@ -59,18 +64,17 @@ func (s *Service) turnOf(serial string) chan struct{} {
 }
 
 // lend records who has a phone; nil is nobody.
-func (s *Service) lend(serial string, l *lease) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.leases[serial] = l
-	s.options.Events.Publish(s.useOf(serial))
-}
+func (s *Service) lend(serial string, l *lease) { s.change(serial, func() { s.leases[serial] = l }) }
+
+func (l *lease) Paused() bool { return l.service.UseOf(l.setup.Session.Phone).Paused }
+
+func (l *lease) RefusedPIN() bool { return l.refusedPIN }
 
 func (l *lease) Phone() *android.Phone { return l.phone }
 
 func (l *lease) Release() {
 	l.letSleep()
-	l.lockAgain()
+	l.service.lockAgain(l.setup.Session.Phone)
 	l.service.lend(l.setup.Session.Phone, nil)
 	<-l.turn
 }
@@ -81,6 +85,7 @@ func (l *lease) AwaitReturn(ctx context.Context) error {
 		return err
 	}
 	defer l.setup.Status("")
+	defer l.service.change(serial, func() { l.away = false })
 	told := false
 	return l.service.track(ctx, func(devices []adb.Device) bool {
 		status := "Paused until the phone is connected again"
@@ -93,6 +98,7 @@ func (l *lease) AwaitReturn(ctx context.Context) error {
 		}
 		if !told {
 			told = true
+			l.service.change(serial, func() { l.away = true })
 			options.Notices.Warn(l.setup.Session.ID, fmt.Sprintf("The phone %s dropped off, so its task is paused. Connect it again and the task goes on.", serial))
 		}
 		l.setup.Status(status)

@@ -46,14 +46,17 @@ func (s *Service) SetPIN(ctx context.Context, serial, pin string) error {
 }
 
 // setListed puts a phone on a stored list, or takes it off.
-func (s *Service) setListed(phones *setting.Value[[]string], serial string, listed bool) error {
+func (s *Service) setListed(phones *setting.Value[[]string], serial string, on bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	serials := slices.DeleteFunc(phones.Get(), func(other string) bool { return other == serial })
-	if listed {
+	return phones.Set(listed(phones.Get(), serial, on))
+}
+
+func listed(serials []string, serial string, on bool) []string {
+	if serials = slices.DeleteFunc(serials, func(other string) bool { return other == serial }); on {
 		serials = append(serials, serial)
 	}
-	return phones.Set(serials)
+	return serials
 }
 
 // Unlock uses a kept PIN once. It counts as refused until it has worked, so that not even a crash leads to a second try:
@@ -63,12 +66,9 @@ func (l *lease) Unlock(ctx context.Context) (bool, error) {
 	if opened, err := l.phone.Unlock(ctx, "", nil); opened || err != nil || !s.HasPIN(serial) {
 		return opened, err
 	}
-	warn := func(text string) {
-		s.options.Notices.Warn(l.setup.Session.ID, text)
-	}
 	pin, err := s.options.Keychain.Get(ctx, pinAccount(serial))
 	if err != nil || pin == "" {
-		warn("The phone's PIN could not be read from the keychain.")
+		l.Tell("The phone's PIN could not be read from the keychain.")
 		return false, context.Cause(ctx)
 	}
 	tried := false
@@ -85,18 +85,17 @@ func (l *lease) Unlock(ctx context.Context) (bool, error) {
 		state, stateErr := l.phone.State(asking)
 		opened = stateErr == nil && !state.Locked
 	}
-	if !opened {
-		warn("The kept PIN was not seen to unlock the phone, and will not be tried again. Enter it anew in Menu → Devices.")
+	if l.refusedPIN = !opened; l.refusedPIN {
+		l.Tell("The kept PIN was not seen to unlock the phone, and will not be tried again. Enter it anew in Menu → Devices.")
 	}
 	return opened, errors.Join(err, s.setListed(s.withPIN, serial, opened))
 }
 
-// lockAgain locks a phone that its PIN opened. If that fails, the next task on it does so.
-func (l *lease) lockAgain() {
-	s, serial := l.service, l.setup.Session.Phone
+// lockAgain locks a phone that its PIN opened, unless the person has it. If that fails, the next task on it does so.
+func (s *Service) lockAgain(serial string) {
 	ctx, cancel := context.WithTimeout(context.Background(), lockLimit)
 	defer cancel()
-	if slices.Contains(s.opened.Get(), serial) && l.phone.Lock(ctx) == nil {
+	if slices.Contains(s.opened.Get(), serial) && !s.UseOf(serial).Paused && s.phone(serial).Lock(ctx) == nil {
 		_ = s.setListed(s.opened, serial, false) // Locking once too often does no harm.
 	}
 }

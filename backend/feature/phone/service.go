@@ -4,6 +4,7 @@
 package phone
 
 import (
+	"context"
 	"sync"
 	"time"
 
@@ -37,6 +38,8 @@ type Options struct {
 	Keychain  keychain.Store
 	Workspace *workspace.Service
 	Skills    *skill.Library
+	// MayUse reports whether a person's tasks may run on a phone.
+	MayUse func(ctx context.Context, person, serial string) bool
 }
 
 // Service knows the phones and lends them to tasks.
@@ -55,6 +58,8 @@ type Service struct {
 	opened *setting.Value[[]string]
 	// withPIN lists the phones whose PIN is in the keychain and has not been refused.
 	withPIN *setting.Value[[]string]
+	// paused lists the phones that a person has taken over.
+	paused *setting.Value[[]string]
 	// labels holds what each phone calls its apps, by serial.
 	labels  *setting.Value[map[string]labelList]
 	watcher watcher
@@ -68,9 +73,13 @@ type Service struct {
 	nudges func() <-chan time.Time
 	scrcpy sdk.Release
 
-	mu     sync.Mutex // guards turns, leases and their pause, and changes to withPIN and opened
+	mu     sync.Mutex // guards what follows, the leases' state, and changes to withPIN, opened and paused
 	leases map[string]*lease
 	turns  map[string]chan struct{} // by serial; full while a task has the phone
+	queued map[string][]int64
+	held   map[int64]bool
+	// changed closes at each change of a phone's use.
+	changed chan struct{}
 }
 
 // New defines the phones' and the tasks' settings. It does no I/O: adb is first used when a phone is.
@@ -89,6 +98,10 @@ func New(options Options) *Service {
 		maxSteps:     setting.Define(options.Settings, "agent.maxSteps", defaultMaxSteps, checkMaxSteps),
 		withPIN:      setting.Private[[]string](options.Settings, "phone.withPIN", nil),
 		labels:       setting.Private[map[string]labelList](options.Settings, "phone.labels", nil),
+		paused:       setting.Private[[]string](options.Settings, "phone.paused", nil),
+		queued:       map[string][]int64{},
+		held:         map[int64]bool{},
+		changed:      make(chan struct{}),
 		watcher:      watcher{resume: make(chan struct{}, 1)},
 		nudges:       func() <-chan time.Time { return time.Tick(nudgePace) },
 		scrcpy:       sdk.Scrcpy(options.Getenv),

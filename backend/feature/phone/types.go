@@ -25,6 +25,8 @@ type DeviceList struct {
 	Problem string `json:"problem"`
 	// AdbFound is false when adb itself is missing.
 	AdbFound bool `json:"adbFound"`
+	// AbsentDefault is the serial of the default phone while that is not listed.
+	AbsentDefault string `json:"absentDefault,omitempty"`
 	// AbsentWithPIN is the serials of phones that are not listed, and whose PIN is still kept.
 	AbsentWithPIN []string `json:"absentWithPin,omitempty"`
 }

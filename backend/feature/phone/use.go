@@ -2,16 +2,26 @@ package phone
 
 import (
 	"context"
+	"errors"
+	"maps"
+	"slices"
 
-	"sidepocket/backend/base/event"
+	"sidepocket/backend/core/session/sessiondb"
 )
 
-// Use says which task has a phone, and is the event published when that changes.
+const pausedStatus = "Paused while you have the phone. Press Resume, or run: sidepocket devices resume"
+
+// Use says who has a phone, and is the event published when that changes.
 type Use struct {
 	Serial string `json:"serial"`
 	// Session is 0 while no task has the phone.
 	Session int64 `json:"session"`
-	Paused  bool  `json:"paused"`
+	// Paused is true from a person's taking over until Resume, whether or not a task waits for that.
+	Paused bool `json:"paused"`
+	// Away is true while the task waits for the phone to be connected again.
+	Away bool `json:"away"`
+	// Queued lists the tasks that wait for their turn.
+	Queued []int64 `json:"queued"`
 }
 
 // EventName implements event.Event.
@@ -24,30 +34,86 @@ func (s *Service) UseOf(serial string) Use {
 	return s.useOf(serial)
 }
 
+// Uses lists the phones that a task or a person has, or that a task waits for.
+func (s *Service) Uses() (uses []Use) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	serials := slices.AppendSeq(slices.Clone(s.paused.Get()), maps.Keys(s.turns))
+	for _, serial := range slices.Compact(slices.Sorted(slices.Values(serials))) {
+		if use := s.useOf(serial); use.Session != 0 || use.Paused || len(use.Queued) > 0 {
+			uses = append(uses, use)
+		}
+	}
+	return uses
+}
+
 func (s *Service) useOf(serial string) Use {
-	use := Use{Serial: serial}
+	use := Use{Serial: serial, Paused: slices.Contains(s.paused.Get(), serial), Queued: append([]int64{}, s.queued[serial]...)}
 	if l := s.leases[serial]; l != nil {
-		use.Session, use.Paused = l.setup.Session.ID, l.resumed != nil
+		use.Session, use.Away = l.setup.Session.ID, l.away
 	}
 	return use
 }
 
-// Pause holds a phone's task before its next gesture, so that a person can take over, or lets it go on.
-// It does nothing when no task has the phone.
-func (s *Service) Pause(serial string, paused bool) {
+// Standstill says why a task that runs is not at work, in words that follow "is", or gives "".
+func (s *Service) Standstill(session int64) string {
+	for _, use := range s.Uses() {
+		switch {
+		case slices.Contains(use.Queued, session):
+			return "queued behind another task"
+		case use.Session == session && use.Paused:
+			return "paused while you have the phone"
+		case use.Session == session && use.Away:
+			return "paused until its phone is connected again"
+		}
+	}
+	return ""
+}
+
+// change alters the use of a phone under the lock, and tells all who follow it.
+func (s *Service) change(serial string, alter func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	l := s.leases[serial]
-	if l == nil || paused == (l.resumed != nil) {
-		return
-	}
-	if paused {
-		l.resumed, l.disturbed = make(chan struct{}), true
-	} else {
-		close(l.resumed)
-		l.resumed = nil
-	}
+	alter()
+	close(s.changed)
+	s.changed = make(chan struct{})
 	s.options.Events.Publish(s.useOf(serial))
+}
+
+// Pause gives a phone to the person, or takes it back. Until then no task acts on it, the next one and a restart included.
+func (s *Service) Pause(serial string, paused bool) (err error) {
+	if s.UseOf(serial).Paused == paused {
+		return nil
+	}
+	idle := false
+	s.change(serial, func() {
+		err = s.paused.Set(listed(s.paused.Get(), serial, paused))
+		if l := s.leases[serial]; l != nil {
+			l.disturbed = true
+		} else {
+			idle = true
+		}
+	})
+	if idle { // Its task left it open for the person.
+		s.lockAgain(serial)
+	}
+	return err
+}
+
+// Resume ends the pause of a phone, or with "" of every phone.
+func (s *Service) Resume(serial string) (err error) {
+	for _, use := range s.Uses() {
+		if serial == "" || serial == use.Serial {
+			err = errors.Join(err, s.Pause(use.Serial, false))
+		}
+	}
+	return err
+}
+
+// Hold keeps a task from its next gesture until release is called, while a message that may be about it is sorted.
+func (s *Service) Hold(session int64, serial string) (release func()) {
+	s.change(serial, func() { s.held[session] = true })
+	return func() { s.change(serial, func() { delete(s.held, session) }) }
 }
 
 // Touched tells a phone's task that a person has acted on it, so that a gesture chosen before that is dropped.
@@ -59,23 +125,31 @@ func (s *Service) Touched(serial string) {
 	}
 }
 
-func (l *lease) Resume() { l.service.Pause(l.setup.Session.Phone, false) }
+func (l *lease) Resume() error { return l.service.Pause(l.setup.Session.Phone, false) }
+
+func (l *lease) Tell(text string) { l.service.options.Notices.Warn(l.setup.Session.ID, text) }
 
 func (l *lease) AwaitTurn(ctx context.Context) (disturbed bool, err error) {
-	for s := l.service; ; {
+	for s, session, told := l.service, l.setup.Session, false; ; {
 		s.mu.Lock()
-		resumed := l.resumed
-		if resumed == nil {
+		paused, changed := s.useOf(session.Phone).Paused, s.changed
+		free := !paused && !s.held[session.ID]
+		if free {
 			disturbed, l.disturbed = l.disturbed, false
 		}
 		s.mu.Unlock()
-		if resumed == nil {
-			return disturbed, nil
+		if paused != told {
+			l.setup.Status(map[bool]string{true: pausedStatus}[paused])
+			told = paused
 		}
-		l.setup.Status("Paused while you have the phone")
-		if !event.Wait(ctx, resumed) {
+		if free {
+			steered, err := sessiondb.Steered(ctx, s.options.DB, session.ID)
+			return disturbed || steered, err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
 			return true, context.Cause(ctx)
 		}
-		l.setup.Status("")
 	}
 }

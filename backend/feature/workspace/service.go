@@ -40,6 +40,9 @@ type SkillBlock struct{ Name, Path, Text string }
 
 // Service is the owner's workspace.
 type Service struct {
+	// Unsaved is what has been typed in the window's editor, so that quitting loses none of it.
+	Unsaved *setting.Value[string]
+
 	options Options
 	budget  *setting.Value[int]
 	lastRun *setting.Value[*Report]
@@ -51,6 +54,7 @@ type Service struct {
 func New(options Options) *Service {
 	checkBudget := setting.Between(0, highestBudget, "The workspace cannot have a budget of %d characters.")
 	return &Service{
+		Unsaved: setting.Private(options.Settings, "workspace.unsaved", ""),
 		options: options,
 		budget:  setting.Define(options.Settings, "agent.contextBudgetChars", defaultBudget, checkBudget),
 		lastRun: setting.Private[*Report](options.Settings, "workspace.lastRun", nil),

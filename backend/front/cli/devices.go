@@ -26,7 +26,7 @@ func (p *program) devicesCommand() *cobra.Command {
 		}
 		return []string{device.Serial, device.Name, device.State, note}
 	})
-	command.AddCommand(p.checkPhoneCommand(), &cobra.Command{
+	command.AddCommand(p.checkPhoneCommand(), p.resumePhoneCommand(), &cobra.Command{
 		Use: "get-scrcpy", Short: "Download scrcpy's server, through which text outside ASCII is typed", Args: cobra.NoArgs,
 		RunE: p.does(func(ctx context.Context, _ []string) error {
 			if err := p.app.Phones.DownloadScrcpy(ctx); err != nil {
@@ -37,6 +37,20 @@ func (p *program) devicesCommand() *cobra.Command {
 		}),
 	})
 	return command
+}
+
+func (p *program) resumePhoneCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "resume [SERIAL]", Short: "Give a phone that you took over back to the tasks", Args: cobra.MaximumNArgs(1),
+		RunE: p.does(func(_ context.Context, args []string) error {
+			if serial := strings.Join(args, ""); serial != "" && !p.app.Phones.UseOf(serial).Paused {
+				return fault.New(fault.NotFound, "Nobody has taken over %s.", safetext.Quoted(serial, 100)).Fix("Leave the serial out to resume every phone.")
+			} else if err := p.app.Phones.Resume(serial); err != nil {
+				return err
+			}
+			return p.say("The tasks have the phone again.")
+		}),
+	}
 }
 
 func (p *program) checkPhoneCommand() *cobra.Command {

@@ -13,6 +13,7 @@ import (
 	"sidepocket/backend/core/guard"
 	"sidepocket/backend/core/message"
 	"sidepocket/backend/core/session"
+	"sidepocket/backend/feature/phone"
 	"sidepocket/backend/front/desktop/bindings"
 	"sidepocket/backend/front/desktop/tray"
 )
@@ -63,13 +64,19 @@ func (a *alerts) handle(e event.Event) {
 			a.announce(e)
 		}
 		a.refreshTray()
-	case session.Session:
-		if working := len(s.app.Sessions.Busy()) > 0; working != a.working {
+	case session.Session, phone.Use:
+		if a.atWork() != a.working {
 			a.refreshTray()
 		}
 	case notice.ListChanged, guard.Changed, presence:
 		a.refreshTray()
 	}
+}
+
+// atWork leaves out the tasks that are paused or queued.
+func (a *alerts) atWork() bool {
+	app := a.shell.app
+	return slices.ContainsFunc(app.Sessions.Busy(), func(id int64) bool { return app.Phones.Standstill(id) == "" })
 }
 
 // open shows a notice's session, or the list for a notice about the whole app.
@@ -104,7 +111,7 @@ func (a *alerts) refreshTray() {
 	s.mu.Lock()
 	missed := s.missed
 	s.mu.Unlock()
-	a.working = len(s.app.Sessions.Busy()) > 0
+	a.working = a.atWork()
 	state := tray.Idle
 	if missed || len(approvals) > 0 {
 		state = tray.NeedsYou

@@ -32,6 +32,7 @@ export function followBackend() {
   listen("notices", () => void refresh(queries.notices.queryKey));
   listen("changes", ({ session }) => void refresh(queries.changes(session).queryKey));
   listen("devices", (devices) => cache.setQueryData(queries.devices.queryKey, devices));
+  listen("phoneUse", () => void refresh(queries.phoneUses.queryKey));
   listen("providers", () => void refreshProviders());
   // Local only, the default model and Models for subagents are settings too.
   listen("setting", () => void Promise.all([refresh(queries.settings.queryKey), refreshProviders()]));

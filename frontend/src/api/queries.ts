@@ -33,6 +33,7 @@ export const queries = {
   grants: fresh(["grants"], () => list(Approvals.Grants())),
   notices: followed(["notices"], () => list(Notices.List())),
   devices: fresh(["devices"], () => Phones.Devices()),
+  phoneUses: followed(["phoneUses"], () => list(Phones.Uses())),
 
   changes: (session: number) => followed(["changes", session], () => list(Changes.List(session))),
   kept: (session: number) => fresh(["kept", session], () => Changes.Kept(session)),

@@ -2,13 +2,14 @@ import { useQuery } from "@tanstack/react-query";
 import { File, Hand, KeyRound, MapPin, ShieldUser } from "lucide-react";
 import { useState } from "react";
 
-import type { agent } from "../api";
+import { type agent, Phones } from "../api";
 import { queries } from "../api/queries";
 import { composerId } from "../composer/focus";
 import { openPhonePanel } from "../phone/panel";
 import { Button, IconButton } from "../ui/Button";
 import { Problem } from "../ui/Callout";
 import { onFirstClick } from "../ui/clicks";
+import { attempt } from "../ui/toast";
 import { useNow } from "../ui/useNow";
 import { type Asked, Card, Words } from "./Card";
 import { type Supply, SupplyForm } from "./SupplyForm";
@@ -26,6 +27,7 @@ const capabilities = new Map<string, [words: string, supply?: Supply]>([
   ["2fa", ["a verification code", "secret"]],
   ["location", ["a location", "location"]],
   ["biometric", ["your fingerprint or face"]],
+  ["unlock", ["its PIN", "secret"]],
   ["notification", ["a notification"]],
   ["contacts", ["your contacts"]],
   ["calendar", ["your calendar"]],
@@ -54,15 +56,20 @@ export function AuthCard({ asked, question }: { asked: Asked; question: agent.Qu
   const takeOver = (serial: string) => {
     choose("hands");
     openPhonePanel(serial);
+    attempt(Phones.Pause(serial, true));
   };
+  // What has been typed goes with the yes, whichever button gives that.
+  const [form, setForm] = useState<HTMLDivElement | null>(null);
+  const approve = () => {
+    const field = form?.querySelector("input");
+    if (field?.value.trim()) field.form?.requestSubmit();
+    else send({});
+  };
+  const locked = capability === "unlock";
+  const title = locked ? "The phone is locked" : `The agent needs you${words ? ` for ${words}` : ""}`;
 
   return (
-    <Card
-      asked={asked}
-      icon={ShieldUser}
-      title={words ? `The agent needs you for ${words}` : "The agent needs you"}
-      badge={deadline && <Countdown deadline={deadline} />}
-    >
+    <Card asked={asked} icon={ShieldUser} title={title} badge={deadline && <Countdown deadline={deadline} />}>
       <Words question={question} />
       {chosen === "hands" && (
         <p className="detail">Do it in the phone panel or on the phone itself, then press Done.</p>
@@ -70,7 +77,9 @@ export function AuthCard({ asked, question }: { asked: Asked; question: agent.Qu
       {supply && (
         <SupplyForm
           key={supply}
+          ref={setForm}
           supply={supply}
+          locked={locked}
           disabled={closed}
           autoFocus={chosen !== undefined || (supply === "secret" && composerIsIdle())}
           onSupply={send}
@@ -79,7 +88,7 @@ export function AuthCard({ asked, question }: { asked: Asked; question: agent.Qu
       )}
       <Problem error={error} />
       <footer>
-        <Button variant={supply ? "plain" : "primary"} disabled={closed} onClick={onFirstClick(() => send({}))}>
+        <Button variant={supply ? "plain" : "primary"} disabled={closed} onClick={onFirstClick(approve)}>
           {chosen === "hands" ? "Done" : "Approve"}
         </Button>
         <Button disabled={closed} onClick={onFirstClick(() => send({ allow: false }))}>

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { type Ref, useState } from "react";
 
 import { type Answer, Approvals } from "../api";
 import { Button } from "../ui/Button";
@@ -8,7 +8,10 @@ import { SecretForm } from "./SecretForm";
 export type Supply = "secret" | "file" | "location";
 
 interface SupplyProps {
+  ref: Ref<HTMLDivElement>;
   supply: Supply;
+  /** True when the secret is the phone’s own PIN. */
+  locked: boolean;
   disabled: boolean;
   autoFocus: boolean;
   onSupply: (answer: Partial<Answer>) => void;
@@ -17,6 +20,7 @@ interface SupplyProps {
 
 const notes = {
   secret: "It goes only to the phone’s focused field. The model never sees it, and it is not saved.",
+  pin: "It is tried once, on the lock screen. The model never sees it, and it is not saved.",
   file: "It is copied to the phone’s Download folder.",
   location: "The emulator will report this as where it is.",
 };
@@ -24,7 +28,7 @@ const notes = {
 const coordinates = /^\s*([-+]?\d+(?:\.\d+)?)[\s,]+([-+]?\d+(?:\.\d+)?)\s*$/;
 
 /** Takes what an authorisation needs. Sending it approves. */
-export function SupplyForm({ supply, disabled, autoFocus, onSupply, onError }: SupplyProps) {
+export function SupplyForm({ ref, supply, locked, disabled, autoFocus, onSupply, onError }: SupplyProps) {
   const [text, setText] = useState("");
   const file = supply === "file";
   const submit = () => {
@@ -35,10 +39,10 @@ export function SupplyForm({ supply, disabled, autoFocus, onSupply, onError }: S
   };
   const pick = () => void Approvals.PickFile().then((path) => setText(path || text), onError);
   return (
-    <div className="stack">
+    <div ref={ref} className="stack">
       {supply === "secret" ? (
         <SecretForm
-          label="Code or password"
+          label={locked ? "The phone’s PIN" : "Code or password"}
           action="Send to phone"
           disabled={disabled}
           autoFocus={autoFocus}
@@ -59,7 +63,7 @@ export function SupplyForm({ supply, disabled, autoFocus, onSupply, onError }: S
           </Button>
         </Form>
       )}
-      <p className="detail">{notes[supply]}</p>
+      <p className="detail">{notes[locked && supply === "secret" ? "pin" : supply]}</p>
     </div>
   );
 }

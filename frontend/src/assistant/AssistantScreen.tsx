@@ -7,10 +7,11 @@ import { refresh } from "../api/cache";
 import { useBackendEvent } from "../api/events";
 import { Routines } from "../routines/Routines";
 import { Segments } from "../ui/Segments";
+import { attempt } from "../ui/toast";
 import { Lessons } from "./Lessons";
 import { MemoryFiles } from "./MemoryFiles";
 import { Profile } from "./Profile";
-import { useUnsaved } from "./unsaved";
+import { keepUnsaved, useUnsaved } from "./unsaved";
 import { WorkspaceFiles } from "./WorkspaceFiles";
 
 const parts = [
@@ -25,6 +26,7 @@ const readAgain = () => void refresh(["workspace"]);
 
 export function AssistantScreen() {
   const chosen = useUnsaved(({ part }) => part);
+  useEffect(() => attempt(keepUnsaved()), []);
   useBackendEvent("workspace", readAgain);
   useBackendEvent("setting", readAgain);
   // The person may be coming back from another editor.

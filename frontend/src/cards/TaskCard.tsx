@@ -2,6 +2,7 @@ import { Smartphone, Square } from "lucide-react";
 
 import { Sessions } from "../api";
 import { openSession } from "../navigation/navigation";
+import { ResumeButton, useStandstill } from "../phone/Standstill";
 import { isRunning, useSession } from "../session/state";
 import { SessionMark } from "../sidebar/SessionMark";
 import { Button } from "../ui/Button";
@@ -10,6 +11,7 @@ import { attempt } from "../ui/toast";
 /** A task that the Assistant has started, for as long as it has not ended. Its report then takes over. */
 export function TaskCard({ subject }: { subject: string }) {
   const task = useSession(Number(subject));
+  const still = useStandstill(task);
   if (!task || task.state === "idle" || task.state === "failed") return null;
   return (
     <div className="card" role="group" aria-label="Task">
@@ -18,6 +20,8 @@ export function TaskCard({ subject }: { subject: string }) {
         <span className="truncate">{task.title}</span>
         <SessionMark session={task} />
         <span className="grow" />
+        {still?.paused && <ResumeButton serial={still.paused} />}
+        {task.state === "interrupted" && <Button onClick={() => attempt(Sessions.Continue(task.id))}>Continue</Button>}
         <Button onClick={() => openSession(task.id)}>Watch</Button>
         {isRunning(task) && (
           <Button variant="quiet" icon={Square} onClick={() => attempt(Sessions.Stop(task.id))}>
@@ -25,6 +29,7 @@ export function TaskCard({ subject }: { subject: string }) {
           </Button>
         )}
       </div>
+      {still && <p className="detail">{still.words}</p>}
     </div>
   );
 }

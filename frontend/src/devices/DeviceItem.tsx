@@ -24,7 +24,6 @@ export function DeviceItem({ device }: { device: Device }) {
   const [shown, show] = useState<"pin" | "panel" | null>(null);
   const screenshot = useMutation({ mutationFn: () => Phones.Screenshot(serial) });
   const check = useMutation({ mutationFn: () => Phones.Check(serial) });
-  const makeDefault = () => attempt(Phones.SetDefault(serial).then(() => refresh(queries.devices.queryKey)));
   const title = (
     <>
       <span className="truncate">{name}</span>
@@ -38,7 +37,8 @@ export function DeviceItem({ device }: { device: Device }) {
   return (
     <div className="stack">
       <Item title={title} detail={device.emulator ? `${serial} · emulator` : serial}>
-        {ready && !device.default && <Button onClick={makeDefault}>Make default</Button>}
+        {ready && !device.default && <Button onClick={() => setDefault(serial)}>Make default</Button>}
+        {device.default && <UnsetDefault />}
         {device.hasPin && <ForgetPin serial={serial} />}
         {ready && !device.hasPin && shown !== "pin" && <Button onClick={() => show("pin")}>Keep its PIN…</Button>}
       </Item>
@@ -77,4 +77,12 @@ export function DeviceItem({ device }: { device: Device }) {
       )}
     </div>
   );
+}
+
+function setDefault(serial: string) {
+  attempt(Phones.SetDefault(serial).then(() => refresh(queries.devices.queryKey)));
+}
+
+export function UnsetDefault() {
+  return <Button onClick={() => setDefault("")}>Unset default</Button>;
 }

@@ -11,7 +11,7 @@ import { CheckAgain } from "../ui/CheckAgain";
 import { Item, Section } from "../ui/Section";
 import { Sentence } from "../ui/Sentence";
 import { Empty, Loaded } from "../ui/States";
-import { DeviceItem } from "./DeviceItem";
+import { DeviceItem, UnsetDefault } from "./DeviceItem";
 import { Emulators } from "./Emulators";
 import { ForgetPin } from "./Pin";
 import { WifiForm } from "./WifiForm";
@@ -66,6 +66,14 @@ function DeviceCard({ list }: { list: DeviceList }) {
       {list.devices.map((device) => (
         <DeviceItem key={device.serial} device={device} />
       ))}
+      {list.absentDefault && (
+        <Item
+          title={list.absentDefault}
+          detail="The default phone. While it is away, tasks get no phone unless you name another."
+        >
+          <UnsetDefault />
+        </Item>
+      )}
       {list.absentWithPin?.map((serial) => (
         <Item key={serial} title={serial} detail="Not connected. Its PIN is still kept.">
           <ForgetPin serial={serial} />

@@ -5,10 +5,8 @@ import { ChevronLeft, Circle, Hand, Play, Square, Sun, Unplug, X } from "lucide-
 import { useMemo, useState } from "react";
 
 import { type phone, Phones } from "../api";
-import { refresh } from "../api/cache";
-import { useBackendEvent } from "../api/events";
 import { failureOf } from "../api/failure";
-import { fresh, queries } from "../api/queries";
+import { queries } from "../api/queries";
 import type { Opened } from "../session/useFeed";
 import { describeCall } from "../transcript/describe";
 import { StepBadges } from "../transcript/StepView";
@@ -79,9 +77,7 @@ export function PhonePanel({ serial, session, covered = false, onClose }: PhoneP
 
 /** "task" while one is at work on the phone, and "person" while it is paused. One that waits for an answer is neither. */
 function useHolder(serial: string): "task" | "person" | null {
-  const reading = fresh(["phoneUse", serial], () => Phones.Use(serial));
-  useBackendEvent("phoneUse", () => void refresh(reading.queryKey));
-  const use = useQuery(reading).data;
+  const use = useQuery(queries.phoneUses).data?.find((each) => each.serial === serial);
   const asking = useQuery(queries.approvals).data?.some(({ session }) => session === use?.session);
   if (use?.paused) return "person";
   return use?.session && !asking ? "task" : null;

@@ -2,6 +2,7 @@ import { CircleAlert, CirclePause, Hand, Wallet } from "lucide-react";
 import type { ReactNode } from "react";
 
 import type { Session } from "../api";
+import { useStandstill } from "../phone/Standstill";
 import { Spinner } from "../ui/Spinner";
 
 const stateMarks: Record<string, { label: string; mark: ReactNode }> = {
@@ -15,7 +16,10 @@ const unreadMark = { label: "Unread", mark: <span className="dot" /> };
 
 /** What a session is doing, or nothing for one that is idle and read. */
 export function SessionMark({ session }: { session: Session }) {
-  const status = stateMarks[session.state] ?? (session.unread ? unreadMark : null);
+  const still = useStandstill(session);
+  const status = still
+    ? { label: still.label, mark: <still.icon data-tone="warning" /> }
+    : (stateMarks[session.state] ?? (session.unread ? unreadMark : null));
   return (
     status && (
       <span className="row session-mark" role="img" aria-label={status.label}>

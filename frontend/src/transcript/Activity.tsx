@@ -3,15 +3,24 @@ import { Hand, RefreshCw } from "lucide-react";
 
 import type { Live, Session } from "../api";
 import { queries } from "../api/queries";
+import { ResumeButton, useStandstill } from "../phone/Standstill";
 import { Spinner } from "../ui/Spinner";
 import { useNow } from "../ui/useNow";
 
 /** The line under a running session that says what it is doing. */
 export function Activity({ session, live }: { session: Session; live: Live }) {
+  const still = useStandstill(session);
   return (
     <div className="activity column row" role="status">
       {session.state === "waiting" ? (
         <Waiting session={session.id} />
+      ) : still ? (
+        <>
+          <still.icon data-tone="warning" />
+          {/* The status of a phone that is away has its remedy. */}
+          {(!still.paused && live.status) || still.words}
+          {still.paused && <ResumeButton serial={still.paused} />}
+        </>
       ) : live.retryAt ? (
         <Retry key={live.retryAt} reason={live.retryReason} at={live.retryAt} />
       ) : (

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"sidepocket/backend/base/store"
+	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/core/message"
 )
@@ -81,4 +82,10 @@ func CountUnattended(ctx context.Context, q store.Querier, root, to int64, prefi
 	return store.One[int](ctx, q, `WITH family AS (SELECT id FROM sessions WHERE id = ?1 OR parent = ?1)
 		SELECT count(*) FROM inbox WHERE session IN family AND ?2 IN (0, session) AND key GLOB ?3 || '*'
 		AND id > (SELECT ifnull(max(id), 0) FROM inbox WHERE session IN family AND (via = '' OR (via = 'schedule' AND ?4)))`, root, to, prefix, orSchedule)
+}
+
+// Steered reports whether a message waits to steer a session's run, from the owner or from whoever began the run.
+func Steered(ctx context.Context, q store.Querier, id int64) (bool, error) {
+	return store.One[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM inbox JOIN sessions ON sessions.id = session
+		WHERE session = ? AND state = 'waiting' AND steer AND sender IN (requester, ?))`, id, agent.Owner)
 }

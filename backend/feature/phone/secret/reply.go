@@ -37,7 +37,7 @@ func Mentioned(text string) bool {
 // WantedBy reports whether a question is one that a code or a password would answer.
 func WantedBy(question *agent.Question) bool {
 	return question != nil && question.Kind == agent.Authorisation && question.Capability != "permission" &&
-		(slices.Contains([]string{"sms", "2fa", "oauth", "biometric", "payment", "unknown"}, question.Capability) || Mentioned(question.Text))
+		(slices.Contains([]string{"sms", "2fa", "oauth", "biometric", "unlock", "payment", "unknown"}, question.Capability) || Mentioned(question.Text))
 }
 
 // ReadReply judges what a person wrote while a question wanted a secret. It gives the secret when the text is that and

@@ -1,6 +1,7 @@
 package task
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -14,8 +15,8 @@ import (
 // dialog is Android's question about a permission.
 type dialog struct {
 	question string
-	// allow is nil when no button is known to say yes.
-	allow *screen.Element
+	// allow and deny are nil when no button is known to say so.
+	allow, deny *screen.Element
 }
 
 func drawsPermissions(app string) bool {
@@ -51,14 +52,24 @@ func permissionDialog(view *screen.View) (found dialog, ok bool) {
 			found.allow = &own[i]
 		}
 	}
+	if i := slices.IndexFunc(own, func(e screen.Element) bool {
+		return strings.HasPrefix(e.Resource, "permission_deny") || strings.HasPrefix(e.Resource, "permission_no_upgrade")
+	}); i >= 0 {
+		found.deny = &own[i]
+	}
 	return found, true
 }
 
 // checkpoint gives the call for a screen that is not the model's to decide on: a lock, or a permission dialog.
 func (p *policy) checkpoint(ctx context.Context) *message.Call {
 	if p.view.Locked {
-		return newCall(authTool, authArgs{Capability: "biometric", Instruction: "The phone is locked. Unlock it, then approve."})
+		problem := "The phone is locked."
+		if p.Lease.RefusedPIN() {
+			problem = "The kept PIN did not unlock the phone."
+		}
+		return newCall(authTool, authArgs{Capability: unlock, Instruction: cmp.Or(p.stillLocked, problem) + " Unlock it yourself and approve, or give its PIN."})
 	}
+	p.stillLocked = ""
 	asked, isDialog := permissionDialog(p.view)
 	if !isDialog {
 		return nil

@@ -14,9 +14,11 @@ import (
 // deliver takes to the phone what came with a person's yes to the step asked, and only to the screen that it was about.
 func (p *policy) deliver(ctx context.Context, asked step, instruction string, answer agent.Answer) (string, error) {
 	phone := p.Lease.Phone()
-	p.Lease.Resume() // Whoever took the phone over to answer has now given it back.
 	if answer.Secret != "" {
 		p.Secrets.Learn(answer.Secret)
+	}
+	if err := p.Lease.Resume(); err != nil { // Whoever took the phone over to answer has now given it back.
+		return "", err
 	}
 	switch {
 	case answer.File != "":
@@ -25,11 +27,7 @@ func (p *policy) deliver(ctx context.Context, asked step, instruction string, an
 	case answer.Location != nil:
 		return "The person set the phone's location.", phone.SetLocation(ctx, answer.Location.Latitude, answer.Location.Longitude)
 	case asked.Locked:
-		opened, err := phone.Unlock(ctx, answer.Secret, nil)
-		if err == nil && !opened {
-			err = errors.New("the phone is still locked")
-		}
-		return "The person unlocked the phone.", err
+		return "The person unlocked the phone.", p.unlockWith(ctx, answer.Secret)
 	}
 	now, err := p.readScreenUnlocked(ctx)
 	if err != nil {
@@ -42,6 +40,26 @@ func (p *policy) deliver(ctx context.Context, asked step, instruction string, an
 		return "The person approved. Tapped " + showing.allow.Name() + ".", phone.Tap(ctx, now.Target(*showing.allow))
 	}
 	return "The person approved, and may have acted on the phone.", nil
+}
+
+// unlockWith tries a person's PIN, if they gave one, and keeps for the next request why the phone stays locked.
+func (p *policy) unlockWith(ctx context.Context, pin string) error {
+	typed := false
+	opened, err := p.Lease.Phone().Unlock(ctx, pin, func() error {
+		typed = true
+		return nil
+	})
+	switch {
+	case err != nil || opened:
+		return err
+	case typed:
+		p.stillLocked = "That PIN was wrong, and the phone is still locked. Some phones erase themselves after several wrong tries."
+	case pin != "":
+		p.stillLocked = "Nothing was typed, since the phone is not asking for its own PIN now: it may want a pattern, or the SIM's code."
+	default:
+		p.stillLocked = "The phone is still locked."
+	}
+	return errors.New("the phone is still locked")
 }
 
 // typeSecret masks the field before it types, so that no crash can leave the secret showing.

@@ -91,9 +91,7 @@ func (p *policy) nextOrder(ctx context.Context) (*message.Call, error) {
 			return nil, err
 		}
 		if order == nil {
-			// A pause ends with its run, and the driver's next run would take the phone from the person.
-			_, err := p.Lease.AwaitTurn(ctx)
-			return newCall(finishTool, finishArgs{Message: "The agent has let go of the phone."}), err
+			return newCall(finishTool, finishArgs{Message: "The agent has let go of the phone."}), nil
 		}
 		// The driver may have looked later than this run did.
 		if order.Seen != "" && order.Seen != printOf(p.view) {

@@ -3,7 +3,6 @@ package task
 import (
 	"context"
 	"errors"
-	"fmt"
 	"image"
 	"slices"
 	"strings"
@@ -84,17 +83,6 @@ func prepareGesture[G gesture](_ context.Context, call agent.Invocation, g G) (a
 	}}, err
 }
 
-func (p *policy) confirmation(m move) *agent.Question {
-	question := &agent.Question{
-		Kind: agent.Confirmation, Text: fmt.Sprintf("%s in %s? It may not be possible to take this back.", m.what, p.names().of(p.view.App)),
-		Phone: p.setup.Session.Phone, Picture: p.picture,
-	}
-	if p.view.App != screen.UnknownApp {
-		question.Always = "Taps that cannot be taken back, in " + p.view.App
-	}
-	return question
-}
-
 // act does something to the phone if the screen is still the one that m was chosen for, and words what came of it.
 func (p *policy) act(ctx context.Context, m move, work func(*android.Phone) (string, error)) (agent.Result, error) {
 	refusal, err := p.recheck(ctx, m)
@@ -136,9 +124,10 @@ func resultOf(ctx context.Context, done string, err error) (agent.Result, error)
 // recheck says why a move must not be made now: the screen may have moved on while the model or the person was thinking.
 func (p *policy) recheck(ctx context.Context, m move) (refusal string, err error) {
 	if disturbed, err := p.Lease.AwaitTurn(ctx); disturbed || err != nil {
-		return "the person took over the phone meanwhile", err
+		return "the person took over the phone, or wrote to you, meanwhile", err
 	}
 	same := true
+	p.wasAgreed = nil
 	switch {
 	case m.final: // A changed price is too small for a picture to show, so the elements are read again.
 		var now *screen.View
@@ -146,6 +135,9 @@ func (p *policy) recheck(ctx context.Context, m move) (refusal string, err error
 			var target *screen.Element
 			target, same = m.mark(p.view).Match(now)
 			same = same && !now.Locked && (target == nil || target.Bounds == m.target.Bounds) && slices.Equal(amounts(now), amounts(p.view))
+			if change := p.amountChange(now, m); change != "" {
+				return screenChanged + change, nil
+			}
 		}
 	case p.repeats != nil && p.view.Recalled && p.Clock.Now().Sub(p.seenAt) < justNow:
 	case !m.anywhere:

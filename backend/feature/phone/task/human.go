@@ -20,6 +20,9 @@ const (
 	defaultTimeout, longestTimeout = 5 * time.Minute, 24 * time.Hour
 	maxQuestion                    = 1000
 
+	// unlock is the capability of the app's own request at a lock screen.
+	unlock = "unlock"
+
 	// This begins the results that the record looks for.
 	notAuthorised = "Not authorised: "
 )
@@ -59,8 +62,12 @@ func prepareAuth(ctx context.Context, call agent.Invocation, args authArgs) (age
 	}
 	// What the request was about is read from the transcript: after a restart, the screen may be another.
 	var asked step
-	if steps := readRecord(call.History).steps; len(steps) > 0 {
+	steps := readRecord(call.History).steps
+	if len(steps) > 0 {
 		asked = steps[len(steps)-1]
+	}
+	if asked.Locked {
+		question.Capability = unlock
 	}
 	if p.view == nil {
 		if err := p.observe(ctx); err != nil {
@@ -80,7 +87,14 @@ func prepareAuth(ctx context.Context, call agent.Invocation, args authArgs) (age
 		Hear:   func(given agent.Admission) { answer = given.Answer },
 		Run: func(ctx context.Context) (agent.Result, error) {
 			if answer.Refusal != "" {
-				return agent.Errorf("%s%s", notAuthorised, answer.Refusal), nil
+				pressed := ""
+				if asked.By == byApp && !asked.Locked {
+					pressed = p.turnDown(ctx, args.Instruction, answer.Refusal)
+				}
+				if pressed != "" && len(steps) == 1 { // The dialog was there before this task, which may not need it.
+					return agent.Textf("The person rejected the permission.%s", pressed), nil
+				}
+				return agent.Errorf("%s%s%s", notAuthorised, answer.Refusal, pressed), nil
 			}
 			done, err := p.deliver(ctx, asked, args.Instruction, answer)
 			return resultOf(ctx, done, err)

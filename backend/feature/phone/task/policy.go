@@ -33,10 +33,15 @@ type Lease interface {
 	Phone() *android.Phone
 	// AwaitReturn waits until a phone that dropped off is ready again.
 	AwaitReturn(ctx context.Context) error
-	// AwaitTurn waits while a person has the phone, and reports whether one has had it since the last call.
+	// AwaitTurn waits while a person has the phone, and reports whether one has had it since the last call, or has written what the task has yet to read.
 	AwaitTurn(ctx context.Context) (disturbed bool, err error)
-	// Resume ends a pause.
-	Resume()
+	// Paused reports whether a person has the phone, and Resume ends that.
+	Paused() bool
+	Resume() error
+	// RefusedPIN reports whether the kept PIN has failed in this run.
+	RefusedPIN() bool
+	// Tell gives the person a notice.
+	Tell(text string)
 	// Unlock opens a locked phone, if that needs no PIN or the owner keeps one.
 	Unlock(ctx context.Context) (opened bool, err error)
 	Release()
@@ -88,6 +93,9 @@ type policy struct {
 	outrun bool
 	// left is the screen as the last step's own check read it, which spares the next step a dump.
 	left *screen.View
+	// wasAgreed is the sums that a person said yes to and that then changed. stillLocked is what came of their last try at the lock.
+	wasAgreed   []string
+	stillLocked string
 	// owed is true while the driver has not heard what came of its step.
 	owed bool
 	// apk is the file of a driver's order to install.

@@ -70,7 +70,7 @@ func (p prompt) namedApps() []string {
 func (p prompt) screen(room int) string {
 	v := p.view
 	if v == nil {
-		return "No phone is connected, so there is no screen. If the task needs one, finish with success false, and point to Menu → Devices."
+		return "No phone is connected, or the default one is away, so there is no screen. If the task needs one, finish with success false, and say to connect it (Menu → Devices) and retry."
 	}
 	lines := []string{fmt.Sprintf("App: %s. Size: %dx%d; give coordinates in this size.", v.App, v.Picture.X, v.Picture.Y)}
 	if space := v.Space(); space != v.Picture {

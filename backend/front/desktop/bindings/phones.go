@@ -56,11 +56,11 @@ func (p *Phones) StartEmulator(name string) error { return p.app.Phones.StartEmu
 // SetPIN keeps a phone's PIN in the keychain; "" forgets it.
 func (p *Phones) SetPIN(serial, pin string) error { return p.app.Phones.SetPIN(p.ctx, serial, pin) }
 
-// Use says which task has a phone. The "phoneUse" event follows it.
-func (p *Phones) Use(serial string) phone.Use { return p.app.Phones.UseOf(serial) }
+// Uses says who has each phone, and who waits for it. The "phoneUse" event follows it.
+func (p *Phones) Uses() []phone.Use { return p.app.Phones.Uses() }
 
-// Pause holds a phone's task, or lets it go on.
-func (p *Phones) Pause(serial string, paused bool) { p.app.Phones.Pause(serial, paused) }
+// Pause gives a phone to the person, or back to the tasks.
+func (p *Phones) Pause(serial string, paused bool) error { return p.app.Phones.Pause(serial, paused) }
 
 // Control does on a phone what the person did in its panel.
 func (p *Phones) Control(serial string, input phone.Input) error {

@@ -27,6 +27,12 @@ func (w *Workspace) Save(name, base, text string) error {
 	return w.app.Workspace.Save(name, base, text)
 }
 
+// Unsaved returns what KeepUnsaved was last given.
+func (w *Workspace) Unsaved() string { return w.app.Workspace.Unsaved.Get() }
+
+// KeepUnsaved stores what has been typed and not saved, in the page's own JSON.
+func (w *Workspace) KeepUnsaved(typed string) error { return w.app.Workspace.Unsaved.Set(typed) }
+
 // Estimate reports on the prompt that a task would get now.
 func (w *Workspace) Estimate() workspace.Report { return w.app.Reporter.Estimate(w.ctx) }
 

@@ -686,6 +686,7 @@ export namespace phone {
 	    devices: Device[];
 	    problem: string;
 	    adbFound: boolean;
+	    absentDefault?: string;
 	    absentWithPin?: string[];
 	}
 	export interface Spot {
@@ -716,6 +717,8 @@ export namespace phone {
 	    serial: string;
 	    session: number;
 	    paused: boolean;
+	    away: boolean;
+	    queued: number[];
 	}
 
 }

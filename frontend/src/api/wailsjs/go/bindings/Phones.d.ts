@@ -28,4 +28,4 @@ export function StartEmulator(arg1:string):Promise<void>;
 
 export function ToolsOffer():Promise<phone.ToolsOffer>;
 
-export function Use(arg1:string):Promise<phone.Use>;
+export function Uses():Promise<Array<phone.Use>>;

@@ -54,6 +54,6 @@ export function ToolsOffer() {
   return window['go']['bindings']['Phones']['ToolsOffer']();
 }
 
-export function Use(arg1) {
-  return window['go']['bindings']['Phones']['Use'](arg1);
+export function Uses() {
+  return window['go']['bindings']['Phones']['Uses']();
 }

@@ -8,6 +8,8 @@ export function Estimate():Promise<workspace.Report>;
 
 export function Files():Promise<Array<string>>;
 
+export function KeepUnsaved(arg1:string):Promise<void>;
+
 export function Open(arg1:string):Promise<workspace.Document>;
 
 export function Profile():Promise<workspace.Profile>;
@@ -15,3 +17,5 @@ export function Profile():Promise<workspace.Profile>;
 export function Save(arg1:string,arg2:string,arg3:string):Promise<void>;
 
 export function SetProfile(arg1:workspace.Profile):Promise<void>;
+
+export function Unsaved():Promise<string>;

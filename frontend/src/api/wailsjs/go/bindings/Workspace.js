@@ -14,6 +14,10 @@ export function Files() {
   return window['go']['bindings']['Workspace']['Files']();
 }
 
+export function KeepUnsaved(arg1) {
+  return window['go']['bindings']['Workspace']['KeepUnsaved'](arg1);
+}
+
 export function Open(arg1) {
   return window['go']['bindings']['Workspace']['Open'](arg1);
 }
@@ -28,4 +32,8 @@ export function Save(arg1, arg2, arg3) {
 
 export function SetProfile(arg1) {
   return window['go']['bindings']['Workspace']['SetProfile'](arg1);
+}
+
+export function Unsaved() {
+  return window['go']['bindings']['Workspace']['Unsaved']();
 }
