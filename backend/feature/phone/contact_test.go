@@ -49,7 +49,7 @@ func staysAwake(t *testing.T, r *rig, phone *testphone.Phone) {
 		phone.Idle(nudgePace)
 		now = now.Add(d)
 		ticks <- now
-		ticks <- now // It is taken when the first is done with.
+		ticks <- now.Add(time.Hour) // It is taken when the first is done with, and is too late to nudge into the next pass.
 		phone.Idle(testphone.ScreenTimeout - nudgePace)
 		return !phone.Asleep()
 	}
