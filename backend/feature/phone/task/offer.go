@@ -18,7 +18,7 @@ import (
 const (
 	runTool = "run_routine"
 	// offerBudget, in bytes, holds mostOffered routines of the usual size.
-	mostOffered, offerBudget = 5, 1500
+	mostOffered, offerBudget = 5, 1300
 )
 
 func runRoutineTool() agent.Tool {
