@@ -21,12 +21,8 @@ const maxJPEG = 200_000
 func (f *Frame) Prepare() {
 	f.scaling.Do(func() {
 		f.scaled = image.NewRGBA(image.Rectangle{Max: NewGeometry(f.Size(), image.Point{}).Picture})
-		f.scale(f.scaled)
+		scale(f.scaled, f.image)
 	})
-}
-
-func (f *Frame) scale(canvas *image.RGBA) {
-	draw.ApproxBiLinear.Scale(canvas, canvas.Rect, f.image, f.image.Bounds(), draw.Src, nil)
 }
 
 // JPEG encodes the frame at the picture's size, with the given elements outlined and numbered, and hidden ones painted over.
@@ -35,7 +31,7 @@ func (f *Frame) JPEG(geometry Geometry, elements []Element) []byte {
 	if f.Prepare(); f.scaled.Rect == canvas.Rect {
 		copy(canvas.Pix, f.scaled.Pix)
 	} else {
-		f.scale(canvas)
+		scale(canvas, f.image)
 	}
 	for _, element := range elements {
 		if element.Hidden {
