@@ -79,6 +79,16 @@ func startProgram(config Config, environment []string, log *tail) (peer, error) 
 func sift(output io.Reader, messages, log io.Writer) error {
 	lines := bufio.NewScanner(output)
 	lines.Buffer(nil, maxMessageBytes)
+	// ScanLines alone would search a long line from its start after every read.
+	searched := 0
+	lines.Split(func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	})
 	for lines.Scan() {
 		line, to := bytes.TrimSpace(bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF"))), log
 		if bytes.HasPrefix(line, []byte("{")) && bytes.Contains(line, []byte(`"jsonrpc"`)) {
