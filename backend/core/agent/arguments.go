@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,7 +22,11 @@ func (t Tool) Checked() (_ Tool, err error) {
 	if !toolName.MatchString(t.Name) {
 		return t, fault.New(fault.Invalid, "%q is not a valid tool name.", t.Name).Fix("Use up to 64 letters, digits, _ and -.")
 	}
-	if t.schema, err = resolveSchema(t.Schema); err != nil {
+	if t.schema.Resolved != nil && bytes.Equal(t.schema.encoded, t.Schema) {
+		return t, nil
+	}
+	t.schema.encoded = t.Schema
+	if t.schema.Resolved, err = resolveSchema(t.Schema); err != nil {
 		return t, fault.New(fault.Invalid, "The schema of the tool %s is not valid: %v.", t.Name, err).Fix("Correct the schema.")
 	}
 	return t, nil

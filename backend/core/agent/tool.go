@@ -5,9 +5,9 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"reflect"
+	"slices"
 	"strings"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"sidepocket/backend/core/message"
 )
@@ -37,7 +37,7 @@ type Tool struct {
 	// Prepare gets validated arguments and must change nothing. An error becomes the call's result.
 	Prepare func(ctx context.Context, call Invocation, arguments json.RawMessage) (Action, error)
 
-	schema *jsonschema.Resolved
+	schema toolSchema
 }
 
 // Invocation is the setting of one call.
@@ -124,20 +124,10 @@ func (f fatalError) Unwrap() error { return f.error }
 // NewTool makes a tool whose schema comes from the struct Args: a field is required unless it is `omitempty`,
 // and its `jsonschema` tag describes it.
 func NewTool[Args any](name, description string, prepare func(context.Context, Invocation, Args) (Action, error)) Tool {
-	schema, err := jsonschema.For[Args](nil)
-	if err != nil {
-		panic(fmt.Sprintf("tool %s: %v", name, err)) // Args is fixed at compile time.
-	}
-	// Models add stray fields, and some providers reject type lists such as ["null", "array"].
-	schema.AdditionalProperties = nil
-	for _, property := range schema.Properties {
-		if len(property.Types) > 0 {
-			property.Type, property.Types = property.Types[len(property.Types)-1], nil
-		}
-	}
-	encoded, _ := json.Marshal(schema) // An inferred schema always encodes.
+	schema := infer(reflect.TypeFor[Args]())
 	return Tool{
-		ToolSpec: ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: encoded},
+		ToolSpec: ToolSpec{Name: name, Description: strings.TrimSpace(description), Schema: slices.Clone(schema.encoded)},
+		schema:   schema,
 		Prepare: func(ctx context.Context, call Invocation, arguments json.RawMessage) (Action, error) {
 			var args Args
 			if err := json.Unmarshal(arguments, &args); err != nil {
