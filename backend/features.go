@@ -77,8 +77,11 @@ func newFeatures(c *Core) (f *Features, err error) {
 	folderTools.Media, f.Tools = c.Media, folderTools
 	f.Memory = &memory.Service{Base: c.Base, Workspace: f.Workspace, Sessions: c.Sessions, Routines: f.Phones.Routines}
 	f.Assistant = assistant.New(assistant.Options{
-		Base: c.Base, Sessions: c.Sessions, Runner: c.Runner, Models: c.Models, People: c.People, Phones: f.Phones, Workspace: f.Workspace, Skills: skills,
-		Secrets: folderTools.Known,
+		Base: c.Base, Sessions: c.Sessions, Runner: c.Runner, People: c.People, Phones: f.Phones, Workspace: f.Workspace, Skills: skills,
+		Secrets: folderTools.Known, DefaultModel: func(ctx context.Context) (string, string) {
+			choice := c.Models.Default(ctx)
+			return choice.Model, choice.Thinking
+		},
 	})
 	f.Schedules = schedule.New(schedule.Options{
 		Base: c.Base, Sessions: c.Sessions, Runner: c.Runner, Workspace: f.Workspace, HasPIN: f.Phones.HasPIN, Assistant: f.Assistant.Chat,

@@ -15,7 +15,6 @@ import (
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/core/message"
-	"sidepocket/backend/core/model"
 	"sidepocket/backend/core/people"
 	"sidepocket/backend/core/session"
 	"sidepocket/backend/feature/assistant/helper"
@@ -37,13 +36,14 @@ type Options struct {
 	deps.Base
 	Sessions  *session.Store
 	Runner    *session.Runner
-	Models    *model.Service
 	People    *people.Service
 	Phones    *phone.Service
 	Workspace *workspace.Service
 	Skills    *skill.Library
 	// Secrets gives what is masked in a session, whose transcript may hold one that was allowed for a single read.
 	Secrets func(context.Context, agent.Session) secret.Set
+	// DefaultModel gives a new chat its model, or "" when none can be used.
+	DefaultModel func(context.Context) (model, thinking string)
 }
 
 // Service is the Assistant.
@@ -106,13 +106,13 @@ func (s *Service) Chat(ctx context.Context, id string) (session.Session, error) 
 	if person.Role != people.Owner {
 		title = person.Name + "’s Assistant"
 	}
-	choice := s.Models.Default(ctx)
-	chat, err := s.Sessions.Pinned(ctx, id, title, session.Settings{Kind: kinds.Assistant, Model: choice.Model, Thinking: choice.Thinking, Mode: agent.Ask})
-	if err != nil || chat.Settings.Model != "" || choice.Model == "" {
+	model, thinking := s.DefaultModel(ctx)
+	chat, err := s.Sessions.Pinned(ctx, id, title, session.Settings{Kind: kinds.Assistant, Model: model, Thinking: thinking, Mode: agent.Ask})
+	if err != nil || chat.Settings.Model != "" || model == "" {
 		return chat, err
 	}
-	chat.Settings.Model = choice.Model
-	return chat, s.Runner.Configure(ctx, chat.ID, session.Settings{Model: choice.Model})
+	chat.Settings.Model = model
+	return chat, s.Runner.Configure(ctx, chat.ID, session.Settings{Model: model})
 }
 
 // Open is Chat for a person who has come to read it: in an empty chat, the Assistant speaks first.

@@ -19,7 +19,6 @@ import (
 	"sidepocket/backend/base/secret"
 	"sidepocket/backend/base/setting"
 	"sidepocket/backend/core/agent"
-	"sidepocket/backend/core/model"
 	"sidepocket/backend/core/people"
 	"sidepocket/backend/core/session"
 	"sidepocket/backend/core/spend"
@@ -31,12 +30,21 @@ import (
 // PocketVersion is host.pocketVersion: the release of Pi Pocket whose extension API this follows. Modules compare it with their needs.
 const PocketVersion = "0.16.0"
 
+// Models is the part of model.Service that drop-ins reach.
+type Models interface {
+	session.Models
+	team.Models
+	Models(ctx context.Context) []agent.ModelInfo
+	SecretVariables() []string
+	PiSkillPaths() ([]string, error)
+}
+
 // Options is what the service needs.
 type Options struct {
 	deps.Base
 	Keychain *keychain.Keychain
 	Registry *agent.Registry
-	Models   *model.Service
+	Models   Models
 	Skills   *skill.Library
 	Sessions *session.Store
 	People   *people.Service

@@ -13,7 +13,6 @@ import (
 	"sidepocket/backend/base/setting"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/kinds"
-	"sidepocket/backend/core/model"
 	"sidepocket/backend/core/people"
 	"sidepocket/backend/core/session"
 	"sidepocket/backend/core/session/sessiondb"
@@ -25,12 +24,18 @@ const (
 	mostExchanges = 20
 )
 
+// Models is the part of model.Service that a team uses. That package brings every provider's SDK with it.
+type Models interface {
+	SubagentRefs() []string
+	Problem(ctx context.Context, ref string, fresh bool) string
+}
+
 // Options is what the service needs.
 type Options struct {
 	deps.Base
 	Sessions *session.Store
 	Runner   *session.Runner
-	Models   *model.Service
+	Models   Models
 	People   *people.Service
 }
 
