@@ -15,7 +15,9 @@ LARGE := github.com/charmbracelet/openai-go github.com/anthropics github.com/aws
 COMPUTING := compress image hash regexp unicode strconv golang.org/x/image golang.org/x/text github.com/klauspost github.com/evanw \
 	sidepocket/backend/feature/phone/screen
 unwatched = $(1:%='-gcflags=%/...=-dwarf=false -race=false$(2)')
-RACE := -race -gcflags=all=-dwarf=false $(call unwatched,$(LIBRARIES), -d=ssa/intrinsics/off) $(call unwatched,$(LARGE), -N -l -d=ssa/intrinsics/off) \
+# Inlining is a quarter of the time that our own code takes to compile.
+RACE := -race -gcflags=all=-dwarf=false '-gcflags=sidepocket/...=-dwarf=false -l' \
+	$(call unwatched,$(LIBRARIES), -d=ssa/intrinsics/off) $(call unwatched,$(LARGE), -N -l -d=ssa/intrinsics/off) \
 	$(call unwatched,$(COMPUTING))
 # Unwatched code would otherwise allocate past the detector, which then sees races in memory that is used again.
 # SQLite takes a minute longer to compile with cgo's usual flags.
@@ -113,10 +115,8 @@ lint: setup frontend linter
 
 linter: $(GOLANGCI)
 
-# Most of what it is built from is linters that stay off, so only the parts that work are optimised.
-$(GOLANGCI):
-	CGO_ENABLED=0 GOBIN="$(CURDIR)/$(@D)" go install -ldflags '-s -w' -gcflags='all=-dwarf=false -N -l' \
-		$(patsubst %,-gcflags=%=-dwarf=false,std honnef.co/... golang.org/x/... github.com/golangci/golangci-lint/...) github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_VERSION)
+$(GOLANGCI): .golangci.yml
+	build/linter.sh $(GOLANGCI_VERSION) $@
 
 # Rewrites frontend/src/api/wailsjs from the bound services and the backend's events.
 bindings:
