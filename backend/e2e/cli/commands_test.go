@@ -49,6 +49,7 @@ func fails(t *testing.T, result rig.Result, status int, parts ...string) {
 
 func TestRunThenListAndExport(t *testing.T) {
 	r := rig.New(t)
+	r.UseWholeProgram()
 	server := r.UseModel(modelserver.Anthropic)
 	server.Script(bash(`echo "made with [$ANTHROPIC_API_KEY]" > a.txt`), say("Made a.txt."), say("Still here."))
 	testkit.Equal(t, r.Must("run", "--yes", "--model", server.Model, "Make", "a file"), "Made a.txt.\n")
@@ -88,6 +89,7 @@ func TestWrongCalls(t *testing.T) {
 		fails(t, r.Run(strings.Fields(args)...), 2, want)
 	}
 	fails(t, r.Run("export", "7"), 1, "There is no session 7")
+	r.UseWholeProgram()
 	fails(t, r.Run(), 1, "The window cannot open", "--help")
 }
 

@@ -15,6 +15,7 @@ import (
 
 func TestAKillLeavesNoSandboxProcessAndNoPlaceholder(t *testing.T) {
 	r := rig.New(t)
+	r.UseWholeProgram()
 	r.Confine()
 	testkit.WriteFile(t, r.Folder, "stubborn.sh", "trap '' TERM HUP; setsid sleep 600 & echo up >up; sleep 600")
 	r.UseModel(modelserver.Anthropic).Script(modelserver.Call("bash", object{"command": "bash stubborn.sh", "background": true}).And("bash", object{"command": "sleep 600"}))

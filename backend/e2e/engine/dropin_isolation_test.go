@@ -94,7 +94,7 @@ func TestFiveHundredReloadsLeakNothing(t *testing.T) {
 	testkit.Serial(t)
 	a, id := newTeam(t)
 	reload := func(n int) {
-		a.dropIn("m", fmt.Sprintf(`const ballast = "x".repeat(1e6);
+		a.dropIn("m", fmt.Sprintf(`const ballast = new ArrayBuffer(1e6);
 			setInterval(() => ballast.length, 5);
 			setTimeout(() => {}, 3_600_000);
 			host.onLimitsChanged(() => host.notice("info", "heard by %d"));

@@ -27,6 +27,9 @@ func sharedTables(t *testing.T, extra map[string]string) map[string][]string {
 		var tokens scanner.Scanner
 		tokens.Init(token.NewFileSet().AddFile("", -1, len(source)), source, nil, 0)
 		for _, kind, text := tokens.Scan(); kind != token.EOF; _, kind, text = tokens.Scan() {
+			if kind != token.STRING {
+				continue
+			}
 			for _, list := range tableList.FindAllStringSubmatch(text, -1) {
 				for _, name := range listed.FindAllStringSubmatch(list[1], -1) {
 					users[name[1]] = append(users[name[1]], folder)

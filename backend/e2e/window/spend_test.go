@@ -30,63 +30,60 @@ func pastSpend(t *testing.T, desk *window.Desktop) {
 	testkit.Check(t, db.Close())
 }
 
-var looks = []struct {
-	theme         string
-	width, height int
-}{{"light", 1280, 800}, {"dark", 900, 600}}
+// inspectLargeAndSmall leaves the window small and dark.
+func (p person) inspectLargeAndSmall(name string) {
+	p.t.Helper()
+	p.Resize(1280, 800)
+	p.inspectIn("light", name)
+	p.Resize(900, 600)
+	p.inspectIn("dark", name)
+}
 
 func TestSpendIsChartedAndLimited(t *testing.T) {
-	for _, look := range looks {
-		t.Run(look.theme, func(t *testing.T) {
-			desk := window.NewDesktop(t)
-			if look.theme == "dark" {
-				desk.PreferDark()
-			}
-			server := desk.UseModel(modelserver.Anthropic)
-			for _, title := range []string{"Explain the retry logic", "Draft the release notes for 2.4"} {
-				server.Script(modelserver.Reply{Text: "Done.", Usage: modelserver.Usage{Input: 20_000, Output: 2000}})
-				desk.Must("run", title)
-			}
-			pastSpend(t, desk)
-			p := open(t, desk)
-			p.Resize(look.width, look.height)
-			p.openMenu("Spend")
-			p.awaitIn("[aria-label='Cost by model']", "no price")
-			p.awaitIn("[aria-label='Cost by session']", "Deleted sessions")
-			p.awaitIn("[aria-label='Cost by person']", "You")
-			testkit.Equal(t, p.count(".day-bars > div"), 30)
-			testkit.Lacks(t, window.Eval[string](p.Window, "[...document.querySelectorAll('.shares, .limits')].map(e => e.innerText).join()"), "$0.00")
-			p.inspect(look.theme + "-spend")
-
-			p.Click("90 days")
-			p.awaitIn(".spend-total", "$65.18 + unpriced")
-			p.Click("Show table")
-			p.awaitIn("[aria-label='Cost by day']", "$3.50")
-
-			p.Click("Limit for Explain the retry logic")
-			p.setLimit("$2")
-			p.awaitIn(".limits", "$0.09 of $2.00")
-			p.Click("Set limit for You")
-			p.Wait("document.activeElement.ariaLabel === 'Limit in dollars'")
-			p.enter("lots")
-			p.awaitIn(".prompt [role=alert]", "is not a limit")
-			p.Press("ctrl+a")
-			p.setLimit("0.10")
-			p.awaitIn(".limits", "Reached")
-			p.inspect(look.theme + "-limits")
-			p.closeDialog()
-
-			p.write("One more thing")
-			p.Press("Return")
-			p.awaitIn("[role=alert]", "spend limit of $0.10")
-			p.Click("Open Spend")
-			p.Wait("document.activeElement.ariaLabel === 'Change limit for You' && document.activeElement.getBoundingClientRect().bottom < innerHeight")
-			p.Screenshot(look.theme + "-led-to-limits")
-			p.Click("Change limit for You")
-			p.Click("Remove limit")
-			p.WaitGone("Reached")
-		})
+	desk := window.NewDesktop(t)
+	server := desk.UseModel(modelserver.Anthropic)
+	for _, title := range []string{"Explain the retry logic", "Draft the release notes for 2.4"} {
+		server.Script(modelserver.Reply{Text: "Done.", Usage: modelserver.Usage{Input: 20_000, Output: 2000}})
+		desk.Must("run", title)
 	}
+	pastSpend(t, desk)
+	p := open(t, desk)
+	p.Resize(900, 600)
+	p.openMenu("Spend")
+	p.awaitIn("[aria-label='Cost by model']", "no price")
+	p.awaitIn("[aria-label='Cost by session']", "Deleted sessions")
+	p.awaitIn("[aria-label='Cost by person']", "You")
+	testkit.Equal(t, p.count(".day-bars > div"), 30)
+	testkit.Lacks(t, window.Eval[string](p.Window, "[...document.querySelectorAll('.shares, .limits')].map(e => e.innerText).join()"), "$0.00")
+	p.inspectLargeAndSmall("spend")
+
+	p.Click("90 days")
+	p.awaitIn(".spend-total", "$65.18 + unpriced")
+	p.Click("Show table")
+	p.awaitIn("[aria-label='Cost by day']", "$3.50")
+
+	p.Click("Limit for Explain the retry logic")
+	p.setLimit("$2")
+	p.awaitIn(".limits", "$0.09 of $2.00")
+	p.Click("Set limit for You")
+	p.Wait("document.activeElement.ariaLabel === 'Limit in dollars'")
+	p.enter("lots")
+	p.awaitIn(".prompt [role=alert]", "is not a limit")
+	p.Press("ctrl+a")
+	p.setLimit("0.10")
+	p.awaitIn(".limits", "Reached")
+	p.inspectLargeAndSmall("limits")
+	p.closeDialog()
+
+	p.write("One more thing")
+	p.Press("Return")
+	p.awaitIn("[role=alert]", "spend limit of $0.10")
+	p.Click("Open Spend")
+	p.Wait("document.activeElement.ariaLabel === 'Change limit for You' && document.activeElement.getBoundingClientRect().bottom < innerHeight")
+	p.Screenshot("led-to-limits")
+	p.Click("Change limit for You")
+	p.Click("Remove limit")
+	p.WaitGone("Reached")
 }
 
 func TestSpendBeforeAnyRequest(t *testing.T) {

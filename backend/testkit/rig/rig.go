@@ -25,17 +25,22 @@ type Rig struct {
 	// Home holds Data, the default data folder, and Folder, an empty project.
 	Home, Data, Folder string
 
-	t   testing.TB
-	env []string
+	t       testing.TB
+	env     []string
+	program func() (string, error)
 }
 
 // New makes a rig with no model, no keychain, no adb and no bubblewrap, so its commands ask.
+// A test's commands are run by a build without the window, and a benchmark's by the whole program.
 // Rigs share nothing, so it makes the test a parallel one.
 func New(t testing.TB) *Rig {
 	t.Helper()
 	testkit.Parallel(t)
 	home := testkit.Must(filepath.EvalSymlinks(t.TempDir()))(t)
-	r := &Rig{t: t, Home: home, Data: filepath.Join(home, ".pi-pocket"), Folder: filepath.Join(home, "project")}
+	r := &Rig{t: t, program: binary, Home: home, Data: filepath.Join(home, ".pi-pocket"), Folder: filepath.Join(home, "project")}
+	if _, isTest := t.(*testing.T); isTest {
+		r.program = windowless
+	}
 	testkit.Check(t, os.Mkdir(r.Folder, 0o755))
 	r.Setenv("HOME="+home, "LANG=C.UTF-8", "GORACE=atexit_sleep_ms=0 halt_on_error=1", "PATH="+pathWithoutAdb(t), "ADB_SERVER_SOCKET=localfilesystem:"+filepath.Join(home, "no-adb"))
 	r.Setenv(modelserver.Offline(t)...)
@@ -43,6 +48,9 @@ func New(t testing.TB) *Rig {
 	t.Cleanup(func() { r.KillOwner() })
 	return r
 }
+
+// UseWholeProgram makes later runs those of the program with its window.
+func (r *Rig) UseWholeProgram() { r.program = binary }
 
 // Setenv sets KEY=VALUE pairs for later runs.
 func (r *Rig) Setenv(pairs ...string) { r.env = append(r.env, pairs...) }
@@ -69,7 +77,7 @@ func (r *Rig) UseAdb(env []string) {
 
 // Command makes a run of the program in Folder.
 func (r *Rig) Command(args ...string) *exec.Cmd {
-	cmd := exec.Command(testkit.Must(binary())(r.t), args...)
+	cmd := exec.Command(testkit.Must(r.program())(r.t), args...)
 	cmd.Env, cmd.Dir = r.env, r.Folder
 	return cmd
 }
@@ -145,6 +153,7 @@ func pathWithoutAdb(t testing.TB) string {
 var (
 	// binary embeds what `make frontend` built.
 	binary      = sync.OnceValues(func() (string, error) { return compile(".", "sidepocket-test") })
+	windowless  = sync.OnceValues(func() (string, error) { return compile("./backend/testkit/windowless", "sidepocket-windowless") })
 	emptyBinary = sync.OnceValues(func() (string, error) { return compile("./backend/testkit/emptyapp", "emptyapp") })
 )
 

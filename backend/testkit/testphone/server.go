@@ -10,10 +10,12 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 
 	"sidepocket/backend/testkit"
@@ -27,11 +29,28 @@ type Server struct {
 	stopped    bool
 }
 
+// key is adb's private key. Making one is most of the cost of a server, so a process makes it once.
+var key = sync.OnceValues(func() (string, error) {
+	dir, err := os.MkdirTemp("", "adbkey")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(dir)
+	keygen := exec.Command("adb", "keygen", "key")
+	keygen.Dir, keygen.Env = dir, []string{"HOME=" + dir}
+	if output, err := keygen.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("making adb's key: %w\n%s", err, output)
+	}
+	private, err := os.ReadFile(filepath.Join(dir, "key"))
+	return string(private), err
+})
+
 // StartServer starts a server with no phone, for the length of the test.
 func StartServer(t testing.TB) *Server {
 	t.Helper()
 	testkit.Need(t, "adb", "mksh")
 	s := &Server{port: testkit.FreePort(t), home: t.TempDir(), exited: make(chan struct{})}
+	testkit.WriteFile(t, s.home, ".android/adbkey", testkit.Must(key())(t))
 
 	s.process = exec.CommandContext(context.WithoutCancel(t.Context()), "adb", "-L", "tcp:"+s.port, "server", "nodaemon")
 	s.process.Env = s.ownEnv()

@@ -46,6 +46,7 @@ func NewDesktop(t testing.TB) *Desktop {
 	t.Helper()
 	testkit.Need(t, "Xvfb", "openbox", "xdotool", "import")
 	d := &Desktop{Rig: rig.New(t), t: t}
+	d.UseWholeProgram()
 	d.Bus = d.StartBus()
 	screen := fmt.Sprintf("%dx%dx24", screenWidth, screenHeight)
 	server := exec.Command("Xvfb", "-displayfd", "1", "-screen", "0", screen, "-nolisten", "tcp", "-noreset")
