@@ -59,6 +59,9 @@ func BenchmarkErrands(b *testing.B) {
 			sums = [3]cost{sums[0].plus(row[0]), sums[1].plus(row[1]), sums[2].plus(row[2])}
 		}
 		fmt.Printf("%-14s by touch %v   first run %v   new value %v\n", "all", sums[0], sums[1], sums[2])
+		if largest := now.largest.Load(); largest >= 20_000 {
+			b.Errorf("a request has %d bytes", largest)
+		}
 		b.ReportMetric(0, "ns/op")
 		b.ReportMetric(float64(now.largest.Load()), "largest-request-bytes")
 		b.ReportMetric(float64(sums[1].requests)/float64(sums[0].requests), "first-requests/before")

@@ -15,7 +15,7 @@ import (
 
 type scrollToArgs struct {
 	Text      string `json:"text"`
-	ElementID int    `json:"elementId,omitempty" jsonschema:"The largest list unless given"`
+	ElementID int    `json:"elementId,omitempty"`
 	Up        bool   `json:"up,omitempty"`
 }
 

@@ -81,6 +81,19 @@ func catalog(tools []agent.Tool) string {
 	return strings.Join(lists.Map(tools, func(tool agent.Tool) string { return tool.Name }), ", ") + "."
 }
 
+// fileTools are seldom used in a task, and their arguments' names say enough there.
+var fileTools = []string{readTool, "write", "edit", "search"}
+
+func withoutDescription(property json.RawMessage) json.RawMessage {
+	var fields map[string]json.RawMessage
+	if json.Unmarshal(property, &fields) != nil {
+		return property
+	}
+	delete(fields, "description")
+	bare, _ := json.Marshal(fields) // It was just decoded.
+	return bare
+}
+
 // Specs lists the tools as a task's model sees them: each takes a note, whichever module it comes from.
 func Specs(tools []agent.Tool) []agent.ToolSpec {
 	specs := agent.Setup{Tools: tools}.Specs()
@@ -92,6 +105,11 @@ func Specs(tools []agent.Tool) []agent.ToolSpec {
 		}
 		properties := map[string]json.RawMessage{"note": json.RawMessage(`{"type":"string"}`)}
 		maps.Copy(properties, arguments.Properties)
+		if slices.Contains(fileTools, spec.Name) {
+			for name, property := range properties {
+				properties[name] = withoutDescription(property)
+			}
+		}
 		// Both were just decoded.
 		whole["properties"], _ = json.Marshal(properties)
 		specs[i].Schema, _ = json.Marshal(whole)
