@@ -42,9 +42,7 @@ func promptModes(t *testing.T, a *phoneApp) {
 
 	full := system("")
 	testkit.Contains(t, full, layers...)
-	for _, tool := range a.requests(stepper)[0].Tools {
-		testkit.Contains(t, full, tool+"(")
-	}
+	testkit.Contains(t, full, "## Tools\n"+strings.Join(a.requests(stepper)[0].Tools, ", ")+".")
 	order := append([]string{"Pays bills", "The hook's words."}, workspace.Injected()...)
 	if !slices.IsSortedFunc(order, func(x, y string) int { return strings.LastIndex(full, x) - strings.LastIndex(full, y) }) {
 		t.Errorf("the workspace is out of order:\n%s", full)
