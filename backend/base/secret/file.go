@@ -50,13 +50,14 @@ func ShortOnes(path string, data []byte) (found Set) {
 	file, _ := textfile.Decode(data, "") // A binary file has no text to show.
 	for line := range strings.Lines(file.Text) {
 		line = strings.TrimSpace(line)
-		at := assignment.FindStringSubmatchIndex(line)
-		if field := jsonField.FindStringSubmatchIndex(line); field != nil {
-			at = field
+		settings := jsonField.FindAllStringSubmatchIndex(line, -1)
+		if settings == nil {
+			settings = assignment.FindAllStringSubmatchIndex(line, 1)
 		}
-		for group := 4; group < len(at); group += 2 {
-			if at[group] < 0 {
-				continue
+		for _, at := range settings {
+			group := 4 // Of the ways to quote a value, one has matched.
+			for at[group] < 0 {
+				group += 2
 			}
 			name, value := line[at[2]:at[3]], comment.ReplaceAllString(line[at[group]:at[group+1]], "")
 			if lead := line[at[2]:at[group]]; isSecretName(name) && utf8.RuneCountInString(value) < Shortest && !notSecret.MatchString(value) && !placeholder.MatchString(value) {

@@ -19,3 +19,14 @@ func TestWhichVariablesLookSecret(t *testing.T) {
 		}
 	}
 }
+
+func TestAShortValueIsMaskedAfterItsName(t *testing.T) {
+	for text, want := range map[string]string{
+		`DB={"user":"ann","password":"otter","token":"seal"}`: `DB={"user":"ann","password":"[masked secret: password]","token":"[masked secret: token]"}`,
+		"PASS='otter'\nPWD=/\nKEY=\nTOKEN=seal # old":         "PASS='[masked secret: PASS]'\nPWD=/\nKEY=\nTOKEN=[masked secret: TOKEN] # old",
+	} {
+		if got := ShortOnes(".env", []byte(text)).Mask(text); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}

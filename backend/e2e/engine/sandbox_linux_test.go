@@ -355,6 +355,7 @@ func TestWhatThePersonAddsWhileAScriptRunsIsSafe(t *testing.T) {
 		testkit.Eventually(t, "the question", func() bool { return len(b.Gate.Approvals()) > 0 })
 		asked := b.Gate.Approvals()[0]
 		testkit.Equal(t, asked.Effect.Question.Subject, filepath.Join(b.dir, name))
+		testkit.Contains(t, asked.Effect.Diff, "+"+b.file(name))
 		testkit.Check(t, b.Gate.Answer(t.Context(), agent.Owner, asked.ID, guard.Answer{Allow: name == "AGENTS.md"}))
 	}
 	testkit.Contains(t, b.told(b.wait(id)), ".env: Permission denied", "near: Permission denied", "far: Permission denied", `Undo could not bring back "film.mov"`)

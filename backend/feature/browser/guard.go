@@ -56,8 +56,11 @@ func (c *chrome) isForTab(request pausedRequest) bool {
 func (c *chrome) admits(request pausedRequest) bool {
 	address, site, held := request.Request.URL, siteOf(request.Request.URL), c.held()
 	c.mu.Lock()
-	allowed := c.access
+	allowed, personal := c.access, c.personal[site] != nil
 	c.mu.Unlock()
+	if held && personal { // Or each part of their page would have the computer's sockets listed.
+		return true
+	}
 	if site == "" { // The browser's own pages load their parts from other schemes.
 		return address == blank || address != "" && request.ResourceType != network.ResourceTypeDocument && !authority.MatchString(address)
 	}

@@ -10,13 +10,14 @@ import (
 	"sync"
 
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/core/agent"
 	"sidepocket/backend/feature/browser/web"
 )
 
 // scout tells the internet, the session's own servers and other private places apart. It lasts for a step, and remembers what it has found.
 type scout struct {
 	service *Service
-	session int64
+	session agent.Session
 	// names holds a func() []netip.Addr for each host, own the ports at which the session serves, and told the sites that the model has heard were stopped.
 	names, own, told sync.Map
 }

@@ -47,7 +47,7 @@ type Options struct {
 	Secrets   func(context.Context, agent.Session) secret.Set
 	PlacesFor func(dir string) rules.Places
 	// Serves reports whether a port of this computer is a server's that a session's commands started, or is free while one of them runs.
-	Serves func(session int64, port int) (own, awaited bool)
+	Serves func(session agent.Session, port int) (own, awaited bool)
 	// Cache is as in document.Options.
 	Cache string
 }
@@ -186,7 +186,7 @@ func (s *Service) ensure(ctx context.Context, id int64, entry *sessionEntry) (*c
 		return nil, err
 	}
 	c := newChrome(&entry.lastRef, func() { s.Events.Publish(Changed{Session: id}) }, func() bool { return s.handBack(id) != nil })
-	c.permit(access{scout: &scout{service: s, session: id}})
+	c.permit(access{scout: &scout{service: s, session: agent.Session{ID: id}}})
 	if old != nil {
 		select {
 		case <-old.gone: // It has the profile until then.

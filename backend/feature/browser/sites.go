@@ -114,7 +114,7 @@ func (l access) covers(address string) bool {
 // Other work has only those that were allowed for its own message, since the browser may be signed in to the rest.
 func (s *Service) accessOf(ctx context.Context, work agent.Session) (access, error) {
 	sites, err := store.All(ctx, s.DB, store.Column[string], `SELECT site FROM browser_sites WHERE session = ? AND (? OR turn = ?)`, work.ID, work.Trusted, work.Turn)
-	return access{anywhere: work.Mode == agent.Auto, sites: sites, scout: &scout{service: s, session: work.ID}, browser: s.latest(work.ID)}, err
+	return access{anywhere: work.Mode == agent.Auto, sites: sites, scout: &scout{service: s, session: work}, browser: s.latest(work.ID)}, err
 }
 
 // privatePlace is what a person allows when a site is not on the internet. A name does not tell where it leads, so its numbers follow.

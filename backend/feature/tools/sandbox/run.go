@@ -15,6 +15,7 @@ import (
 	"sidepocket/backend/base/folder"
 	"sidepocket/backend/base/proctree"
 	"sidepocket/backend/base/safetext"
+	"sidepocket/backend/base/textfile"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/message"
 )
@@ -154,14 +155,23 @@ func (r *Run) End(ctx context.Context) {
 	}
 }
 
+// mostShown is the size of the largest file whose text a question shows.
+const mostShown = 64 << 10
+
 // kept asks about a protected file that the command was not seen to make, and that may be the person's own.
 func (r *Run) kept(ctx context.Context, path string) bool {
 	r.countAsking(1, false)
 	defer r.countAsking(-1, true)
-	admission, err := r.service.Gate.Admit(ctx, r.Session, r.Call, agent.Effect{Kind: agent.Harmless, Question: &agent.Question{
+	effect := agent.Effect{Kind: agent.Harmless, Question: &agent.Question{
 		Kind: agent.Confirmation, Subject: path,
 		Text: "Keep this file, which appeared while a command ran? Agents or git would follow it. If you deny, its name gets the ending .blocked.",
-	}}, func() {})
+	}}
+	// By its text the person knows it for theirs. Settings may hold keys, and are not shown.
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() <= mostShown && strings.EqualFold(filepath.Ext(path), ".md") {
+		text, _ := os.ReadFile(path) // Then its name has to do.
+		effect.Diff = textfile.Diff(filepath.Base(path), "", string(text))
+	}
+	admission, err := r.service.Gate.Admit(ctx, r.Session, r.Call, effect, func() {})
 	return err == nil && admission.Approved
 }
 
