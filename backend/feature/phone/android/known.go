@@ -1,7 +1,6 @@
 package android
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"slices"
@@ -49,14 +48,16 @@ func (k *Known) hasPrint(digest string) bool {
 
 // Recall says which known screens may stand for a dump.
 type Recall struct {
-	// Before is the picture from before the last action. One like it is dumped, since the change may be late.
-	Before screen.Print
+	// Unchanged knows the picture from before the last action, which is dumped since the change may be late. It may be nil.
+	Unchanged func(*screen.Frame) bool
 	// Fits judges what was read of a screen, for what its pixels may not show.
 	Fits func(elements []screen.Element) bool
 	// Likely puts the dump off until a screenshot has shown that it is needed. Otherwise it is begun, and ended early.
 	Likely bool
 	// Print is the digest of the likely screen's. With Pixels the caller knows enough of it, and may get a view with no elements.
 	Pixels, Print string
+	// Sketch is what the caller knows of the screen that has Pixels.
+	Sketch []screen.Element
 }
 
 // recalled ends a look early, as an error would.
@@ -84,7 +85,7 @@ func (p *Phone) recognise(ctx context.Context, first *screen.Frame) error {
 	if recall == nil {
 		return nil
 	}
-	if recall.Likely = false; first == nil || first.Black || bytes.Equal(first.Print, recall.Before) {
+	if recall.Likely = false; first == nil || first.Black || (recall.Unchanged != nil && recall.Unchanged(first)) {
 		return nil
 	}
 	if digest := first.Print.Digest(); digest != recall.Print && !p.Known.hasPrint(digest) {
@@ -107,10 +108,10 @@ func (p *Phone) recognise(ctx context.Context, first *screen.Frame) error {
 	view.Pixels, view.Recalled = view.Fingerprint(first), true
 	known, found := p.Known.find(func(s knownScreen) bool { return s.pixels == view.Pixels })
 	switch {
-	case found && recall.Fits(known.elements):
+	case found && recall.Fits(known.elements) && !view.BlinksOutside(first, known.elements):
 		view.Elements, view.Omitted = slices.Clone(known.elements), known.omitted
 		p.Known.add(view)
-	case view.Pixels == "" || view.Pixels != recall.Pixels:
+	case view.Pixels == "" || view.Pixels != recall.Pixels || view.BlinksOutside(first, recall.Sketch):
 		return nil
 	}
 	return recalled{view}

@@ -13,6 +13,11 @@ import (
 // Hole stands where a value was taken out of a text.
 const Hole = "\x00"
 
+var formality = regexp.MustCompile(`^https?://(?:www\.)?|/$|^0`)
+
+// Informal is a link or a time as people write it.
+func Informal(value string) string { return formality.ReplaceAllString(value, "") }
+
 // Blank is a value of a step that may be another the next time.
 type Blank struct {
 	// Number is its place among the routine's values, from 0. A row shares it with the text by which it was found.
@@ -70,7 +75,11 @@ func respell(steps []Step, was, now string) {
 	changed := false
 	for i, step := range steps {
 		for j, blank := range step.Blanks {
-			before, after := spans(was, blank.Value), spans(now, blank.Value)
+			said := blank.Value
+			if !Quotes(was, said) { // The messages' own white space is not kept.
+				said = Informal(strings.Join(strings.Fields(said), " "))
+			}
+			before, after := spans(was, said), spans(now, said)
 			if len(before) == 0 || len(before) != len(after) {
 				continue
 			}
@@ -78,12 +87,15 @@ func respell(steps []Step, was, now string) {
 			// Of several places, the one that the value was taken from, or else the last.
 			at := len(before) - 1
 			for k, span := range before {
-				if spelt(was, span) == blank.Value {
+				if spelt(was, span) == said {
 					at = k
 				}
 			}
 			if value := spelt(now, after[at]); value != spelt(was, before[at]) && blank.Row == "" {
-				step.Blanks[j].Value, changed = value, true
+				step.Blanks[j].Value, changed = "", true // Then the model enters it.
+				if start, end, found := strings.Cut(blank.Value, said); found {
+					step.Blanks[j].Value = start + value + end
+				}
 			}
 		}
 		if changed {

@@ -127,11 +127,15 @@ func (known Step) Find(view *screen.View, values, entered []string) (target *scr
 	}
 	row, named := known.Row()
 	if named {
-		name := strings.ReplaceAll(row.Row, Hole, values[row.Number])
+		value := values[row.Number]
+		name := strings.ReplaceAll(row.Row, Hole, value)
+		// That “Ann” once meant “Ann Lee” does not make “Bob” mean “Bob Lee”, where there is another Bob.
+		partly := row.Row != Hole && !strings.EqualFold(name, RowName(screen.Element{Label: known.Target.Label}))
 		rows := slices.DeleteFunc(slices.Clone(view.Elements), func(e screen.Element) bool {
-			return e.Kind != known.Target.Kind || e.Resource != known.Target.Resource || !strings.EqualFold(RowName(e), name)
+			return e.Kind != known.Target.Kind || e.Resource != known.Target.Resource ||
+				(!strings.EqualFold(RowName(e), name) && (!partly || !Quotes(RowName(e), value)))
 		})
-		if len(rows) != 1 || values[row.Number] == "" {
+		if len(rows) != 1 || value == "" || !strings.EqualFold(RowName(rows[0]), name) {
 			return nil, false
 		}
 		target = &rows[0]
@@ -157,18 +161,30 @@ func (known Step) Row() (Blank, bool) {
 }
 
 // Traces lists the groups to which a touch has added something: an element that shows a value, or one more on the same page.
+// What showed a value before the touch too, as a message's receiver does, is none.
 func Traces(before, after *screen.View, values []string) (groups []string) {
-	count := func(view *screen.View, group string) int {
-		return len(slices.DeleteFunc(slices.Clone(view.Elements), func(e screen.Element) bool { return groupOf(e) != group }))
+	count := func(view *screen.View, group string) (all, showing int) {
+		for _, e := range view.Elements {
+			if groupOf(e) != group {
+				continue
+			}
+			if all++; Without(e.Label, values...) != e.Label {
+				showing++
+			}
+		}
+		return all, showing
 	}
+	seen := map[string]bool{}
 	title := Page{}.Of(after, nil, false, nil).Parts["title"]
 	stayed := title != "" && title == (Page{}).Of(before, nil, false, nil).Parts["title"]
 	for _, e := range after.Elements {
 		group := groupOf(e)
-		if e.Resource == "" || (e.Kind != screen.Text && e.Kind != screen.Button) || isTitle(after, e) || slices.Contains(groups, group) {
+		if e.Resource == "" || (e.Kind != screen.Text && e.Kind != screen.Button) || isTitle(after, e) || seen[group] {
 			continue
 		}
-		if Without(e.Label, values...) != e.Label || (stayed && count(after, group) > count(before, group)) {
+		seen[group] = true
+		had, showed := count(before, group)
+		if has, shows := count(after, group); shows > showed || (stayed && has > had) {
 			groups = append(groups, group)
 		}
 	}

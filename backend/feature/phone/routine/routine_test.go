@@ -104,3 +104,53 @@ func TestAValueFollowsItsMessagesLetterCase(t *testing.T) {
 		testkit.Equal(t, lists.Map(routine.Blanks(book.Find(t.Context(), routine.Key{Task: task})), func(b routine.Blank) string { return b.Value }), want)
 	}
 }
+
+func TestALinkAndATextOfSeveralLinesFollowTheCaseToo(t *testing.T) {
+	book := &routine.Book{Base: testkit.NewBase(t).Base}
+	testkit.Check(t, book.Keep(routine.Key{Task: "Open bit.ly/AbC and note tea\nrye"}, []routine.Step{{Blanks: []routine.Blank{{Value: "https://bit.ly/AbC"}, {Number: 1, Value: "tea\nrye"}}}}))
+	for task, want := range map[string][]string{
+		"open bit.ly/AbC and note tea\nrye": {"https://bit.ly/AbC", "tea\nrye"}, "Open bit.ly/abc and note Tea\nRye": {"https://bit.ly/abc", ""},
+	} {
+		testkit.Equal(t, lists.Map(routine.Blanks(book.Find(t.Context(), routine.Key{Task: task})), func(b routine.Blank) string { return b.Value }), want)
+	}
+}
+
+// page has a title, and a button for each id and label.
+func page(pairs ...string) *screen.View {
+	view := contacts()
+	view.Elements = view.Elements[:1]
+	for i := 0; i < len(pairs); i += 2 {
+		view.Elements = append(view.Elements, screen.Element{ID: i/2 + 2, Kind: screen.Button, Resource: pairs[i], Label: pairs[i+1], Bounds: image.Rect(0, 200+i*50, 500, 240+i*50)})
+	}
+	return view
+}
+
+func TestAReceiverIsNoTraceOfAMessage(t *testing.T) {
+	values, before := []string{"Ann", "hi"}, page("to", "Ann", "send", "Send")
+	send := &before.Elements[2]
+	known := routine.Step{Mark: routine.NewMark(before, send, false), Page: routine.Page{}.Of(before, send, false, values)}
+	known.Settle(routine.Traces(before, page("to", "Ann", "send", "Send", "bubble", "hi"), values))
+	for receiver, want := range map[string]bool{"Ann": true, "Bob": false} {
+		_, found := known.Find(page("to", receiver, "send", "Send", "bubble", "hi"), values, values)
+		testkit.Equal(t, found, want)
+	}
+}
+
+func TestAPartOfANameFindsNoRowAmongSeveral(t *testing.T) {
+	was := page("name", "Ann Lee", "name", "Ann Berg")
+	row := &was.Elements[1]
+	known := routine.Step{
+		Mark: routine.NewMark(was, row, false), Page: routine.Page{}.Of(was, row, true, []string{"Ann"}), Blanks: []routine.Blank{{Row: routine.Hole + " Lee"}},
+	}
+	finds := func(value string, view *screen.View) bool {
+		_, found := known.Find(view, []string{value}, []string{value})
+		return found
+	}
+	testkit.Equal(t, []bool{finds("Ann", was), finds("Bob", page("name", "Bob Lee")), finds("Bob", page("name", "Bob", "name", "Bob Lee"))}, []bool{true, true, false})
+}
+
+func TestARunWithNothingToConfirmLeavesTheCut(t *testing.T) {
+	cut, whole := []routine.Step{{Tool: "launch_app", Cut: true}}, []routine.Step{{Tool: "launch_app"}}
+	longer := append(slices.Clone(whole), routine.Step{Mark: routine.Mark{Target: &routine.Target{Label: "Next"}}})
+	testkit.Equal(t, []bool{routine.Shrinks(cut, whole), routine.Shrinks(cut, cut), routine.Shrinks(cut, longer)}, []bool{true, false, false})
+}

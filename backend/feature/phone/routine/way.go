@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"sidepocket/backend/base/lists"
-	"sidepocket/backend/feature/phone/screen"
 )
 
 var numbers = regexp.MustCompile(`\d+`)
@@ -42,7 +41,7 @@ func (known Step) Works() bool { return known.Target != nil || len(known.Aims)+l
 func Shrinks(routine, run []Step) bool {
 	survey := func(steps []Step) (ways []string, switches int) {
 		flips := func(t Target) {
-			if t.Kind == screen.Switch || t.Kind == screen.Checkbox || t.Kind == screen.Radio {
+			if t.Kind.Flips() {
 				switches++
 			}
 		}
@@ -61,6 +60,7 @@ func Shrinks(routine, run []Step) bool {
 	}
 	had, hadSwitches := survey(routine)
 	did, didSwitches := survey(run)
-	cut := len(run) > 0 && run[len(run)-1].Cut
-	return !cut && (didSwitches < hadSwitches || (len(did) < len(had) && slices.Equal(did, had[:len(did)])))
+	cut := func(steps []Step) bool { return len(steps) > 0 && steps[len(steps)-1].Cut }
+	stopped := len(did) < len(had) || (len(did) == len(had) && cut(routine))
+	return !cut(run) && (didSwitches < hadSwitches || (stopped && slices.Equal(did, had[:len(did)])))
 }

@@ -24,6 +24,9 @@ const (
 	List     Kind = "list"
 )
 
+// Flips is true for a kind that is on or off.
+func (k Kind) Flips() bool { return k == Switch || k == Checkbox || k == Radio }
+
 // Element is something on the screen that can be read or touched. Its strings are untrusted.
 type Element struct {
 	// ID counts from 1, and holds for one screen only.

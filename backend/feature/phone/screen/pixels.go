@@ -91,10 +91,24 @@ func (v *View) Fingerprint(frame *Frame) string {
 
 // Holds reports whether another frame has this view's pixels between the system bars, but for a blinking cursor.
 func (v *View) Holds(other *Frame) bool {
+	_, holds := v.cursor(other)
+	return holds
+}
+
+// BlinksOutside reports whether another frame shows a cursor outside the field that elements give the focus.
+// While it is off, a page of plain fields has the same pixels whichever has it.
+func (v *View) BlinksOutside(other *Frame, elements []Element) bool {
+	cursor, _ := v.cursor(other)
+	return !cursor.Empty() && slices.ContainsFunc(elements, func(e Element) bool {
+		return e.Kind == Field && e.Focused && !cursor.Overlaps(Geometry{Picture: v.Frame.Size(), Display: v.Display}.ToPicture(e.Bounds))
+	})
+}
+
+// cursor gives where another frame differs, and whether that is no more than a cursor.
+func (v *View) cursor(other *Frame) (change image.Rectangle, ok bool) {
 	if v.Frame == nil || other == nil || other.Size() != v.Frame.Size() {
-		return false
+		return change, false
 	}
-	var change image.Rectangle
 	area, ours, theirs := v.appArea(), v.Frame.rows(), other.rows()
 	for y := area.Min.Y; y < area.Max.Y && change.Dx() <= area.Dx()/cursorShare; y++ {
 		a, b := ours(y), theirs(y)
@@ -107,7 +121,7 @@ func (v *View) Holds(other *Frame) bool {
 			}
 		}
 	}
-	return change.Empty() || (change.Dx() <= area.Dx()/cursorShare && change.Dy() > 4*change.Dx())
+	return change, change.Empty() || (change.Dx() <= area.Dx()/cursorShare && change.Dy() > 4*change.Dx())
 }
 
 // Withheld reports whether the picture is black where a text should be, as in a secure window under a keyboard.

@@ -28,6 +28,10 @@ func TestOnlyPixelsBetweenTheBarsMakeAScreen(t *testing.T) {
 			t.Errorf("%s: same %v, holds %v", name, same, view.Holds(other))
 		}
 	}
+	blinksOutside := func(top int) bool {
+		return view.BlinksOutside(frame(image.Rect(300, 400, 303, 440)), []Element{{Kind: Field, Focused: true, Bounds: image.Rect(0, top, 600, top+60)}})
+	}
+	testkit.Equal(t, []bool{blinksOutside(390), blinksOutside(200)}, []bool{false, true})
 	elsewhere := NewView(white, nil, ParseState("topResumedActivity=ActivityRecord{2 u0 a.b/.Edit t2}\n"+bars))
 	testkit.Equal(t, elsewhere.Fingerprint(white) == view.Fingerprint(white), false)
 	testkit.Equal(t, []string{view.Fingerprint(frame(image.Rect(0, 0, 600, 1200))), NewView(white, nil, State{}).Fingerprint(white)}, []string{"", ""})

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,8 +14,6 @@ import (
 )
 
 const elementKey = "elementId"
-
-var formality = regexp.MustCompile(`^https?://(?:www\.)?|/$|^0`)
 
 // valueKeys names the arguments of a tool that hold what the person wants entered, in the order in which people say them.
 func valueKeys(tool string) []string {
@@ -158,7 +155,7 @@ func openBlanks(learned *routine.Step, task string, values *[]string) (whole boo
 
 // says reports whether a task gives a value, perhaps less formally than a link or a time is written for open.
 func says(task, tool, value string) bool {
-	return routine.Quotes(task, value) || (tool == openTool && routine.Quotes(task, formality.ReplaceAllString(value, "")))
+	return routine.Quotes(task, value) || (tool == openTool && routine.Quotes(task, routine.Informal(value)))
 }
 
 // openedForm reports whether the last action gave a form its date or its phone number.

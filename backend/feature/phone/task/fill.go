@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"sidepocket/backend/base/lists"
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/feature/phone/adb"
 	"sidepocket/backend/feature/phone/screen"
@@ -80,19 +79,20 @@ func (a fillArgs) aim(view *screen.View) (move, error) {
 	}
 	m := move{final: a.Irreversible}
 	var said []string
+	var seen []sighting
 	for _, entry := range a.Fields {
 		e, err := entry.check(view)
 		if err != nil {
 			return move{}, err
 		}
-		if slices.Contains(m.fields, e) {
+		if slices.Contains(seen, sighting{view, e}) {
 			return move{}, fmt.Errorf("element %d is given twice", e.ID)
 		}
-		m.fields, said = append(m.fields, e), append(said, entry.words(e))
+		seen, said = append(seen, sighting{view, e}), append(said, entry.words(e))
 	}
 	m.what, m.done = "Set "+strings.Join(said, ", "), "Set "+strings.Join(said, ", ")+"."
 	m.sequence = func(ctx context.Context, p *policy) (string, error) {
-		f := filling{sequence: sequence{policy: p, now: view}, entries: a.Fields, seen: lists.Map(m.fields, func(e screen.Element) sighting { return sighting{view, e} })}
+		f := filling{sequence: sequence{policy: p, now: view}, entries: a.Fields, seen: seen}
 		err := f.handOver(f.run(ctx))
 		switch {
 		case err == nil:

@@ -34,8 +34,6 @@ type move struct {
 	perform    func(ctx context.Context, phone *android.Phone) error
 	// sequence takes perform's place in a move that looks at the screen between its touches. It words what came of it.
 	sequence func(ctx context.Context, p *policy) (string, error)
-	// fields is the elements that a fill sets, in the order of its arguments.
-	fields []screen.Element
 	// path is where the finger goes on the display, and target is the element that it aims at.
 	path   []image.Point
 	target *screen.Element

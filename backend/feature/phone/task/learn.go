@@ -2,9 +2,7 @@ package task
 
 import (
 	"context"
-	"crypto/sha256"
 	"encoding/json"
-	"fmt"
 	"image"
 	"math"
 	"regexp"
@@ -170,9 +168,8 @@ func (p *policy) describeStep(call message.Call, password bool) *routine.Step {
 	if m.uncovers {
 		return nil
 	}
-	digest := sha256.Sum256([]byte(wording(p.view)))
 	described := &routine.Step{
-		Mark: m.mark(p.view), Aims: aimsOf(p.view, m.target, given), Anywhere: m.anywhere, Wording: fmt.Sprintf("%x", digest[:8]), Alarms: alarms(p.view, entered),
+		Mark: m.mark(p.view), Aims: aimsOf(p.view, m.target, given), Anywhere: m.anywhere, Wording: wordingDigest(p.view), Alarms: alarms(p.view, entered),
 		// Without a list, nothing says what a touch would do, and a picture does not show that a price has changed.
 		Replay: (m.acts() || call.Name == waitTool) && (m.anywhere || len(p.view.Elements) > 0),
 	}

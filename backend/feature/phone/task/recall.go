@@ -39,14 +39,14 @@ func (p *policy) lookFor(ctx context.Context, r replay) (*message.Call, error) {
 	}
 	recall := p.newRecall()
 	if last := tail(p.task.steps, 1); r.chosen {
-		recall.Before = nil
+		recall.Unchanged = nil
 	} else if p.read == nil && len(last) == 1 { // After a restart.
-		recall.Before = last[0].Screen.Print
+		recall.Unchanged = func(now *screen.Frame) bool { return now.Print.Alike(last[0].Screen.Print) }
 	}
 	if next, ok := r.expects(); ok {
 		recall.Likely, recall.Print = !p.missed, next.Glimpse.Print
 		if next.Glimpse.Enough && !next.Noted && r.canTake(*next) && p.Secrets.Idle(p.setup.Session.Phone) {
-			recall.Pixels, p.expected = next.Glimpse.Pixels, next
+			recall.Pixels, recall.Sketch, p.expected = next.Glimpse.Pixels, next.Sketch(), next
 		}
 	}
 	if !p.outrun { // What has just moved may well move on.
@@ -105,8 +105,8 @@ func (p *policy) newRecall() android.Recall {
 	recall := android.Recall{Fits: func(elements []screen.Element) bool {
 		return len(entered) == 0 || !slices.ContainsFunc(elements, unsure)
 	}}
-	if before.Frame != nil {
-		recall.Before = before.Frame.Print
+	if before.Frame != nil { // A cursor that has blinked since is no change.
+		recall.Unchanged = func(now *screen.Frame) bool { return slices.Equal(now.Print, before.Frame.Print) || before.Holds(now) }
 	}
 	return recall
 }
@@ -124,7 +124,7 @@ func (p *policy) see(ctx context.Context) (view *screen.View, err error) {
 	if p.recall = nil; recall == nil {
 		view, err = p.Lease.Phone().Observe(ctx)
 	} else if view, err = p.Lease.Phone().Recognise(ctx, *recall); err == nil && view.Recalled && view.Elements == nil {
-		view.Elements, p.sketch = p.expected.Sketch(), view
+		view.Elements, p.sketch = recall.Sketch, view
 	}
 	if err == nil {
 		p.read = view

@@ -2,6 +2,7 @@ package task
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"image"
@@ -98,6 +99,8 @@ func (r *replay) follow(s step) {
 		row, named := known.Row()
 		var same bool
 		switch {
+		case known.Tool == openTool && s.tool == openTool: // Wherever it stands, or an alarm might be set twice.
+			same = strings.EqualFold(fmt.Sprint(decode(known.Arguments)["kind"]), fmt.Sprint(decode(s.arguments)["kind"]))
 		case len(valueKeys(known.Tool))+len(valueKeys(s.tool)) > 0: // However it was worded.
 			same = known.Tool == s.tool && (s.tool == typeTool || i == r.next)
 		case named && s.Step.Target != nil:
@@ -163,6 +166,9 @@ func (r replay) find(view *screen.View) (*message.Call, int) {
 		// A task begins on whatever screen was left open, and opening an app or going home does not depend on that.
 		opens := i == 0 && r.slack == 0 && (known.Anywhere || known.Tool == launchTool || (known.Tool == keyTool && homeKey.MatchString(known.Arguments)))
 		target, matches := known.Find(view, r.values, r.entered)
+		if known.Page.Parts == nil && len(amounts(view)) > 0 { // Such a routine has no digest of the amounts alone.
+			matches = matches && known.Wording == wordingDigest(view)
+		}
 		switch app := known.Page.App; {
 		case matches || opens:
 		case r.chosen && isLauncher(app) && app != view.App:
@@ -227,6 +233,10 @@ func wording(view *screen.View) string {
 		}
 	}
 	return safetext.Line(strings.Join(append(texts, controls...), "; "), maxNote)
+}
+
+func wordingDigest(view *screen.View) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(wording(view))))
 }
 
 // hint tells the model how the task went on from here the last time.

@@ -1,11 +1,13 @@
 package task
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"sidepocket/backend/base/lists"
 	"sidepocket/backend/feature/phone/routine"
 	"sidepocket/backend/feature/phone/screen"
 )
@@ -21,8 +23,18 @@ var (
 			`отправить|опубликовать|позвонить|вызов|ответить|поделиться|إرسال|أرسل|نشر|اتصال|भेजें|पोस्ट|कॉल`,
 		}, "|") + `)(?:[^\pL]|$)|发送|發送|傳送|发布|發佈|发表|拨打|撥打|呼叫|通话|通話|分享|回复|送信|投稿|発信|返信|보내기|전송|게시|통화|전화`)
 	})
-	// sendingTask knows a task that sends by its first word, for a routine in which no button says so.
-	sendingTask = regexp.MustCompile(`(?i)^(?:please,? |can you |could you )*(?:text|message|sms|e-?mail|mail|tell|ring|phone|call|dial|send|post|reply|share|tweet)\b`)
+	// keepWords begin the label of a button that is known not to send, unless its routine is one that does.
+	keepWords = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?i)^[^\pL]*(?:` + strings.Join([]string{
+			`save|done|ok|add|create|set|start|apply|update|finish|search|go|open|show|play|clear|close|cancel|back|navigate`,
+			`guardar|salvar|listo|concluído|enregistrer|terminé|speichern|sichern|fertig|salva|fine|opslaan|gereed|simpan|selesai|kaydet|bitti`,
+			`сохранить|готово|حفظ|تم|सहेजें|सेव`,
+		}, "|") + `)(?:[^\pL]|$)|保存|儲存|完成|完了|저장|완료`)
+	})
+	// sendingTask and sendingApp know a routine that sends, though no button of it says so.
+	sendingTask = regexp.MustCompile(`(?i)(?:^|[,.;] |\b(?:please|you|and|then) )(?:(?:text|message|sms|dm|whatsapp|e-?mail|mail|ring|phone|call|dial|send|post|reply|share|tweet)\b|tell (?:[^m]|m[^e]|me\w)|let .+ know)`)
+	sendingApp  = regexp.MustCompile(`dialer|incallui|messag|messenger|\.mms|mail|\.gm$|outlook|whatsapp|telegram|securesms|\.orca|tencent\.mm|(?i:slack)|discord|twitter|instagram`)
+	hangsUp     = regexp.MustCompile(`(?i)\b(?:end|hang)`)
 	searchWords = regexp.MustCompile(`(?i)search|query|find|url|omnibox|busca|pesquis|recherch|such|cerca|zoek|cari|поиск|搜索|搜尋|検索|검색`)
 	wordStart   = regexp.MustCompile(`(\p{Ll})(\p{Lu})`)
 )
@@ -33,24 +45,41 @@ func saysSend(label, resource string) bool {
 	return sendWords().MatchString(label + " " + id)
 }
 
+func tapsSend(known routine.Step) bool {
+	t := known.Target
+	return t != nil && t.Kind != screen.Field && saysSend(t.Label, t.Resource) && !hangsUp.MatchString(t.Label)
+}
+
+func tapsKeep(known routine.Step) bool {
+	t := known.Target
+	return t != nil && t.Kind != screen.Field && keepWords().MatchString(cmp.Or(t.Label, t.Resource))
+}
+
+func entersText(known routine.Step) bool {
+	return slices.ContainsFunc(known.Blanks, func(blank routine.Blank) bool { return blank.Path != "" })
+}
+
+// isSending reports whether anything says that the routine is one that sends, posts or calls.
+func (r replay) isSending() bool {
+	values := lists.Map(routine.Blanks(r.steps), func(blank routine.Blank) string { return blank.Value })
+	return sendingTask.MatchString(routine.Without(r.task, values...)) || slices.ContainsFunc(r.steps, func(known routine.Step) bool {
+		return tapsSend(known) || (known.Target != nil && sendingApp.MatchString(known.Page.App))
+	})
+}
+
 // sends reports whether the replayed step i, which is ready as m, may send, post or call.
 func (r replay) sends(i int, view *screen.View, m move, given arguments) bool {
-	known, field := r.steps[i], m.target
+	known, later, field := r.steps[i], r.steps[i+1:], m.target
 	if focused, ok := view.FocusedField(); field == nil && ok {
 		field = &focused
 	}
-	searches := field != nil && searchWords.MatchString(field.Label+" "+field.Resource)
-	labelled := slices.ContainsFunc(r.steps, func(s routine.Step) bool {
-		return s.Target != nil && s.Target.Kind != screen.Field && saysSend(s.Target.Label, s.Target.Resource)
-	})
-	key := keyOf(given.String())
 	switch {
 	case m.anywhere || known.Page.Leaves:
 		return false
-	case given["submit"] == true || key == "ENTER" || key == "SPACE" || key == "DPAD_CENTER":
-		return !searches
+	case given["submit"] == true || presses(keyOf(given.String())):
+		return field == nil || !searchWords.MatchString(field.Label+" "+field.Resource)
 	case len(m.path) == 0 || (m.target != nil && m.target.Kind == screen.Field): // A line break presses Enter, which sends in a chat.
-		return (labelled || sendingTask.MatchString(r.task)) && slices.ContainsFunc(known.Blanks, func(blank routine.Blank) bool {
+		return (r.isSending() || !slices.ContainsFunc(later, tapsKeep)) && slices.ContainsFunc(known.Blanks, func(blank routine.Blank) bool {
 			return strings.ContainsAny(r.values[blank.Number], "\r\n")
 		})
 	case m.target == nil || m.target.Label+m.target.Resource == "": // Nothing says what it does, unless it scrolls.
@@ -59,6 +88,12 @@ func (r replay) sends(i int, view *screen.View, m move, given arguments) bool {
 		return true
 	case routine.IsDialog(view) && slices.ContainsFunc(view.Elements, func(e screen.Element) bool { return e.Kind == screen.Text && saysSend(e.Label, "") }):
 		return true
+	case m.target.Kind.Flips() || slices.ContainsFunc(later, entersText) || slices.ContainsFunc(later, tapsSend): // It is on the way.
+		return false
+	case r.isSending():
+		return true
 	}
-	return !labelled && sendingTask.MatchString(r.task) && !slices.ContainsFunc(r.steps[i+1:], routine.Step.Works)
+	// What follows a text may send it in words that are not listed here.
+	_, named := known.Row()
+	return !named && slices.ContainsFunc(r.steps[:i], entersText) && !slices.ContainsFunc(r.steps[i:], tapsKeep)
 }
