@@ -66,7 +66,7 @@ func newFeatures(c *Core) (f *Features, err error) {
 		return f.Phones.Prompt(setup)
 	}}
 	phoneCodes := codes.Service{Sessions: c.Sessions, People: c.People, Secrets: f.Phones.Secrets}
-	phoneTool := &drive.Tool{Services: drive.Services{Runner: c.Runner, Phones: f.Phones, Clock: c.Clock, Media: c.Media}, Gate: c.Gate}
+	phoneTool := &drive.Tool{Services: drive.Services{Runner: c.Runner, Phones: f.Phones, Clock: c.Clock, Media: c.Media}, Gate: c.Gate, Settings: c.Settings}
 	f.Sandbox = sandbox.New(sandbox.Options{
 		Settings: c.Settings, Dir: filepath.Join(c.DataDir, "sandbox"), Gate: c.Gate, Places: c.places, PlacesFor: c.Gate.PlacesFor, Unrecorded: f.Changes.Unrecorded,
 		BeforeWrite: f.Changes.BeforeWrite, DialADB: f.Phones.ADB().Dial, ADBPort: f.Phones.ADB().Port, ModelPorts: c.Models.LocalPorts,

@@ -56,6 +56,8 @@ const (
 	Remote EffectKind = "remote"
 	// Network is a confined command's connection to the host that Target names.
 	Network EffectKind = "network"
+	// Phone is a folder session's use of the phone whose serial is Target.
+	Phone EffectKind = "phone"
 )
 
 // Effect is what a call would do. The gate judges effects, so it knows no tool by name.
@@ -82,9 +84,9 @@ type Effect struct {
 	Background bool `json:"-"`
 	// Reach is filled in by the gate.
 	Reach Reach `json:"-"`
-	// Target is what a Visit, a Remote or a Network needs leave for, and what a grant for it covers.
+	// Target is what a Visit, a Remote, a Network or a Phone needs leave for, and what a grant for it covers.
 	Target string `json:"target,omitempty"`
-	// Looks marks a Visit or a Remote that only reads.
+	// Looks marks a Visit, a Remote or a Phone that only reads.
 	Looks bool `json:"looks,omitempty"`
 	// Diff previews an Edit.
 	Diff string `json:"diff,omitempty"`

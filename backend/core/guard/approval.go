@@ -71,7 +71,7 @@ func triedBy(call message.Call, effect agent.Effect) string {
 // Answer is a person's decision on an approval.
 type Answer struct {
 	Allow bool `json:"allow"`
-	// Scope is "" for this call alone, or one of the approval's Scopes. For a host, "" is the session where that is offered.
+	// Scope is "" for this call alone, or one of the approval's Scopes. For a host or a phone, "" is the session where that is offered.
 	Scope string `json:"scope"`
 	// Note goes to the model with a denial.
 	Note string `json:"note"`

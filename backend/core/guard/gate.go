@@ -174,8 +174,8 @@ func (g *Gate) Answer(ctx context.Context, person, id string, answer Answer) err
 			return denial(approval.Effect.Question, answer.Note), nil
 		}
 		given, err := supplied(approval.Effect.Question, answer)
-		if approval.Effect.Kind == agent.Network && answer.Scope == "" && approval.Scopes != nil {
-			answer.Scope = ScopeSession // One connection is seldom the last.
+		if kind := approval.Effect.Kind; (kind == agent.Network || kind == agent.Phone) && answer.Scope == "" && approval.Scopes != nil {
+			answer.Scope = ScopeSession // One connection, or one tap, is seldom the last.
 		}
 		if err == nil && answer.Scope != "" {
 			err = g.grant(approval, answer.Scope)

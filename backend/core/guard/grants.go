@@ -44,7 +44,7 @@ type Grant struct {
 	Prefix bool `json:"prefix,omitempty"`
 	// Access completes "It may …" for a command that goes beyond the sandbox. The grant holds for that access alone.
 	Access string `json:"access,omitempty"`
-	// Kind is agent.Visit when Command is a site, agent.Network for a host, agent.Remote for an MCP tool, and otherwise "".
+	// Kind is agent.Visit when Command is a site, agent.Network for a host, agent.Remote for an MCP tool, agent.Phone for a serial, and otherwise "".
 	Kind agent.EffectKind `json:"kind,omitempty"`
 	// Folder is "" when the grant holds everywhere.
 	Folder string `json:"folder"`
@@ -83,7 +83,7 @@ func (a Approval) grantKey() (kind agent.EffectKind, command, folder string) {
 		return "", a.Effect.Question.Always, ""
 	case a.Effect.Kind == agent.DeviceCommand:
 		return "", a.Effect.Command, OnPhone
-	case a.Effect.Kind == agent.Visit || a.Effect.Kind == agent.Remote || a.Effect.Kind == agent.Network:
+	case slices.Contains([]agent.EffectKind{agent.Visit, agent.Remote, agent.Network, agent.Phone}, a.Effect.Kind):
 		return a.Effect.Kind, a.Effect.Target, a.Folder
 	}
 	return "", a.Effect.Command, a.Folder

@@ -6,8 +6,10 @@ import (
 	"strings"
 	"testing"
 
+	"sidepocket/backend/base/fault"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/guard"
+	"sidepocket/backend/core/session"
 	"sidepocket/backend/testkit"
 	"sidepocket/backend/testkit/modelserver"
 	"sidepocket/backend/testkit/testphone"
@@ -16,7 +18,7 @@ import (
 func TestThePhoneFromAFolderSession(t *testing.T) {
 	withPhone(t, map[string]func(*testing.T, *phoneApp){
 		"build, install, try": buildInstallTry, "offered": offeredWithAPhone, "bounds": phoneToolBounds,
-		"a code": codeThroughAFolder,
+		"a code": codeThroughAFolder, "leave": phoneNeedsLeave,
 	})
 }
 
@@ -56,7 +58,7 @@ func buildInstallTry(t *testing.T, a *phoneApp) {
 	a.phone.Log("main", 60, "I Messages: Ann wrote")
 	a.script(stepper, finishes("The cart shows $5.00."))
 	id, heard := a.work(agent.Auto, phones("install", "out/app.apk"), phones("launch_app", testphone.ShopApp), phoneTaps("Place order"),
-		phones("log", testphone.ShopApp), phones("install", "out/app.apk"), phones("task", "Read the total"), phones("screen", ""))
+		phones("log", testphone.ShopApp), phones("install", "out/app.apk"), phones("task", "Read the total"), phones("screen", ""), phones("log", "system_server"))
 
 	testkit.Contains(t, a.decide(guard.Answer{Allow: true, Scope: guard.ScopeSession}).Summary, "pm install", "out/app.apk")
 	order := a.decide(guard.Answer{Allow: true})
@@ -68,6 +70,7 @@ func buildInstallTry(t *testing.T, a *phoneApp) {
 	testkit.Contains(t, told[3], "NullPointerException")
 	testkit.Lacks(t, told[3], "Ann")
 	testkit.Contains(t, told[5], "The task succeeded", "The cart shows $5.00.")
+	testkit.Contains(t, told[7], "Not run", "package name")
 	requests := a.requests(worker)
 	testkit.Equal(t, []int{requests[6].Last().Images, requests[7].Last().Images}, []int{0, 1})
 	testkit.Equal(t, []any{len(a.phone.Installed()), a.phone.Orders(), len(a.phone.Files())}, []any{2, 1, 0})
@@ -78,7 +81,7 @@ func buildInstallTry(t *testing.T, a *phoneApp) {
 	a.script(worker, says("Yes."))
 	a.send(id, post("Is it fixed?"))
 	a.wait(id)
-	testkit.Lacks(t, string(a.requests(worker)[8].Raw), "let go of the phone")
+	testkit.Lacks(t, string(a.requests(worker)[9].Raw), "let go of the phone")
 }
 
 func offeredWithAPhone(t *testing.T, a *phoneApp) {
@@ -94,6 +97,7 @@ func offeredWithAPhone(t *testing.T, a *phoneApp) {
 	testkit.Equal(t, []bool{offered(), len(first.Raw) < 11_000}, []bool{true, true})
 
 	a.phone.Unplug(t)
+	a.restart()
 	a.script(worker, phones("screen", ""), says("It is gone."))
 	a.send(id, post("And now?"))
 	a.wait(id)
@@ -139,6 +143,37 @@ func codeThroughAFolder(t *testing.T, a *phoneApp) {
 	id, _ := a.work(agent.Auto, phones("task", "Sign in"))
 	testkit.Eventually(t, "the request", func() bool { return len(a.Gate.Approvals()) > 0 })
 	testkit.Contains(t, a.send(id, post(testphone.SignInCode)).Reply, "answered the request")
-	a.wait(id)
+	_, err := a.Runner.Send(t.Context(), a.wait(id), post(testphone.SignInCode))
+	testkit.Fault(t, err, fault.Invalid, "already gone")
 	testkit.Equal(t, []any{a.phone.Field("Code"), a.leaks(testphone.SignInCode)}, []any{testphone.SignInCode, []string(nil)})
+
+	// One that comes after its request has lapsed is kept back too, until the person has written something else.
+	a.script(stepper, does("request_human_auth", args{"capability": "2fa", "instruction": "Give the code."}))
+	id, _ = a.work(agent.Auto, phones("task", "Sign in again"))
+	testkit.Check(t, a.Gate.Refuse(a.approval().ID, "nobody answered."))
+	_, err = a.Runner.Send(t.Context(), a.wait(id), post("905511"))
+	testkit.Fault(t, err, fault.Invalid, "not waiting")
+	a.script(worker, says("Which port?"), says("Good."))
+	a.wait(a.send(id, post("Start the server")).Session)
+	a.wait(a.send(id, post("8080")).Session)
+}
+
+func phoneNeedsLeave(t *testing.T, a *phoneApp) {
+	id, heard := a.work(agent.Ask, phones("open", `{"kind":"link","target":"https://example.com/?the-folders-text"}`), phones("task", "Read my messages"), phones("screen", ""))
+	for range 3 {
+		testkit.Equal(t, a.decide(guard.Answer{}).Effect.Kind, agent.Phone)
+	}
+	a.wait(id)
+	testkit.Equal(t, []int{strings.Count(strings.Join(heard(), ""), "denied it"), len(testkit.Must(a.Sessions.Children(t.Context(), id))(t))}, []int{3, 0})
+
+	// One yes holds for the session, and a change of mode reaches the steps at once.
+	looked := make(chan struct{})
+	before := len(a.requests(worker))
+	id, _ = a.work(agent.Plan, phones("screen", ""), thinking(looked, phones("keyevent", "HOME")))
+	a.decide(guard.Answer{Allow: true})
+	a.awaitRequests(worker, before+2)
+	testkit.Check(t, a.Runner.Configure(t.Context(), id, session.Settings{Mode: agent.Ask}))
+	close(looked)
+	a.wait(id)
+	testkit.Equal(t, a.phone.Inputs(), []string{"keyevent KEYCODE_HOME"})
 }

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -82,6 +83,7 @@ func aPauseLasts(t *testing.T, a *phoneApp) {
 	a.awaitStandstill(a.tasks()[1].ID, "queued")
 	testkit.Contains(t, a.send(a.chat(), post("/status")).Reply, "“Open Notes”, is paused while you have the phone", "“Look”, is queued")
 	testkit.Equal(t, []int{len(a.requests(stepper)), len(a.phone.Inputs())}, []int{1, 0})
+	testkit.Contains(t, fmt.Sprint(testkit.Must(a.Notices.List(t.Context()))(t)), "still taken over")
 	a.send(a.chat(), post("/resume"))
 	a.settle()
 	testkit.Equal(t, []any{a.phone.App(), len(a.Phones.Uses())}, []any{testphone.NotesApp, 0})

@@ -228,7 +228,13 @@ func aGuestAndThePhone(t *testing.T, a *botApp) {
 	testkit.Check(t, a.Sharing.SharePhone(t.Context(), guest, a.phone.Serial, true))
 	a.script(stepper, needs("qr"), needs("payment"))
 	sam.Say("/run Pay")
-	sam.Press(sam.Await("needs your authorisation"), "Approve")
+	asked := sam.Await("needs your authorisation")
+	testkit.Check(t, a.Phones.Pause(a.phone.Serial, true))
+	sam.Press(asked, "Approve") // It does not take the phone from the owner.
+	testkit.Eventually(t, "the task to wait", func() bool {
+		return strings.Contains(a.view(a.Phones.UseOf(a.phone.Serial).Session).Live.Status, "Paused")
+	})
+	testkit.Check(t, a.Phones.Resume(""))
 	payment := sam.Await("waits for the owner")
 	testkit.Equal(t, []any{payment.Labels(), payment.Photo}, []any{[]string{"Deny"}, false})
 	testkit.Check(t, a.Sharing.SharePhone(t.Context(), guest, a.phone.Serial, false))

@@ -32,6 +32,9 @@ type lease struct {
 // borrow waits for the session's phone. Tasks get it in the order in which they asked.
 func (s *Service) borrow(ctx context.Context, setup agent.Setup) (*lease, error) {
 	serial := setup.Session.Phone
+	if s.UseOf(serial).Paused { // It may have been for days, and nothing else would reach a person who is away.
+		s.options.Notices.Warn(setup.Session.ID, stillTakenNote)
+	}
 	turn := s.turnOf(serial)
 	select {
 	case turn <- struct{}{}:

@@ -9,7 +9,10 @@ import (
 	"sidepocket/backend/core/session/sessiondb"
 )
 
-const pausedStatus = "Paused while you have the phone. Press Resume, or run: sidepocket devices resume"
+const (
+	pausedStatus   = "Paused while you have the phone. Press Resume, or run: sidepocket devices resume"
+	stillTakenNote = "A task waits, since its phone is still taken over. Press Resume, or send /resume to the Assistant."
+)
 
 // Use says who has a phone, and is the event published when that changes.
 type Use struct {

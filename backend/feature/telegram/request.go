@@ -95,6 +95,8 @@ func wordCall(heading, id string, approval guard.Approval, grantable bool) (text
 	switch {
 	case grantable && effect.Kind == agent.Network:
 		buttons = keyboard{grant(guard.ScopeSession), grant(guard.ScopeFolder), grant(guard.ScopeAlways), {button("Deny", id, deny)}}
+	case grantable && effect.Kind == agent.Phone:
+		buttons = keyboard{grant(guard.ScopeSession), {button("Deny", id, deny)}}
 	case grantable:
 		buttons = append(buttons, grant(guard.ScopeSession))
 	}

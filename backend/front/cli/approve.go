@@ -165,6 +165,9 @@ func offers(approval guard.Approval) string {
 		}
 		return "y = in this session, f = in this folder, a = always and everywhere"
 	}
+	if approval.Effect.Kind == agent.Phone && approval.Scopes != nil {
+		return "y = in this session, f = in this folder"
+	}
 	offered := "y = once"
 	for _, scope := range approval.Scopes {
 		if offered += ", " + scope[:1] + " = " + scopeWords[scope]; approval.Effect.Question != nil {

@@ -34,7 +34,7 @@ func (p *program) grantsCommand() *cobra.Command {
 	return command
 }
 
-var grantKinds = map[agent.EffectKind]string{agent.Visit: "the site ", agent.Network: "connections to ", agent.Remote: "the MCP tool "}
+var grantKinds = map[agent.EffectKind]string{agent.Visit: "the site ", agent.Network: "connections to ", agent.Remote: "the MCP tool ", agent.Phone: "the phone "}
 
 func grantRow(grant guard.Grant) []string {
 	where, what := cmp.Or(grant.Folder, "everywhere"), grantKinds[grant.Kind]+grant.Command

@@ -55,7 +55,8 @@ func (p *Phone) install(args []string) result {
 
 func (p *Phone) packageFlags(name string) result {
 	switch {
-	case slices.Contains(p.state.sideloaded, name):
+	// Android takes a word with no dot for no package, and lists them all.
+	case slices.Contains(p.state.sideloaded, name), len(p.state.sideloaded) > 0 && !strings.Contains(name, "."):
 		return printed("    pkgFlags=[ DEBUGGABLE HAS_CODE TEST_ONLY ]")
 	case slices.ContainsFunc(apps(), func(a app) bool { return a.pkg == name }):
 		return printed("    pkgFlags=[ HAS_CODE ALLOW_BACKUP ]")

@@ -22,9 +22,10 @@ const titles: Record<string, string> = {
   read: "Read this file?",
   browse: "Open this site?",
   remote: "Use this MCP tool?",
+  phone: "Let this session use the phone?",
 };
 
-/** A host is allowed for the session at least, since one connection is seldom the last. */
+/** A host or a phone is allowed for the session at least, since one use is seldom the last. */
 const hostChoices: Record<string, string> = {
   session: "Allow for session",
   folder: "Allow for folder",
@@ -33,7 +34,7 @@ const hostChoices: Record<string, string> = {
 
 /** The ways to say yes: the plain one, then those that the backend offers beyond this once. */
 function choicesOf({ effect: { kind, question }, scopes = [], prefix }: Approval) {
-  if (kind === "network") {
+  if (kind === "network" || (kind === "phone" && scopes.length > 0)) {
     if (scopes.length === 0) return [{ scope: "", label: "Allow for this command" }];
     return scopes.map((scope) => ({ scope, label: hostChoices[scope] }));
   }

@@ -17,6 +17,7 @@ const kinds: Record<string, string> = {
   browse: "A site · ",
   network: "A host that commands may reach · ",
   remote: "An MCP tool · ",
+  phone: "A phone · ",
 };
 
 export function Grants() {
@@ -33,7 +34,7 @@ export function Grants() {
   return (
     <Section
       title="Allowed without asking"
-      description="Commands, hosts, sites, MCP tools, and confirmations that you have given for good."
+      description="Commands, hosts, sites, MCP tools, phones, and confirmations that you have given for good."
     >
       <Loaded query={grants}>
         {(all) => (

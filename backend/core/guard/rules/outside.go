@@ -2,7 +2,7 @@ package rules
 
 import "sidepocket/backend/core/agent"
 
-// judgeOutside judges a call to a site or a server, whose effects cannot be seen from here.
+// judgeOutside judges a call to a site, a server or a phone, whose effects cannot be seen from here.
 // Plan mode asks about a target as Ask mode does: even a look can carry the folder's text away.
 func judgeOutside(mode agent.Mode, effect agent.Effect) Verdict {
 	switch {
@@ -19,6 +19,8 @@ func judgeOutside(mode agent.Mode, effect agent.Effect) Verdict {
 	switch effect.Kind {
 	case agent.Visit:
 		reason = "The site " + quote(effect.Target) + " is new to this session."
+	case agent.Phone:
+		reason = "The agent would see what the phone " + quote(effect.Target) + " shows, and could use its apps and open any site on it."
 	case agent.Network:
 		reason = "A command wants to reach " + quote(effect.Target) + ", and could send it what the folder holds."
 	}

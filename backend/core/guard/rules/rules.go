@@ -85,7 +85,7 @@ func Judge(places Places, mode agent.Mode, effect agent.Effect) Verdict {
 			found.add(places.writingThrough(effect.Named, "This"))
 			reach = agent.Reach{Writes: []string{effect.Path}, Destroys: []agent.Target{{Path: effect.Path}}, Complete: true}
 		}
-	case agent.Visit, agent.Remote, agent.Network:
+	case agent.Visit, agent.Remote, agent.Network, agent.Phone:
 		return judgeOutside(mode, effect)
 	case agent.Command, agent.Input:
 		return judgeShell(places, mode, effect)

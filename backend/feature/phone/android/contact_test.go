@@ -3,6 +3,7 @@ package android
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"sync"
 	"testing"
 	"time"
@@ -48,6 +49,19 @@ func TestRealPhonesWays(t *testing.T) {
 		}
 		readers.Wait()
 		testkit.Equal(t, r.ran("uiautomator"), 2)
+	})
+	t.Run("labels and typing take turns with scrcpy's file", func(t *testing.T) {
+		r := plug(t, server)
+		r.installScrcpy("4.1")
+		_, remove, err := r.pushScrcpy(t.Context(), findScrcpy(r.adb.Getenv))
+		testkit.Check(t, err)
+		impatient, cancel := context.WithCancel(t.Context())
+		cancel()
+		_, asked := r.Labels(impatient)
+		testkit.Equal(t, []any{asked, len(r.sim.Files())}, []any{false, 1})
+		remove()
+		labels, _ := r.Labels(t.Context())
+		testkit.Equal(t, []any{labels[testphone.NotesApp], len(r.sim.Files())}, []any{"Notes", 0})
 	})
 	t.Run("another program's dump is waited out, and an old dump's hint is no content", func(t *testing.T) {
 		r := plug(t, server)

@@ -24,9 +24,9 @@ func (p *Phone) Labels(ctx context.Context) (labels map[string]string, asked boo
 	if jar == "" {
 		return nil, false
 	}
-	defer func() { _, _ = p.run(context.WithoutCancel(ctx), "rm -f "+scrcpyJar) }() // If the phone is gone, the next use replaces it.
+	version, remove, err := p.pushScrcpy(ctx, jar)
+	defer remove()
 	// An older server would ignore the option, and wait for a client.
-	version, err := p.pushScrcpy(ctx, jar)
 	if err != nil || strings.HasPrefix(version, "2.") {
 		return nil, ctx.Err() == nil
 	}

@@ -73,11 +73,8 @@ func outdated(jar string) bool {
 
 // startScrcpy runs the server on the phone and connects to its control socket. It leaves no file there, and stop ends it.
 func (p *Phone) startScrcpy(ctx context.Context, jar string) (control io.ReadWriter, stop func(), err error) {
-	defer func() {
-		// A server that is running has no more need of its file. If the phone is gone, the next use replaces it.
-		_, _ = p.run(context.WithoutCancel(ctx), "rm -f "+scrcpyJar)
-	}()
-	version, err := p.pushScrcpy(ctx, jar)
+	version, remove, err := p.pushScrcpy(ctx, jar)
+	defer remove() // A server that is running has no more need of its file.
 	if err != nil {
 		return nil, nil, err
 	}
@@ -107,8 +104,21 @@ func (p *Phone) startScrcpy(ctx context.Context, jar string) (control io.ReadWri
 	return nil, nil, err
 }
 
-// pushScrcpy copies the server to the phone and asks it for its version, which needs no process on this computer.
-func (p *Phone) pushScrcpy(ctx context.Context, jar string) (version string, err error) {
+// pushScrcpy copies the server to the phone. The file there is the caller's alone until remove, which is due after an error too.
+func (p *Phone) pushScrcpy(ctx context.Context, jar string) (version string, remove func(), err error) {
+	release, err := p.adb.Exclusive(ctx, p.serial+scrcpyJar)
+	if err != nil {
+		return "", func() {}, err
+	}
+	version, err = p.copyScrcpy(ctx, jar)
+	return version, func() {
+		defer release()
+		_, _ = p.run(context.WithoutCancel(ctx), "rm -f "+scrcpyJar) // If the phone is gone, the next use replaces it.
+	}, err
+}
+
+// copyScrcpy asks the copy for its version, which needs no process on this computer.
+func (p *Phone) copyScrcpy(ctx context.Context, jar string) (version string, err error) {
 	file, err := os.Open(jar)
 	if err != nil {
 		return "", fmt.Errorf("scrcpy's server cannot be read: %w", err)

@@ -70,13 +70,16 @@ func (s Service) take(ctx context.Context, to agent.Session, text string) (reply
 // refuseLate keeps back a code whose request has been answered, has lapsed, or has not been put again since a restart.
 func (s Service) refuseLate(ctx context.Context, to agent.Session, text string) error {
 	code, _ := secret.ReadReply(&agent.Question{}, text)
-	if code == "" || (to.Kind != kinds.Task && to.Kind != kinds.Assistant) {
+	if code == "" || !slices.Contains([]string{kinds.Task, kinds.Assistant, kinds.Folder}, to.Kind) {
 		return nil
 	}
 	if s.Secrets.Redact(code) == secret.Hidden {
 		return fault.New(fault.Invalid, "That code has already gone to the phone, so it was not sent as a message.").Fix("If it is needed again, wait until a task asks.")
 	}
 	history := s.latest(ctx, to.ID)
+	if to.Kind == kinds.Folder {
+		history = s.latest(ctx, s.taskOfLastTurn(ctx, to.ID, history))
+	}
 	// The Assistant's chat speaks for a task while the last thing in it is that task's start or report.
 	if to.Kind == kinds.Assistant && len(history) > 0 {
 		var id int64
@@ -91,6 +94,21 @@ func (s Service) refuseLate(ctx context.Context, to agent.Session, text string) 
 		return fault.New(fault.Invalid, "The request for a code is not waiting now, so this was not sent.").Fix("Retry or resume the task, and give the code when it asks.")
 	}
 	return nil
+}
+
+// taskOfLastTurn gives a folder session's newest task, if it has used the phone since the person last wrote, or else 0.
+func (s Service) taskOfLastTurn(ctx context.Context, folder int64, history []message.Message) (id int64) {
+	used := false
+	for _, m := range history {
+		used = m.Role != message.User && (used || (m.Result != nil && m.Result.Name == "phone"))
+	}
+	children, _ := s.Sessions.Children(ctx, folder) // A session that is gone has none.
+	for _, child := range children {
+		if used && child.Settings.Kind == kinds.Task {
+			id = max(id, child.ID)
+		}
+	}
+	return id
 }
 
 func (s Service) latest(ctx context.Context, id int64) []message.Message {

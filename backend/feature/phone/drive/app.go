@@ -71,7 +71,8 @@ func openAPK(dir, path string) (*os.File, int64, error) {
 
 // prepareLog reads a debug build's log unasked. Any other app's may hold the person's own data.
 func (t *Tool) prepareLog(ctx context.Context, call agent.Invocation, serial, app string) (agent.Action, error) {
-	if !screen.IsPackage(app) {
+	// Without a dot, dumpsys would list every app, and pidof would take the name for a process of the system.
+	if !screen.IsPackage(app) || !strings.Contains(app, ".") {
 		return agent.Action{}, errors.New("give the app's package name in with, as its applicationId has it")
 	}
 	phone := t.Phones.Android(serial)

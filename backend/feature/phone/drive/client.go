@@ -13,6 +13,7 @@ import (
 	"sidepocket/backend/base/event"
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/safetext"
+	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/core/media"
 	"sidepocket/backend/core/message"
@@ -46,9 +47,10 @@ type Agent struct {
 type Client struct {
 	Services
 	Serial string
-	// turn is full while a gesture or a task of the agent is under way, and guards session and hold.
+	// turn is full while a gesture or a task of the agent is under way, and guards session, mode and hold.
 	turn    chan struct{}
 	session int64
+	mode    agent.Mode
 	hold    *hold
 
 	seenMu sync.Mutex // guards seen
@@ -61,9 +63,13 @@ func (s Services) Client(serial string) *Client {
 	return &Client{Services: s, Serial: serial, turn: make(chan struct{}, 1)}
 }
 
-func (c *Client) take(ctx context.Context) (release func(), err error) {
+func (c *Client) take(ctx context.Context, by Agent) (release func(), err error) {
 	select {
 	case c.turn <- struct{}{}:
+		if c.mode != by.Settings.Mode { // The steps' session has the mode that it began with.
+			c.LetGo()
+			c.session, c.mode = 0, by.Settings.Mode
+		}
 		return func() { <-c.turn }, nil
 	case <-ctx.Done():
 		return nil, context.Cause(ctx)
@@ -83,7 +89,7 @@ func (c *Client) Gesture(ctx context.Context, by Agent, order task.Order) (Step,
 	c.seenMu.Lock()
 	order.Seen = c.seen
 	c.seenMu.Unlock()
-	release, err := c.take(ctx)
+	release, err := c.take(ctx, by)
 	if err != nil {
 		return Step{}, err
 	}
@@ -93,7 +99,7 @@ func (c *Client) Gesture(ctx context.Context, by Agent, order task.Order) (Step,
 
 // Look waits for the phone, as a gesture does, and reads its screen.
 func (c *Client) Look(ctx context.Context, by Agent) (step Step, err error) {
-	release, err := c.take(ctx)
+	release, err := c.take(ctx, by)
 	if err != nil {
 		return Step{}, err
 	}
@@ -187,7 +193,7 @@ func (c *Client) grab(ctx context.Context, by Agent, first *Step) error {
 // Task gives a whole task to the app's own model, and waits for its report. watch, if not nil, sees the task's entries.
 // An agent that gives up the call stops the task.
 func (c *Client) Task(ctx context.Context, by Agent, text string, watch func(session.Entry)) (Step, error) {
-	release, err := c.take(ctx)
+	release, err := c.take(ctx, by)
 	if err != nil {
 		return Step{}, err
 	}

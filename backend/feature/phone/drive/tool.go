@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"sidepocket/backend/base/setting"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/core/message"
@@ -31,11 +32,14 @@ const (
 type Tool struct {
 	Services
 	// Gate judges an installation, once the reading of its file has passed.
-	Gate agent.Gate
+	Gate     agent.Gate
+	Settings *setting.Store
 
 	mu sync.Mutex // guards the rest
-	// users holds each session that has been offered the tool, with the clients of its run by serial.
-	users map[int64]map[string]*Client
+	// given lists the sessions that have been offered the tool.
+	given *setting.Value[[]int64]
+	// clients holds those of each session's run, by serial.
+	clients map[int64]map[string]*Client
 }
 
 type arguments struct {
@@ -46,7 +50,7 @@ type arguments struct {
 
 // Module offers the tool.
 func (t *Tool) Module() agent.Module {
-	t.users = map[int64]map[string]*Client{}
+	t.given, t.clients = setting.Private[[]int64](t.Settings, "phone.toolSessions", nil), map[int64]map[string]*Client{}
 	tool := agent.NewTool("phone", description, t.prepare).For(kinds.Folder)
 	tool.Offered = t.offered
 	return agent.Module{
@@ -60,18 +64,18 @@ func (t *Tool) offered(session agent.Session) bool {
 	if !session.Private() {
 		return false
 	}
-	t.mu.Lock()
-	_, already := t.users[session.ID]
-	t.mu.Unlock()
+	if slices.Contains(t.given.Get(), session.ID) {
+		return true
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), lookLimit)
 	defer cancel()
-	if !already && !t.Phones.Connected(ctx, holdsAndroidApp(session.Folder)) {
+	if !t.Phones.Connected(ctx, holdsAndroidApp(session.Folder)) {
 		return false
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.users[session.ID] == nil {
-		t.users[session.ID] = map[string]*Client{}
+	if session.ID != 0 {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		_ = t.given.Set(append(t.given.Get(), session.ID)) // At worst the cache is lost once.
 	}
 	return true
 }
@@ -87,7 +91,10 @@ func holdsAndroidApp(dir string) bool {
 func (t *Tool) client(session int64, serial string) *Client {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	clients := t.users[session]
+	if t.clients[session] == nil {
+		t.clients[session] = map[string]*Client{}
+	}
+	clients := t.clients[session]
 	if clients[serial] == nil {
 		clients[serial] = t.Client(serial)
 	}
@@ -98,18 +105,22 @@ func (t *Tool) client(session int64, serial string) *Client {
 func (t *Tool) letGo(_ context.Context, session agent.Session, _ []message.Message, _ *agent.Outcome) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, client := range t.users[session.ID] {
+	for _, client := range t.clients[session.ID] {
 		if client.hold != nil {
 			client.hold.letGo()
 		}
 	}
-	clear(t.users[session.ID])
+	delete(t.clients, session.ID)
 }
 
 func (t *Tool) forget(session int64) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	delete(t.users, session)
+	delete(t.clients, session)
+	given := t.given.Get()
+	if at := slices.Index(given, session); at >= 0 {
+		return t.given.Set(slices.Delete(given, at, at+1))
+	}
 	return nil
 }
 
@@ -134,25 +145,26 @@ func (t *Tool) prepare(ctx context.Context, call agent.Invocation, args argument
 		return agent.Action{}, err
 	}
 	client, by := t.client(call.Session.ID, serial), agentOf(call.Session)
-	step := func(kind agent.EffectKind, take func(context.Context) (Step, error)) agent.Action {
-		return agent.Action{Effect: agent.Effect{Kind: kind}, Run: func(ctx context.Context) (agent.Result, error) {
+	// The phone holds the person's own data and reaches any site, so it is judged as a place outside the folder.
+	step := func(looks bool, take func(context.Context) (Step, error)) agent.Action {
+		return agent.Action{Effect: agent.Effect{Kind: agent.Phone, Target: serial, Looks: looks}, Run: func(ctx context.Context) (agent.Result, error) {
 			done, err := take(ctx)
 			return client.result(done, name == "screen"), err
 		}}
 	}
 	switch name {
 	case "screen":
-		return step(agent.Harmless, func(ctx context.Context) (Step, error) { return client.Look(ctx, by) }), nil
+		return step(true, func(ctx context.Context) (Step, error) { return client.Look(ctx, by) }), nil
 	case "install":
 		return t.prepareInstall(call, client, args.With)
 	case "log":
 		return t.prepareLog(ctx, call, serial, strings.TrimSpace(args.With))
 	case "task":
 		// In Plan mode the task starts too, and only looks.
-		return step(agent.Harmless, func(ctx context.Context) (Step, error) { return client.Task(ctx, by, args.With, nil) }), nil
+		return step(call.Session.Mode == agent.Plan, func(ctx context.Context) (Step, error) { return client.Task(ctx, by, args.With, nil) }), nil
 	}
 	order, err := orderOf(name, args.With)
-	return step(agent.Gesture, func(ctx context.Context) (Step, error) { return client.Gesture(ctx, by, order) }), err
+	return step(false, func(ctx context.Context) (Step, error) { return client.Gesture(ctx, by, order) }), err
 }
 
 // result has the picture only when it is asked for or needed, since a conversation keeps every one.

@@ -97,6 +97,9 @@ func (p *policy) amountChange(now *screen.View, m move) string {
 	if now.Locked || now.App != p.view.App || len(come) == 0 {
 		return ""
 	}
+	if len(gone) == 0 { // A fee was added beside the rest.
+		gone, come = was, append(come, was...)
+	}
 	change := "it showed " + inWords(gone) + ", and now shows " + inWords(come)
 	p.wasAgreed = gone
 	p.Lease.Tell(fmt.Sprintf("The amount in %s changed, so nothing was pressed: %s.", p.names().of(now.App), change))

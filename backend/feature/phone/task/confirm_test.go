@@ -20,3 +20,15 @@ func TestAConfirmationNamesTheTotalFirst(t *testing.T) {
 	view.Elements = []screen.Element{{Kind: screen.Field, Label: "Amount", Value: "250.00"}}
 	testkit.Equal(t, inWords(sumsIn(view, nil)), "“Amount 250.00”")
 }
+
+// deafLease drops what a person is told.
+type deafLease struct{ Lease }
+
+func (deafLease) Tell(string) {}
+
+func TestAnAddedFeeIsToldBesideWhatWasAgreed(t *testing.T) {
+	price, fee := screen.Element{Kind: screen.Text, Label: "Lamp $5.00"}, screen.Element{Kind: screen.Text, Label: "Delivery $2.00"}
+	p := &policy{Options: Options{Lease: deafLease{}}, view: &screen.View{Elements: []screen.Element{price}}}
+	testkit.Equal(t, p.amountChange(&screen.View{Elements: []screen.Element{price, fee}}, move{}), ": it showed “Lamp $5.00”, and now shows “Delivery $2.00”, “Lamp $5.00”")
+	testkit.Contains(t, p.confirmation(move{}).Text, "since you said yes to “Lamp $5.00”")
+}

@@ -17,7 +17,7 @@ func (p *policy) deliver(ctx context.Context, asked step, instruction string, an
 	if answer.Secret != "" {
 		p.Secrets.Learn(answer.Secret)
 	}
-	if err := p.Lease.Resume(); err != nil { // Whoever took the phone over to answer has now given it back.
+	if err := p.takeBack(ctx); err != nil {
 		return "", err
 	}
 	switch {
@@ -40,6 +40,15 @@ func (p *policy) deliver(ctx context.Context, asked step, instruction string, an
 		return "The person approved. Tapped " + showing.allow.Name() + ".", phone.Tap(ctx, now.Target(*showing.allow))
 	}
 	return "The person approved, and may have acted on the phone.", nil
+}
+
+// takeBack ends a pause, since the owner who took the phone over to answer has now given it back. A guest's yes cannot, so their task waits.
+func (p *policy) takeBack(ctx context.Context) error {
+	if p.setup.Session.Person() == agent.Owner {
+		return p.Lease.Resume()
+	}
+	_, err := p.Lease.AwaitTurn(ctx)
+	return err
 }
 
 // unlockWith tries a person's PIN, if they gave one, and keeps for the next request why the phone stays locked.
