@@ -57,6 +57,7 @@ func staysAwake(t *testing.T, r *rig, phone *testphone.Phone) {
 	testkit.Equal(t, []bool{pass(nudgePace), pass(time.Hour)}, []bool{true, true}) // A model may think for long.
 
 	for range 2 { // Each question has its own five minutes.
+		now = now.Add(time.Hour) // The last pass's second tick may be the first to see the new wait.
 		answered := make(chan struct{})
 		go func() {
 			defer close(answered)
@@ -67,6 +68,7 @@ func staysAwake(t *testing.T, r *rig, phone *testphone.Phone) {
 		testkit.Check(t, r.options.Gate.Refuse(asked.ID, "no."))
 		<-answered
 	}
+	now = now.Add(time.Hour)
 	testkit.Check(t, r.Pause(phone.Serial, true))
 	testkit.Equal(t, []bool{pass(nudgePace), pass(patience)}, []bool{true, false})
 	l.Release()
