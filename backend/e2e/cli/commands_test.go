@@ -195,5 +195,5 @@ func TestAPhoneTask(t *testing.T) {
 		}
 		return modelserver.Call("phone", object{"action": "task", "with": "Try the sign-up"})
 	})
-	testkit.Equal(t, r.Must("run", "Fix the sign-up"), "Fixed.\n")
+	testkit.Equal(t, r.Must("run", "--yes", "Fix the sign-up"), "Fixed.\n")
 }
