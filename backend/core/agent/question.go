@@ -38,6 +38,8 @@ type Question struct {
 type Answer struct {
 	// Refusal says why the answer is no, or why there is none. It is "" for a yes.
 	Refusal string
+	// Denied is true when a person said no, and false when nobody answered.
+	Denied bool
 	// Advice follows Refusal for the model.
 	Advice string
 	Text   string

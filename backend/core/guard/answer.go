@@ -23,9 +23,9 @@ func denial(question *agent.Question, note string) agent.Answer {
 		verb, advice = "rejected it", ""
 	}
 	if note == "" {
-		return agent.Answer{Refusal: "the person " + verb + ".", Advice: advice}
+		return agent.Answer{Denied: true, Refusal: "the person " + verb + ".", Advice: advice}
 	}
-	return agent.Answer{Refusal: "the person " + verb + ", and said: " + note}
+	return agent.Answer{Denied: true, Refusal: "the person " + verb + ", and said: " + note}
 }
 
 // supplied checks what came with a yes, while the person can still correct it.

@@ -74,6 +74,9 @@ func replacing(t *testing.T, r *rig, phone *testphone.Phone) {
 	s.wantInPrompt(2, "nothing was typed", "holds “Shopping 🛒”")
 	testkit.Equal(t, phone.Notes(), []testphone.Note{{Title: "Shopping", Body: "eggs\nmilk\nrye bread\ntea and jam"}})
 	testkit.Equal(t, strings.Contains(s.prompt(3)+s.prompt(4), "does not hold"), false)
+	testkit.Lacks(t, strings.Join(phone.Inputs(), " "), "KEYCODE_DEL")
+	r.session(phone, "Shorten the note", typeInto("Body", object{"text": "a\nb", "replace": true}), typeInto("Body", object{"text": "tea", "replace": true}), finish("Done.")).succeed("Done.")
+	testkit.Equal(t, phone.Field("Body"), "tea")
 }
 
 func passwordByNumber(t *testing.T, r *rig, phone *testphone.Phone) {

@@ -34,6 +34,8 @@ func (s *state) edit(key string) {
 		s.text[s.focus] = string(before[:len(before)-1]) + string(after)
 	case key == "FORWARD_DEL" && len(after) > 0:
 		s.text[s.focus], s.afterCursor = string(before)+string(after[1:]), len(after)-1
+	case key == "MOVE_HOME":
+		s.afterCursor += len([]rune(string(before)[strings.LastIndex(string(before), "\n")+1:]))
 	case key == "MOVE_END":
 		line, _, _ := strings.Cut(string(after), "\n")
 		s.afterCursor = len(after) - len([]rune(line))

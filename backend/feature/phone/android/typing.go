@@ -42,15 +42,15 @@ type route struct {
 
 // Type types text into the focused field, or refuses it whole. A line break is the Enter key, and submit adds one.
 func (p *Phone) Type(ctx context.Context, text string, submit bool) error {
-	return p.typeText(ctx, text, submit, false, 0)
+	return p.typeText(ctx, text, submit, false, "")
 }
 
 // TypeSecret is Type for text that must stay off the clipboard, and out of every error.
 func (p *Phone) TypeSecret(ctx context.Context, text string, submit bool) error {
-	return p.typeText(ctx, text, submit, true, 0)
+	return p.typeText(ctx, text, submit, true, "")
 }
 
-func (p *Phone) typeText(ctx context.Context, text string, submit, secret bool, erase int) (err error) {
+func (p *Phone) typeText(ctx context.Context, text string, submit, secret bool, erase string) (err error) {
 	route, err := p.chooseRoute(ctx, text, secret)
 	if err != nil {
 		return fmt.Errorf("nothing was typed, because %w", err)
@@ -76,7 +76,7 @@ func (p *Phone) typeText(ctx context.Context, text string, submit, secret bool, 
 		} else {
 			err = route.send(ctx, piece)
 		}
-		if (i > 0 || erase > 0) && errors.Is(err, adb.ErrAbsent) {
+		if (i > 0 || erase != "") && errors.Is(err, adb.ErrAbsent) {
 			return adb.ErrDropped // The earlier pieces did arrive.
 		}
 		if err != nil {

@@ -89,7 +89,7 @@ func prepareAuth(ctx context.Context, call agent.Invocation, args authArgs) (age
 			if answer.Refusal != "" {
 				pressed := ""
 				if asked.By == byApp && !asked.Locked {
-					pressed = p.turnDown(ctx, args.Instruction, answer.Refusal)
+					pressed = p.turnDown(ctx, args.Instruction, answer.Denied)
 				}
 				if pressed != "" && len(steps) == 1 { // The dialog was there before this task, which may not need it.
 					return agent.Textf("The person rejected the permission.%s", pressed), nil

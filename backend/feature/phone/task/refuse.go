@@ -1,17 +1,13 @@
 package task
 
-import (
-	"context"
-	"strings"
-)
+import "context"
 
 // maxDialogs is more permissions than an app asks for in a row.
 const maxDialogs = 6
 
 // turnDown answers the permission dialog that a person was asked about, which would otherwise stop every later task too.
 // Their no presses Don't allow. With no answer, and for the dialogs that follow, Back decides nothing. It says what it pressed.
-func (p *policy) turnDown(ctx context.Context, instruction, refusal string) (pressed string) {
-	rejected := strings.HasPrefix(refusal, "the person")
+func (p *policy) turnDown(ctx context.Context, instruction string, rejected bool) (pressed string) {
 	if !rejected && p.Lease.Paused() {
 		return ""
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/feature/phone/android"
@@ -93,17 +92,17 @@ func (a typeArgs) aim(view *screen.View) (move, error) {
 
 // enter types into a field that has the focus.
 func (a typeArgs) enter(ctx context.Context, phone *android.Phone, field screen.Element, password bool) error {
-	held := utf8.RuneCountInString(field.Value)
+	held := field.Value
 	if field.Password || field.Hidden {
-		held = longestSecret
+		held = strings.Repeat("*", longestSecret)
 	}
 	if !a.Replace {
-		if a.ElementID != 0 && held > 0 { // A tap leaves the cursor where it fell.
+		if a.ElementID != 0 && held != "" { // A tap leaves the cursor where it fell.
 			if err := phone.MoveToEnd(ctx); err != nil {
 				return err
 			}
 		}
-		held = 0
+		held = ""
 	}
 	return phone.Replace(ctx, held, a.Text, a.Submit, password)
 }
