@@ -2,6 +2,8 @@ package engine_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,14 +15,13 @@ import (
 	"sidepocket/backend/testkit/modelserver"
 )
 
-// failWrite makes SQLite itself refuse every change from the one after the given number on, as a full disk does.
-// The connection's count is used, since a rollback would turn back one in a table.
-func (a *app) failWrite(after int) {
+// addFuse lets failWrite reach every table.
+func (a *app) addFuse() {
 	tables := testkit.Must(store.All(a.t.Context(), a.DB, func(row store.Row) (name string, err error) {
 		err = row.Scan(&name)
 		return name, err
 	}, `SELECT name FROM pragma_table_list WHERE schema = 'main' AND type = 'table' AND name NOT LIKE 'sqlite%' AND name != 'notices'`))(a.t)
-	statements := fmt.Sprintf(`CREATE TABLE fuse (writes INTEGER); INSERT INTO fuse VALUES (total_changes() + 1 + %d);`, after)
+	statements := `CREATE TABLE fuse (writes INTEGER);`
 	for _, table := range tables {
 		for _, change := range []string{"INSERT", "UPDATE", "DELETE"} {
 			statements += fmt.Sprintf(`CREATE TRIGGER fuse_%[1]s_%[2]s BEFORE %[2]s ON %[1]s BEGIN
@@ -30,29 +31,39 @@ func (a *app) failWrite(after int) {
 	testkit.Check(a.t, a.DB.Exec(statements))
 }
 
+// failWrite makes SQLite itself refuse every change from the one after the given number on, as a full disk does.
+// The connection's count is used, since a rollback would turn back one in a table.
+func (a *app) failWrite(after int) {
+	testkit.Check(a.t, a.DB.Exec(`INSERT INTO fuse VALUES (total_changes() + 1 + ?)`, after))
+}
+
 func TestAFailedWriteStartsNoUnrecordedTool(t *testing.T) {
-	testkit.Parallel(t)
 	steps := []string{"one", "two", "three"}
 	effect := func(step string) args { return args{"command": "echo " + step + " >> ran"} }
+	shared := newApp(t, modelserver.Anthropic)
+	shared.server.Answer(func(r modelserver.Request) modelserver.Reply {
+		switch strings.Count(string(r.Raw), `"tool_result"`) {
+		case 0:
+			return call("bash", effect(steps[0])).And("bash", effect(steps[1]))
+		case 2:
+			return call("bash", effect(steps[2]))
+		}
+		return say("Done.")
+	})
+	shared.addFuse()
 	finished := false
 	for writes := 0; !finished && !t.Failed(); writes++ {
 		t.Run(fmt.Sprint(writes), func(t *testing.T) {
-			testkit.Serial(t) // The loop reads its outcome.
-			a := newApp(t, modelserver.Anthropic)
-			a.server.Answer(func(r modelserver.Request) modelserver.Reply {
-				switch strings.Count(string(r.Raw), `"tool_result"`) {
-				case 0:
-					return call("bash", effect(steps[0])).And("bash", effect(steps[1]))
-				case 2:
-					return call("bash", effect(steps[2]))
-				}
-				return say("Done.")
-			})
+			a := *shared
+			a.t, a.dir = t, filepath.Join(a.home, fmt.Sprint(writes))
+			testkit.Check(t, os.Mkdir(a.dir, 0o755))
+			testkit.Check(t, a.DB.Exec(`DELETE FROM fuse; DELETE FROM notices`))
+			asked := len(a.server.Requests())
 			a.failWrite(writes)
 			receipt, err := a.Runner.Start(t.Context(), a.settings(agent.Auto), post("Go"))
 			if err != nil {
 				testkit.Contains(t, err.Error(), "cannot be used")
-				testkit.Equal(t, len(a.server.Requests()), 0)
+				testkit.Equal(t, len(a.server.Requests()), asked)
 				return
 			}
 			id := a.wait(receipt.Session)
