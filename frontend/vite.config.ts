@@ -37,12 +37,6 @@ export default defineConfig({
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,
   },
-  test: {
-    // The time limit only ends a hang, so a busy machine must not reach it.
-    testTimeout: 90_000,
-    environment: "jsdom",
-    setupFiles: "src/testing/setup.ts",
-    // Each file still gets its own page and modules, but jsdom is loaded once.
-    pool: "vmThreads",
-  },
+  // The time limit only ends a hang, so a busy machine must not reach it.
+  test: { testTimeout: 90_000, environment: "jsdom", setupFiles: "src/testing/setup.ts" },
 });
