@@ -21,8 +21,12 @@ const maxJPEG = 200_000
 func (f *Frame) Prepare() {
 	f.scaling.Do(func() {
 		f.scaled = image.NewRGBA(image.Rectangle{Max: NewGeometry(f.Size(), image.Point{}).Picture})
-		scale(f.scaled, f.image)
+		f.scale(f.scaled)
 	})
+}
+
+func (f *Frame) scale(canvas *image.RGBA) {
+	draw.ApproxBiLinear.Scale(canvas, canvas.Rect, f.image, f.image.Bounds(), draw.Src, nil)
 }
 
 // JPEG encodes the frame at the picture's size, with the given elements outlined and numbered, and hidden ones painted over.
@@ -31,7 +35,7 @@ func (f *Frame) JPEG(geometry Geometry, elements []Element) []byte {
 	if f.Prepare(); f.scaled.Rect == canvas.Rect {
 		copy(canvas.Pix, f.scaled.Pix)
 	} else {
-		scale(canvas, f.image)
+		f.scale(canvas)
 	}
 	for _, element := range elements {
 		if element.Hidden {
