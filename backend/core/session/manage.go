@@ -32,7 +32,12 @@ func (s *Store) Archive(id int64, archived bool) error {
 	if _, err := s.unpinned(context.Background(), id); err != nil {
 		return err
 	}
-	return s.update(id, `archived = ?`, archived)
+	return s.update(id, `archived = ?, pinned = pinned AND NOT ?`, archived, archived)
+}
+
+// Pin keeps a session at the top of the sidebar, or lets it go. A session is never both pinned and archived.
+func (s *Store) Pin(id int64, pinned bool) error {
+	return s.update(id, `pinned = ?, archived = archived AND NOT ?`, pinned, pinned)
 }
 
 // MarkRead clears a session's unread mark and marks its notices as seen.

@@ -36,7 +36,7 @@ type Store struct {
 
 const (
 	unfinished    = `(running OR EXISTS (SELECT 1 FROM inbox WHERE inbox.session = sessions.id AND state = 'waiting'))`
-	selectSession = `SELECT id, ifnull(parent, 0), title, kind, folder, phone, model, thinking, mode, unread, archived,
+	selectSession = `SELECT id, ifnull(parent, 0), title, kind, folder, phone, model, thinking, mode, unread, archived, pinned,
 		cost, unpriced, context_tokens, context_window, created_at, updated_at, creator, relation, held, ifnull(spent, 0), spend_limit,
 		EXISTS (SELECT 1 FROM ` + peopledb.SharedSessions + ` WHERE session IN (sessions.id, iif(relation = 'linked', 0, parent))), failed, ` + unfinished + `
 		FROM sessions LEFT JOIN ` + spend.SessionTotals + ` USING (id) `
@@ -64,7 +64,7 @@ func (s *Store) scanSession(row store.Row) (Session, error) {
 		failed, hasUnfinished bool
 	)
 	err := row.Scan(&session.ID, &session.Parent, &session.Title, &settings.Kind, &settings.Folder, &settings.Phone,
-		&settings.Model, &settings.Thinking, &settings.Mode, &session.Unread, &session.Archived, &cost, &session.Unpriced,
+		&settings.Model, &settings.Thinking, &settings.Mode, &session.Unread, &session.Archived, &session.Pinned, &cost, &session.Unpriced,
 		&session.ContextTokens, &session.ContextWindow, &session.CreatedAt, &session.UpdatedAt, &session.Creator, &session.Relation, &held,
 		&familyCost, &limit, &session.Shared, &failed, &hasUnfinished)
 	session.Cost, session.FamilyCost = spend.Dollars(cost), spend.Dollars(familyCost)

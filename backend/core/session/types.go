@@ -50,6 +50,8 @@ type Session struct {
 	State    State    `json:"state"`
 	Unread   bool     `json:"unread"`
 	Archived bool     `json:"archived"`
+	// Pinned is true when the person keeps it at the top of the sidebar.
+	Pinned bool `json:"pinned,omitempty"`
 	// Cost is in dollars. Unpriced is true when it leaves out requests to a model with no known price.
 	Cost     float64 `json:"cost"`
 	Unpriced bool    `json:"unpriced"`

@@ -24,7 +24,7 @@ func TestAnIdleWindowHasNothingScheduled(t *testing.T) {
 	awaitRest := func() {
 		t.Helper()
 		testkit.Equal(t, window.Eval[string](p.Window, "activity.pending().filter(each => each.set === 'setInterval').map(each => each.code).join()"), "")
-		// Not Wait, which sets timers of its own. Those that are left forget unused readings, or wait for midnight.
+		// Not Wait, which sets timers of its own. Those that are left forget unused readings.
 		testkit.Eventually(t, "the page to rest", func() bool {
 			return window.Eval[bool](p.Window, `activity.pending().every(each => each.delay > 60_000) &&
 				document.getAnimations().every(each => each.playState !== 'running')`)

@@ -28,6 +28,9 @@ func TestRenameForkArchiveAndDelete(t *testing.T) {
 	p.Wait("document.activeElement.ariaLabel === 'Title'")
 	p.enter("Holiday")
 	p.awaitIn(".sidebar", "Holiday")
+	p.awaitIn(".sidebar h2", "project")
+	choose("Pin")
+	p.awaitIn(".sidebar h2", "Pinned")
 
 	p.Hover("css=.transcript :has(> [data-kind=user]):not(:first-child) .bubble")
 	p.Click("css=.message:hover [aria-label='Fork from here']")

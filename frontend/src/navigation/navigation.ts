@@ -50,6 +50,11 @@ export function useInView(session: number | undefined): boolean {
   return useNavigation((state) => state.session === session && !state.page);
 }
 
+/** The session on the screen, or 0. */
+export function useSessionInView(): number {
+  return useNavigation((state) => (state.page ? 0 : state.session));
+}
+
 export function openOverlay(overlay: MenuScreen | "search") {
   useNavigation.setState({ overlay, section: null });
 }

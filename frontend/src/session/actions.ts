@@ -1,4 +1,15 @@
-import { Archive, ArchiveRestore, Braces, FileDown, GitFork, type LucideIcon, Pencil, Trash2 } from "lucide-react";
+import {
+  Archive,
+  ArchiveRestore,
+  Braces,
+  FileDown,
+  GitFork,
+  type LucideIcon,
+  Pencil,
+  Pin,
+  PinOff,
+  Trash2,
+} from "lucide-react";
 import { create } from "zustand";
 
 import { type Session, Sessions } from "../api";
@@ -18,7 +29,7 @@ export const useQuestion = create<{ about: "rename" | "delete"; session: Session
 
 /** What a person can do to a session, from its menus and from the palette. */
 export function sessionActions(session: Session): Action[] {
-  const { id, archived } = session;
+  const { id, archived, pinned } = session;
   const exports = [
     { label: "Export as Markdown", icon: FileDown, run: () => attempt(exportSession(id, false)) },
     { label: "Export as JSON", icon: Braces, run: () => attempt(exportSession(id, true)) },
@@ -26,6 +37,7 @@ export function sessionActions(session: Session): Action[] {
   if (isAssistant(session)) return exports;
   return [
     { label: "Rename", icon: Pencil, run: () => useQuestion.setState({ about: "rename", session }, true) },
+    { label: pinned ? "Unpin" : "Pin", icon: pinned ? PinOff : Pin, run: () => attempt(Sessions.Pin(id, !pinned)) },
     { label: "Fork", icon: GitFork, run: () => fork(id, 0) },
     ...exports,
     {

@@ -18,7 +18,7 @@ export const SessionItem = memo(function SessionItem({ session, child }: { sessi
     return () => clearTimeout(timer);
   }, []);
   const Icon =
-    session.bond === "linked" ? Link2 : child ? CornerDownRight : isTask(session) ? Smartphone : MessageSquare;
+    session.bond === "linked" ? Link2 : isTask(session) ? Smartphone : child ? CornerDownRight : MessageSquare;
   return (
     <div className="session-item" data-child={child} data-unread={session.unread}>
       <button

@@ -122,6 +122,9 @@ func (s *Sessions) Archive(id int64, archived bool) error {
 	return s.app.Sessions.Archive(id, archived)
 }
 
+// Pin keeps a session at the top of the sidebar, or lets it go.
+func (s *Sessions) Pin(id int64, pinned bool) error { return s.app.Sessions.Pin(id, pinned) }
+
 // Delete removes a session for good.
 func (s *Sessions) Delete(id int64) error { return s.app.Runner.Delete(s.ctx, id) }
 

@@ -846,6 +846,7 @@ export namespace session {
 	    state: string;
 	    unread: boolean;
 	    archived: boolean;
+	    pinned?: boolean;
 	    cost: number;
 	    unpriced: boolean;
 	    familyCost?: number;

@@ -39,6 +39,8 @@ export function Older(arg1:number,arg2:number):Promise<session.Page>;
 
 export function Open(arg1:number,arg2:number):Promise<session.View>;
 
+export function Pin(arg1:number,arg2:boolean):Promise<void>;
+
 export function Rename(arg1:number,arg2:string):Promise<void>;
 
 export function SaveDraft(arg1:number,arg2:string):Promise<void>;

@@ -70,6 +70,10 @@ export function Open(arg1, arg2) {
   return window['go']['bindings']['Sessions']['Open'](arg1, arg2);
 }
 
+export function Pin(arg1, arg2) {
+  return window['go']['bindings']['Sessions']['Pin'](arg1, arg2);
+}
+
 export function Rename(arg1, arg2) {
   return window['go']['bindings']['Sessions']['Rename'](arg1, arg2);
 }

@@ -1,0 +1,3 @@
+-- +goose Up
+
+ALTER TABLE sessions ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
