@@ -51,6 +51,7 @@ func openCore(ctx context.Context, options Options) (*Core, error) {
 	c := &Core{Base: base, Registry: &agent.Registry{}, keychain: keychain.New(), logFile: logFile}
 	c.places = rules.Places{Home: resolve(c.Getenv, "~"), Data: c.DataDir, Pi: piDir(c.Getenv)}
 	setting.Define(c.Settings, "theme", "system", setting.OneOf("system", "light", "dark"))
+	setting.Define(c.Settings, "textSize", 100, setting.Between(80, 150, "Text cannot be shown at %d%% of its size."))
 	screenshotMB := setting.Define(c.Settings, "screenshotsMB", media.DefaultScreenshotMB, setting.Between(10, 1<<20, "Screenshots cannot be limited to %d MB."))
 	c.Media = media.Store{Dir: filepath.Join(c.DataDir, "media"), Retention: &media.Retention{Bytes: func() int64 { return int64(screenshotMB.Get()) << 20 }}}
 	c.Models = model.New(model.Options{Base: c.Base, Keychain: c.keychain, PiDir: c.places.Pi})

@@ -106,6 +106,45 @@ func TestALongSessionIsPagedAndSearched(t *testing.T) {
 	p.Screenshot("jump")
 	p.Click("Latest")
 	p.awaitInView("The end.")
+
+	// Find reaches what is neither paged in nor unfolded.
+	p.Press("ctrl+f")
+	p.Wait("document.activeElement.ariaLabel === 'Find in this session'")
+	p.Type("pattern: page2")
+	p.awaitIn(".find-bar", "1 of 11")
+	p.Wait(matchInView("pattern: page29"))
+	p.Press("shift+Return")
+	p.awaitIn(".find-bar", "11 of 11")
+	p.Wait(matchInView("pattern: page2"))
+	p.Screenshot("find")
+	p.Press("Escape")
+	p.Wait("document.activeElement.id === 'message' && CSS.highlights.size === 0")
+	p.Press("Up")
+	p.awaitDraft("Read the book")
+
+	p.Resize(900, 600)
+	p.Press("ctrl+plus", "ctrl+equal", "ctrl+plus", "ctrl+plus", "ctrl+plus", "ctrl+plus")
+	p.Wait("getComputedStyle(document.body).fontSize === '19.5px'")
+	p.inspect("large-text")
+	p.Press("ctrl+0", "ctrl+minus")
+	testkit.Eventually(t, "the size to be stored", func() bool {
+		return window.Eval[int](p.Window, "(await go.bindings.Window.Settings()).textSize") == 90
+	})
+
+	for _, theme := range []string{"dark", "system"} {
+		desk.Must("config", "set", "theme", theme)
+		testkit.Eventually(t, "the frame to follow the theme "+theme, func() bool { return p.FrameIsDark() == (theme == "dark") })
+		p.Wait(fmt.Sprintf("(document.documentElement.dataset.theme === 'dark') === %t", theme == "dark"))
+		p.Screenshot("frame-" + theme)
+	}
+}
+
+// matchInView is true when the match that Find is at can be seen, in an element with just this text.
+func matchInView(text string) string {
+	return fmt.Sprintf(`[...CSS.highlights.get('current-match') ?? []].some(range => {
+		const box = range.getBoundingClientRect(), holder = range.startContainer.parentElement;
+		return holder?.textContent === %q && holder === document.elementFromPoint(box.x + 2, box.y + box.height / 2);
+	})`, text)
 }
 
 func TestTheTranscriptFollowsOnlyAtTheBottom(t *testing.T) {

@@ -33,24 +33,26 @@ func (s *Shell) MenuBar(page fs.FS) *menu.Menu {
 		bar.Append(menu.AppMenu())
 		bar.Append(menu.EditMenu())
 	}
-	items := bar.AddSubmenu("Menu")
-	add := func(label, key string, action func()) {
+	// None is named Menu: that is the button in the sidebar, to which messages and the manual point.
+	file, goTo, help := bar.AddSubmenu("File"), bar.AddSubmenu("Go"), bar.AddSubmenu("Help")
+	add := func(items *menu.Menu, label, key string, action func()) {
 		// Off the main thread, which the actions call back into.
 		if item := items.AddText(label, nil, func(*menu.CallbackData) { go action() }); key != "" {
 			item.Accelerator = keys.CmdOrCtrl(key)
 		}
 	}
-	add("New session", "n", s.opener("new"))
-	add("Search", "k", s.opener("search"))
-	items.AddSeparator()
-	for _, screen := range screens {
-		add(screen.Label, screen.Shortcut, s.opener(screen.ID))
-	}
-	items.AddSeparator()
-	add("Stop all", "", s.stopAll)
+	add(file, "New session", "n", s.opener("new"))
+	add(file, "Stop all", "", s.stopAll)
 	if runtime.GOOS != "darwin" {
-		add("Quit", "q", s.Quit)
+		file.AddSeparator()
+		add(file, "Quit", "q", s.Quit)
 	}
+	add(goTo, "Search", "k", s.opener("search"))
+	goTo.AddSeparator()
+	for _, screen := range screens {
+		add(goTo, screen.Label, screen.Shortcut, s.opener(screen.ID))
+	}
+	add(help, "Keyboard shortcuts", "/", s.opener("keys"))
 	return bar
 }
 

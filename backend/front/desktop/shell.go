@@ -75,8 +75,9 @@ func (s *Shell) Startup(ctx, wails context.Context, raise <-chan struct{}) {
 	s.stopping = append(s.stopping, func() { timer.Stop() },
 		s.app.Events.Subscribe(func(e event.Event) { runtime.EventsEmit(wails, e.EventName(), e) }),
 		// On its own subscription, since a notification server may be slow.
-		s.app.Events.Subscribe(alerts.handle), alerts.close)
+		s.app.Events.Subscribe(alerts.handle), alerts.close, s.app.Events.Subscribe(s.followTheme))
 	s.mu.Unlock()
+	s.applyTheme()
 	s.app.Events.Publish(presence{})
 	s.report(s.app.Start(ctx))
 	for {

@@ -341,6 +341,12 @@ func (w *Window) Screenshot(name string) {
 	w.desk.capture(w.id, name)
 }
 
+// FrameIsDark reports whether GTK draws the window dark, and asks the window manager for a dark title bar.
+func (w *Window) FrameIsDark() bool {
+	variant, err := w.desk.tool("xprop", "-id", w.id, "_GTK_THEME_VARIANT")
+	return err == nil && strings.Contains(variant, `"dark"`)
+}
+
 // Minimised reports whether the window manager still lists the window, although it is off the screen.
 func (w *Window) Minimised() bool {
 	state, err := w.desk.tool("xprop", "-id", w.id, "WM_STATE")

@@ -13,11 +13,12 @@ import { useNoticeToasts } from "../notices/useNoticeToasts";
 import { Palette } from "../palette/Palette";
 import { NewSession } from "../session/NewSession";
 import { SessionDialogs } from "../session/SessionDialogs";
+import { useTextSize } from "../settings/textSize";
 import { Sidebar } from "../sidebar/Sidebar";
 import { Loading } from "../ui/States";
 import { Toasts } from "../ui/Toasts";
 import { Welcome } from "../welcome/Welcome";
-import { MenuDialog, SessionScreen } from "./later";
+import { KeySheet, MenuDialog, SessionScreen } from "./later";
 import { useShortcuts } from "./useShortcuts";
 import { useTheme } from "./useTheme";
 import { useReportFocus } from "./useReportFocus";
@@ -27,6 +28,7 @@ export function App() {
   const screen = findScreen(overlay);
   const stage = useStage();
   useTheme();
+  useTextSize();
   useShortcuts();
   useReportFocus();
   useNoticeToasts();
@@ -48,6 +50,7 @@ export function App() {
       <ModuleSheet />
       {screen && <MenuDialog screen={screen} />}
       {overlay === "search" && <Palette />}
+      {overlay === "keys" && <KeySheet />}
       <SessionDialogs />
       <Toasts />
     </>

@@ -3,10 +3,16 @@ import { useEffect } from "react";
 import { focusComposer } from "../composer/focus";
 import { screens } from "../menu/screens";
 import { newSession, openOverlay } from "../navigation/navigation";
-import { holdsCommandKey } from "../ui/keys";
+import { changeTextSize } from "../settings/textSize";
+import { shortcutKey } from "../ui/keys";
 
-// The native menu bar has the same keys and may fire too, so each of these is harmless when done twice.
 const shortcuts: Record<string, () => void> = {
+  "+": () => changeTextSize(1),
+  "=": () => changeTextSize(1),
+  "-": () => changeTextSize(-1),
+  "0": () => changeTextSize(0),
+  // The native menu bar has the keys from here on and may fire too, so each is harmless when done twice.
+  "/": () => openOverlay("keys"),
   k: () => openOverlay("search"),
   n: () => {
     newSession();
@@ -16,8 +22,8 @@ const shortcuts: Record<string, () => void> = {
 for (const { id, shortcut } of screens) if (shortcut) shortcuts[shortcut] = () => openOverlay(id);
 
 function onKeyDown(event: KeyboardEvent) {
-  const shortcut = shortcuts[event.key.toLowerCase()];
-  if (shortcut && holdsCommandKey(event) && !event.altKey && !event.shiftKey) {
+  const shortcut = shortcuts[shortcutKey(event)];
+  if (shortcut) {
     event.preventDefault();
     shortcut();
   }

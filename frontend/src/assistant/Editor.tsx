@@ -6,7 +6,7 @@ import { cache, refresh } from "../api/cache";
 import { Button } from "../ui/Button";
 import { Callout, Problem } from "../ui/Callout";
 import { Confirm } from "../ui/Confirm";
-import { holdsCommandKey } from "../ui/keys";
+import { shortcutKey } from "../ui/keys";
 import { readings } from "./readings";
 import { type Edit, setEdit, useUnsaved } from "./unsaved";
 
@@ -42,7 +42,7 @@ export function Editor({ document }: { document: workspace.Document }) {
   };
   const discard = () => change(document.text);
   const saveByKey = (event: KeyboardEvent) => {
-    if (event.key !== "s" || !holdsCommandKey(event.nativeEvent)) return;
+    if (shortcutKey(event.nativeEvent) !== "s") return;
     event.preventDefault();
     if (edit && !save.isPending) save.mutate(edit);
   };

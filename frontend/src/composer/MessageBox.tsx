@@ -4,8 +4,10 @@ import { flushSync } from "react-dom";
 import type { Settings } from "../api";
 import { conversationIsCovered } from "../changes/uncover";
 import { useNavigation } from "../navigation/navigation";
+import { useSetting } from "../settings/setting";
 import { Exact } from "../ui/Exact";
 import { isComposing } from "../ui/keys";
+import { attempt } from "../ui/toast";
 import { pasteFiles } from "./attachments";
 import { complete, triggerAt } from "./completion";
 import { changeDraft } from "./drafts";
@@ -47,6 +49,8 @@ export function MessageBox({ session, settings, text, placeholder, onEnter }: Me
       event.preventDefault();
       // A key still held from answering an approval must not send the draft.
       if (!event.repeat) onEnter(event.altKey);
+    } else if (event.key === "ArrowUp" && text === "" && session !== 0 && !event.repeat) {
+      attempt(import("./recall").then(({ recall }) => recall(session)));
     }
   };
 
@@ -58,6 +62,11 @@ export function MessageBox({ session, settings, text, placeholder, onEnter }: Me
   useLayoutEffect(() => {
     if (box.current) fitToText(box.current);
   }, [text]);
+  // Not in the layout effect, which runs before the page has its new size.
+  const textSize = useSetting("textSize");
+  useEffect(() => {
+    if (box.current && textSize) fitToText(box.current);
+  }, [textSize]);
 
   return (
     <>

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { Menu, Power } from "lucide-react";
+import { Keyboard, Menu, Power } from "lucide-react";
 
 import { Window } from "../api";
 import { queries } from "../api/queries";
@@ -49,6 +49,12 @@ export function MenuButton() {
         />
       ))}
       <DropdownSeparator />
+      <DropdownItem
+        icon={Keyboard}
+        label="Keyboard shortcuts"
+        hint={<kbd>{shortcutLabel("/")}</kbd>}
+        onSelect={() => openOverlay("keys")}
+      />
       <DropdownItem icon={Power} label="Quit Sidepocket" onSelect={() => attempt(Window.Quit())} />
     </Dropdown>
   );

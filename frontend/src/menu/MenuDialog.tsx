@@ -12,7 +12,7 @@ export function MenuDialog({ screen: { id, label, Component } }: { screen: Scree
   return (
     <Dialog title={label} className="menu-dialog" onClose={closeOverlay}>
       <Tabs.Root orientation="vertical" value={id} onValueChange={(screen) => goTo({ screen, session: 0 })}>
-        <Tabs.List aria-label="Menu">
+        <Tabs.List aria-label="Screens">
           {screens.map((screen) => (
             <Tabs.Trigger key={screen.id} className="sidebar-line" value={screen.id}>
               <screen.icon />

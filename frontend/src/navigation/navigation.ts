@@ -10,13 +10,15 @@ export interface Jump {
   entry: number;
 }
 
+type Overlay = MenuScreen | "search" | "keys";
+
 interface Navigation {
   /** 0 is the new-session screen. */
   session: number;
   jump: Jump | null;
   /** An extension's page, which shows in the place of the session. */
   page: { module: string; id: string } | null;
-  overlay: MenuScreen | "search" | null;
+  overlay: Overlay | null;
   /** The part of the open screen to scroll to. */
   section: MenuSection | null;
   changesOpen: boolean;
@@ -55,7 +57,7 @@ export function useSessionInView(): number {
   return useNavigation((state) => (state.page ? 0 : state.session));
 }
 
-export function openOverlay(overlay: MenuScreen | "search") {
+export function openOverlay(overlay: Overlay) {
   useNavigation.setState({ overlay, section: null });
 }
 
@@ -85,5 +87,5 @@ export function goTo({ screen, session }: Destination) {
   if (inMenu) openOverlay(inMenu.id);
   else if (screen === "session") openSession(session);
   else if (screen === "new") newSession();
-  else if (screen === "search") openOverlay(screen);
+  else if (screen === "search" || screen === "keys") openOverlay(screen);
 }

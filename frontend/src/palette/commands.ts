@@ -1,4 +1,4 @@
-import { FileDiff, Monitor, Moon, Sparkles, Square, SquarePen, Sun } from "lucide-react";
+import { FileDiff, Keyboard, Monitor, Moon, Sparkles, Square, SquarePen, Sun } from "lucide-react";
 
 import { type Session, Sessions } from "../api";
 import { openChat } from "../assistant/chat";
@@ -13,6 +13,7 @@ export const appCommands: Action[] = [
   { label: "New session", icon: SquarePen, run: newSession },
   { label: "Chat with the Assistant", icon: Sparkles, run: openChat },
   ...screens.map(({ id, label, icon, note }) => ({ label, icon, note, run: () => openOverlay(id) })),
+  { label: "Keyboard shortcuts", icon: Keyboard, run: () => openOverlay("keys") },
   { label: "Light theme", icon: Sun, run: () => attempt(saveSetting("theme", "light")) },
   { label: "Dark theme", icon: Moon, run: () => attempt(saveSetting("theme", "dark")) },
   { label: "System theme", icon: Monitor, run: () => attempt(saveSetting("theme", "system")) },

@@ -1,14 +1,16 @@
 import "./settings.css";
 
 import { useMutation, useQuery } from "@tanstack/react-query";
-import { Monitor, Moon, Sun } from "lucide-react";
+import { Minus, Monitor, Moon, Plus, Sun } from "lucide-react";
 import { useState } from "react";
 
 import { queries } from "../api/queries";
 import { StartAtLogin } from "../schedules/StartAtLogin";
+import { IconButton } from "../ui/Button";
 import { Problem } from "../ui/Callout";
 import { CopyButton } from "../ui/CopyButton";
 import { Form, Input } from "../ui/Form";
+import { shortcutLabel } from "../ui/keys";
 import { useShortPath } from "../ui/paths";
 import { Item, Section } from "../ui/Section";
 import { Segments } from "../ui/Segments";
@@ -18,6 +20,7 @@ import { attempt } from "../ui/toast";
 import { Doctor } from "./Doctor";
 import { Grants } from "./Grants";
 import { saveSetting, useSetting } from "./setting";
+import { changeTextSize } from "./textSize";
 
 const themes = [
   { value: "system", label: "System", icon: Monitor },
@@ -27,6 +30,7 @@ const themes = [
 
 export function SettingsScreen() {
   const theme = useSetting("theme") ?? "system";
+  const textSize = useSetting("textSize") ?? 100;
   const sandbox = useSetting("sandbox") ?? true;
   return (
     <>
@@ -39,6 +43,13 @@ export function SettingsScreen() {
               options={themes}
               onChange={(value) => attempt(saveSetting("theme", value))}
             />
+          </Item>
+          <Item title="Text size" detail={`Also ${shortcutLabel("+")} and ${shortcutLabel("−")}.`}>
+            <div className="row">
+              <IconButton icon={Minus} label="Smaller text" onClick={() => changeTextSize(-1)} />
+              <output>{textSize}%</output>
+              <IconButton icon={Plus} label="Larger text" onClick={() => changeTextSize(1)} />
+            </div>
           </Item>
           <Item title="Start at login" detail="Keeps schedules, watches and Telegram going without a click.">
             <StartAtLogin />

@@ -5,6 +5,8 @@ import { queries } from "../api/queries";
 
 interface Settings {
   theme: string;
+  /** In percent. */
+  textSize: number;
   screenshotsMB: number;
   localOnly: boolean;
   sandbox: boolean;

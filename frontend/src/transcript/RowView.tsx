@@ -50,7 +50,7 @@ interface RowProps {
 
 export const RowView = memo(function RowView({ row, found, live, stalled }: RowProps) {
   return (
-    <div className="column transcript-row" data-kind={row.kind} aria-current={found !== 0}>
+    <div className="column transcript-row" data-kind={row.kind} data-key={row.key} aria-current={found !== 0}>
       {row.kind === "user" && <UserMessage entry={row.entry} />}
       {row.kind === "answer" && <Answer text={row.text} entry={row.entry} />}
       {row.kind === "answer" && row.entry && stalled && metaOf(row.entry).onboarding !== undefined && (

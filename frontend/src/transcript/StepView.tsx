@@ -19,7 +19,7 @@ import { plainOutput } from "./terminal";
 export function ThinkingView({ step }: { step: ThinkingStep }) {
   const [open, toggle] = useFold(step.key);
   return (
-    <li>
+    <li data-key={step.key}>
       <button type="button" className="step-line" aria-expanded={open} onClick={toggle}>
         <Brain />
         <span className="step-label">Thinking</span>
@@ -45,7 +45,7 @@ export function CallView({ step, found, live }: { step: CallStep; found: boolean
   const changes = useMemo(() => (diff ? countChanges(diff) : null), [diff]);
   const output = live?.callId === step.call.id ? live.output : "";
   return (
-    <li>
+    <li data-key={step.key}>
       <button type="button" className="step-line" aria-expanded={open} onClick={toggle}>
         <Icon />
         <span className={subject ? "step-label" : "step-label truncate"}>{label}</span>
@@ -122,7 +122,7 @@ function CallDetails({ step }: { step: CallStep }) {
 }
 
 /** One argument a line, with strings as they are. Arguments that are not JSON show as the model sent them. */
-function formatArguments(json: string): string {
+export function formatArguments(json: string): string {
   const lines = Object.entries(parseObject(json)).map(
     ([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`,
   );

@@ -5,6 +5,8 @@ import { type Ref, useEffect, useImperativeHandle, useMemo, useRef, useState } f
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 
 import type { Session } from "../api";
+import { deferred } from "../app/deferred";
+import { useFinding } from "../find/useFinding";
 import { type Scroller, ScrollerContext } from "../markdown/room";
 import { openSession } from "../navigation/navigation";
 import { isRunning } from "../session/state";
@@ -22,6 +24,8 @@ export interface TranscriptHandle {
   showLatest: () => void;
 }
 
+const FindBar = deferred(async () => (await import("../find/FindBar")).FindBar);
+
 /** The height of .transcript-edge, which stands above the rows. */
 const edgeHeight = 36;
 /** How near an end of the loaded rows the next page is fetched, in pixels. */
@@ -34,7 +38,8 @@ export function Transcript({ session, opened, ref }: { session: Session; opened:
   const list = useRef<VirtualizerHandle>(null);
   const { atBottom, follow, release } = useFollow(scroller, around === 0, !page.hasNewer);
   const { prepended, loadOlder, loadNewer } = usePaging(opened);
-  const folds = useFolds(release);
+  const { folds, reveal } = useFolds(release);
+  const { asked, close } = useFinding(scroller);
   const [scrolling] = useState<Scroller>(() => ({ element: scroller, heights: new Map() }));
 
   const stored = useMemo(() => buildRows(page.entries), [page.entries]);
@@ -58,6 +63,15 @@ export function Transcript({ session, opened, ref }: { session: Session; opened:
 
   return (
     <div className="transcript-frame">
+      {asked > 0 && (
+        <FindBar
+          asked={asked}
+          opened={opened}
+          rows={stored}
+          view={{ scroller, list, reveal, release }}
+          onClose={close}
+        />
+      )}
       <div ref={scroller} className="transcript" role="region" aria-label="Transcript" tabIndex={0}>
         <div>
           <PageEdge label="Show earlier messages" shown={page.hasOlder} onClick={loadOlder} />
@@ -117,13 +131,17 @@ function PageEdge({ label, shown, onClick }: { label: string; shown: boolean; on
 }
 
 /** onUnfold lets the transcript stop following, which would scroll away what was just opened. */
-function useFolds(onUnfold: () => void): Folds {
+function useFolds(onUnfold: () => void) {
   const [chosen, setChosen] = useState<Folds["chosen"]>(new Map());
-  return useMemo(() => {
+  // What is open only because it holds the match that Find is at.
+  const [revealed, reveal] = useState<string[]>([]);
+  const folds = useMemo((): Folds => {
     const choose = (key: string, open: boolean) => {
       if (open) onUnfold();
       setChosen(new Map(chosen).set(key, open));
+      reveal(revealed.filter((each) => each !== key));
     };
-    return { chosen, choose };
-  }, [chosen, onUnfold]);
+    return { chosen: new Map([...chosen, ...revealed.map((key) => [key, true] as const)]), choose };
+  }, [chosen, revealed, onUnfold]);
+  return { folds, reveal };
 }

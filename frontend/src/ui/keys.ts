@@ -1,7 +1,9 @@
 const onMac = navigator.userAgent.includes("Mac");
 
-export function holdsCommandKey(event: KeyboardEvent): boolean {
-  return onMac ? event.metaKey : event.ctrlKey;
+/** The key that is pressed with Ctrl or Cmd, or "". Shift may go with a sign, which needs it on some keyboards. */
+export function shortcutKey({ key, metaKey, ctrlKey, altKey, shiftKey }: KeyboardEvent): string {
+  const held = (onMac ? metaKey : ctrlKey) && !altKey && !(shiftKey && /\p{L}/u.test(key));
+  return held ? key.toLowerCase() : "";
 }
 
 /** How a Ctrl/Cmd shortcut is written on this system. */

@@ -26,7 +26,7 @@ type Shell interface {
 
 // Destination is a place in the window, and the event that sends the window there.
 type Destination struct {
-	// Screen is "session", "new", "search" or a screen of the menu, such as "providers"; "" stays put.
+	// Screen is "session", "new", "search", "keys" or a screen of the menu, such as "providers"; "" stays put.
 	Screen  string `json:"screen"`
 	Session int64  `json:"session"`
 }
