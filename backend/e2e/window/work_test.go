@@ -160,6 +160,7 @@ func TestADraftAndAnApprovalSurviveACrash(t *testing.T) {
 
 	p = open(t, desk)
 	p.Wait(`document.querySelector('.sidebar [aria-label="Waiting for you"]')`)
+	p.awaitIn(".sidebar-waiting", "Leave two marks")
 	p.Click("Leave two marks")
 	p.awaitDraft("Half a thought")
 	awaitFile(t, desk, "marks", "")
