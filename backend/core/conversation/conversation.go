@@ -71,7 +71,11 @@ func checkFolder(_ context.Context, session agent.Session) (agent.Session, error
 	}
 	session.Folder = folder.Resolve("", typed)
 	if info, err := os.Stat(session.Folder); err != nil || !info.IsDir() {
-		return session, fault.New(fault.NotFound, "There is no folder %s.", typed).Fix("Create it, or choose another.")
+		missing := fault.New(fault.NotFound, "There is no folder %s.", typed)
+		if session.ID != 0 {
+			return session, missing.Fix("If it has moved, use Change folder in the session's menu, or send /folder and its new path.")
+		}
+		return session, missing.Fix("Create it, or choose another.")
 	}
 	return session, nil
 }

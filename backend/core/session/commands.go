@@ -7,6 +7,7 @@ import (
 
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/core/agent"
+	"sidepocket/backend/core/kinds"
 )
 
 // Commands lists the slash commands of a session, or of one about to start with these settings when id is 0.
@@ -40,7 +41,7 @@ func (s *Runner) Module() agent.Module {
 				return s.configureAndTell(ctx, id, change(value))
 			}
 		}
-		return []agent.SlashCommand{
+		commands := []agent.SlashCommand{
 			command("help", "", "List the commands", func(context.Context, string) (string, error) { return s.help(session), nil }),
 			command("model", "[provider/model]", "Show or change the model",
 				configure(func(value string) Settings { return Settings{Model: value} })),
@@ -53,6 +54,11 @@ func (s *Runner) Module() agent.Module {
 			command("stop", "", "Stop the work in this session",
 				func(context.Context, string) (string, error) { return "Stopped.", s.Stop(id) }),
 		}
+		if session.Kind == kinds.Folder && id != 0 {
+			commands = append(commands, command("folder", "[path]", "Show or change the folder",
+				func(ctx context.Context, dir string) (string, error) { return s.changeFolderAndTell(ctx, id, dir) }))
+		}
+		return commands
 	}}
 }
 

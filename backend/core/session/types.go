@@ -24,7 +24,7 @@ const (
 	Failed State = "failed"
 )
 
-// Settings is how a session works. Only Model, Thinking and Mode can change after it starts.
+// Settings is how a session works. Configure changes Model, Thinking and Mode, and ChangeFolder changes Folder.
 type Settings struct {
 	// Kind is "folder", "task" or "assistant".
 	Kind     string     `json:"kind"`

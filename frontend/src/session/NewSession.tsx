@@ -15,7 +15,7 @@ import { Segments } from "../ui/Segments";
 import { attempt } from "../ui/toast";
 import { FolderPicker } from "./FolderPicker";
 import { PhonePicker } from "./PhonePicker";
-import { byRecency, isTask } from "./state";
+import { byRecency } from "./state";
 
 const kinds = [
   { value: "folder", label: "Folder", icon: Folder },
@@ -39,7 +39,9 @@ export function NewSession() {
   const sessions = byRecency(useQuery(queries.sessions).data ?? []);
   const [pickingFolder, setPickingFolder] = useState(false);
 
-  const recentFolders = [...new Set(sessions.filter((each) => !isTask(each)).map((each) => each.settings.folder))];
+  const recentFolders = [
+    ...new Set(sessions.flatMap(({ settings }) => (settings.kind === "folder" ? settings.folder : []))),
+  ];
   const task = chosen.kind === "task";
   const settings: Settings = {
     kind: task ? "task" : "folder",

@@ -3,6 +3,7 @@ import { useState } from "react";
 
 import { Changes, type Session, Sessions } from "../api";
 import { queries } from "../api/queries";
+import { deferred } from "../app/deferred";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Callout";
 import { Dialog } from "../ui/Dialog";
@@ -10,9 +11,12 @@ import { Form, Input } from "../ui/Form";
 import { plural } from "../ui/format";
 import { useQuestion } from "./actions";
 
+const ChangeFolder = deferred(async () => (await import("./ChangeFolder")).ChangeFolder);
+
 export function SessionDialogs() {
   const question = useQuestion();
   if (!question) return null;
+  if (question.about === "folder") return <ChangeFolder session={question.session} onClose={close} />;
   return question.about === "rename" ? <Rename session={question.session} /> : <Delete session={question.session} />;
 }
 

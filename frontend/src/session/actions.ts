@@ -3,6 +3,7 @@ import {
   ArchiveRestore,
   Braces,
   FileDown,
+  FolderPen,
   GitFork,
   type LucideIcon,
   Pencil,
@@ -25,7 +26,7 @@ export interface Action {
 }
 
 /** The question that an action is asking, which SessionDialogs draws. */
-export const useQuestion = create<{ about: "rename" | "delete"; session: Session } | null>(() => null);
+export const useQuestion = create<{ about: "rename" | "folder" | "delete"; session: Session } | null>(() => null);
 
 /** What a person can do to a session, from its menus and from the palette. */
 export function sessionActions(session: Session): Action[] {
@@ -38,6 +39,15 @@ export function sessionActions(session: Session): Action[] {
   return [
     { label: "Rename", icon: Pencil, run: () => useQuestion.setState({ about: "rename", session }, true) },
     { label: pinned ? "Unpin" : "Pin", icon: pinned ? PinOff : Pin, run: () => attempt(Sessions.Pin(id, !pinned)) },
+    ...(session.settings.kind === "folder" && !session.bond
+      ? [
+          {
+            label: "Change folder",
+            icon: FolderPen,
+            run: () => useQuestion.setState({ about: "folder", session }, true),
+          },
+        ]
+      : []),
     { label: "Fork", icon: GitFork, run: () => fork(id, 0) },
     ...exports,
     {

@@ -55,6 +55,11 @@ func RequesterOf(ctx context.Context, q store.Querier, id int64) (string, error)
 	return store.One[string](ctx, q, `SELECT requester FROM sessions WHERE id = ?`, id)
 }
 
+// FolderOf is the folder that a session works in now, or "" for a kind that has none of the person's.
+func FolderOf(ctx context.Context, q store.Querier, id int64) (string, error) {
+	return store.One[string](ctx, q, `SELECT iif(kind = ?, folder, '') FROM sessions WHERE id = ?`, kinds.Folder, id)
+}
+
 // Posted finds the session that took the post with a key, or gives sql.ErrNoRows.
 func Posted(ctx context.Context, q store.Querier, key string) (int64, error) {
 	return store.One[int64](ctx, q, `SELECT session FROM inbox WHERE key = ?`, key)

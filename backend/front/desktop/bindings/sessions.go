@@ -114,6 +114,11 @@ func (s *Sessions) Configure(id int64, change session.Settings) error {
 	return s.app.Runner.Configure(s.ctx, id, change)
 }
 
+// ChangeFolder has a session go on in another folder.
+func (s *Sessions) ChangeFolder(id int64, dir string) error {
+	return s.app.Runner.ChangeFolder(s.ctx, id, dir)
+}
+
 // Rename sets a title.
 func (s *Sessions) Rename(id int64, title string) error { return s.app.Sessions.Rename(id, title) }
 

@@ -7,6 +7,8 @@ import {message} from '../models';
 
 export function Archive(arg1:number,arg2:boolean):Promise<void>;
 
+export function ChangeFolder(arg1:number,arg2:string):Promise<void>;
+
 export function CheckFile(arg1:bindings.OutgoingFile):Promise<string>;
 
 export function CheckMentions(arg1:string,arg2:string):Promise<Array<string>>;

@@ -6,6 +6,10 @@ export function Archive(arg1, arg2) {
   return window['go']['bindings']['Sessions']['Archive'](arg1, arg2);
 }
 
+export function ChangeFolder(arg1, arg2) {
+  return window['go']['bindings']['Sessions']['ChangeFolder'](arg1, arg2);
+}
+
 export function CheckFile(arg1) {
   return window['go']['bindings']['Sessions']['CheckFile'](arg1);
 }
