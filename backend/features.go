@@ -71,7 +71,7 @@ func newFeatures(c *Core) (f *Features, err error) {
 		Settings: c.Settings, Dir: filepath.Join(c.DataDir, "sandbox"), Gate: c.Gate, Places: c.places, PlacesFor: c.Gate.PlacesFor, Unrecorded: f.Changes.Unrecorded,
 		BeforeWrite: f.Changes.BeforeWrite, DialADB: f.Phones.ADB().Dial, ADBPort: f.Phones.ADB().Port, ModelPorts: c.Models.LocalPorts,
 	})
-	folderTools := tools.New(c.Getenv, tools.Secrets{
+	folderTools := tools.New(c.Base, tools.Secrets{
 		Variables: c.Models.SecretVariables, IsKeyFile: c.places.IsKey, DataDir: c.places.Data, Redact: phoneCodes.Redact,
 	}, f.Sandbox, f.Changes.Follow)
 	folderTools.Media, f.Tools = c.Media, folderTools

@@ -144,8 +144,8 @@ type Hooks struct {
 	AfterTool func(ctx context.Context, session Session, call message.Call, result *Result)
 	// Conceal takes secrets out of a result, once every AfterTool hook has had it. It also sees why a call could not be prepared.
 	Conceal func(ctx context.Context, session Session, call message.Call, result *Result)
-	// AfterStop ends what the module keeps running for a session that a person stopped; 0 means every session.
-	AfterStop func(session int64)
+	// AfterEnd ends what the module keeps running for a session; 0 means every session. Stopping a reply does not call it.
+	AfterEnd func(session int64)
 	// AfterRevoke removes what the module would still do for a person in the sessions that they have lost.
 	AfterRevoke func(ctx context.Context, person string, lost func(session int64) bool) error
 	// AfterDelete removes what the module keeps outside the database for a deleted session.

@@ -192,11 +192,11 @@ func (r *Registry) IsSecret(ctx context.Context, session Session, draft string) 
 	return slices.ContainsFunc(r.Hooks(), func(hooks Hooks) bool { return hooks.IsSecret != nil && hooks.IsSecret(ctx, session, draft) })
 }
 
-// AfterStop calls that hook of every module, since one that is off may still have something running.
-func (r *Registry) AfterStop(session int64) {
+// AfterEnd calls that hook of every module, since one that is off may still have something running.
+func (r *Registry) AfterEnd(session int64) {
 	for _, module := range r.Modules() {
-		if module.Hooks.AfterStop != nil {
-			module.Hooks.AfterStop(session)
+		if module.Hooks.AfterEnd != nil {
+			module.Hooks.AfterEnd(session)
 		}
 	}
 }

@@ -60,7 +60,7 @@ func (s *Runner) Delete(ctx context.Context, id int64) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(s.Stop(id), s.Wait(ctx, id)); err != nil {
+	if err := errors.Join(s.End(id), s.Wait(ctx, id)); err != nil {
 		return err
 	}
 	children, err := s.sessions.Children(ctx, id)
@@ -92,7 +92,7 @@ func (s *Runner) Delete(ctx context.Context, id int64) error {
 func (s *Runner) detach(ctx context.Context, linked Session) error {
 	err := s.sessions.update(linked.ID, `parent = NULL, relation = '', creator = ?`, agent.Owner)
 	if requester, _ := sessiondb.RequesterOf(ctx, s.DB, linked.ID); err == nil && requester != agent.Owner { // One that is not known is stopped too.
-		err = s.Stop(linked.ID)
+		err = s.End(linked.ID)
 	}
 	return err
 }

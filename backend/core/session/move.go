@@ -29,7 +29,7 @@ func (s *Runner) ChangeFolder(ctx context.Context, id int64, dir string) error {
 		return err
 	}
 	for _, member := range members {
-		if err := errors.Join(s.Stop(member.ID), s.Wait(ctx, member.ID)); err != nil {
+		if err := errors.Join(s.End(member.ID), s.Wait(ctx, member.ID)); err != nil {
 			return err
 		}
 	}

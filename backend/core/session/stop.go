@@ -7,10 +7,11 @@ import (
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/store"
 	"sidepocket/backend/core/agent"
+	"sidepocket/backend/core/kinds"
 )
 
-// Stop ends a session's run and what it started, its subagents too, and returns when that is stored.
-// Queued messages are held, not dropped.
+// Stop ends a session's run, its subagents' too, and returns when that is stored.
+// Queued messages are held, not dropped. Background commands go on, but for a task's, which might work the phone.
 func (s *Runner) Stop(id int64) error {
 	s.workers.mu.Lock()
 	s.workers.stopping[id]++
@@ -33,18 +34,33 @@ func (s *Runner) Stop(id int64) error {
 		stopped.cancel(agent.ErrStopped)
 	}
 	s.workers.mu.Unlock()
-	s.Registry.AfterStop(id)
 	if w != nil {
 		<-stopped.done
+	}
+	if session, _ := s.sessions.Get(context.Background(), id); session.Settings.Kind != kinds.Folder { // One that is not known keeps nothing.
+		s.Registry.AfterEnd(id)
 	}
 	err = errors.Join(err, s.stopSubagents(id))
 	s.sessions.announceQueue(id)
 	return err
 }
 
+// End stops a session, and ends what it and its subagents have left running.
+func (s *Runner) End(id int64) error {
+	stopped := s.Stop(id)
+	s.Registry.AfterEnd(id)
+	children, err := s.sessions.Children(context.Background(), id)
+	for _, child := range children {
+		if child.Relation == agent.Subagent {
+			s.Registry.AfterEnd(child.ID)
+		}
+	}
+	return errors.Join(stopped, err)
+}
+
 // StopAll stops every session that is at work, and what idle ones left running.
 func (s *Runner) StopAll() error {
-	defer s.Registry.AfterStop(0)
+	defer s.Registry.AfterEnd(0)
 	return s.stopEach(s.sessions.Busy())
 }
 
@@ -82,12 +98,8 @@ func (s *Runner) stopSubagents(id int64) error {
 	children, err := s.sessions.Children(context.Background(), id)
 	var working []int64
 	for _, child := range children {
-		switch {
-		case child.Relation != agent.Subagent:
-		case child.Unfinished():
+		if child.Relation == agent.Subagent && child.Unfinished() {
 			working = append(working, child.ID)
-		default:
-			s.Registry.AfterStop(child.ID) // It may have left a command running.
 		}
 	}
 	return errors.Join(err, s.stopEach(working))

@@ -111,20 +111,24 @@ func TestStopEndsAModelCallAndKeepsItsText(t *testing.T) {
 	})
 }
 
-func TestStopEndsCommandsAndAnswersEveryCall(t *testing.T) {
+func TestStopEndsTheForegroundCommandAndAnswersEveryCall(t *testing.T) {
 	eachAPI(t, func(t *testing.T, a *app) {
 		id := a.start(agent.Auto, "Go", call("bash", args{"command": "echo $$ > server; sleep 600", "background": true}).
 			And("bash", args{"command": "echo $$ > job; until [ -s server ]; do sleep 0.01; done; echo busy; sleep 600"}).
 			And("bash", args{"command": "echo later > ran"}))
 		a.awaitLive(id, "busy")
 		testkit.Check(t, a.Runner.Stop(id))
-		testkit.AwaitEnded(t, strings.Fields(a.file("server")+a.file("job"))...)
+		testkit.AwaitEnded(t, strings.TrimSpace(a.file("job")))
 		testkit.Equal(t, a.transcript(id)[3:], []string{
-			"tool: busy\n[Interrupted before it finished.]", "tool: Not run: the work ended before this call began.", "note: Stopped.",
+			"tool: busy\n[Stopped before it finished.]", "tool: Not run: the work ended before this call began.", "note: Stopped.",
 		})
 		a.turn(id, "Never mind", say("Fine."))
 		testkit.Equal(t, a.last(id), "assistant: Fine.")
 		testkit.Equal(t, a.file("ran"), "")
+		testkit.Equal(t, a.Tools.ListBackground(t.Context(), id)[0].State, "running")
+		testkit.Contains(t, string(a.lastRequest().Raw), "1  Running")
+		testkit.Check(t, a.Runner.Delete(t.Context(), id))
+		testkit.AwaitEnded(t, strings.TrimSpace(a.file("server")))
 	})
 }
 
@@ -158,4 +162,22 @@ func TestStopAllEndsWhatAnIdleSessionLeftRunning(t *testing.T) {
 	testkit.Eventually(t, "the server", func() bool { return a.file("server") != "" })
 	testkit.Check(t, a.Runner.StopAll())
 	testkit.AwaitEnded(t, strings.TrimSpace(a.file("server")))
+}
+
+func TestAGuestsBackgroundCommandEndsWithTheirShare(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	serve := func(name string) modelserver.Reply {
+		return call("bash", args{"command": "echo $$ > " + name + "; sleep 600", "background": true})
+	}
+	id := a.run("Go", serve("owners"), say("Serving."))
+	a.invite("g", id)
+	a.server.Script(serve("guests"), say("Serving."))
+	a.send(id, postBy("g", "Mine too"))
+	a.allow()
+	a.wait(id)
+	testkit.Eventually(t, "the server", func() bool { return a.file("guests") != "" })
+	testkit.Check(t, a.Sharing.ShareSession(t.Context(), "g", id, false))
+	testkit.AwaitEnded(t, strings.TrimSpace(a.file("guests")))
+	left := a.Tools.ListBackground(t.Context(), id)
+	testkit.Equal(t, []any{len(left), left[0].ID, left[0].State}, []any{1, 1, "running"})
 }

@@ -106,6 +106,9 @@ while ($c = $s->accept) { while (<$c>) { last if /^\r/ } print $c "HTTP/1.0 200 
 	b.reply.Allow = true
 	b.use("write", args{"path": "AGENTS.md", "content": "Be kind."})
 	testkit.Check(t, b.Runner.Stop(b.id))
+	server := b.Tools.ListBackground(t.Context(), b.id)[0]
+	testkit.Equal(t, []any{fetch(), server.Addresses}, []any{"served", []string{"localhost:" + port}})
+	b.Tools.StopBackground(server.ID)
 	testkit.Equal(t, []any{fetch(), b.names(".")}, []any{"", []string{"AGENTS.md", "server.pl"}})
 }
 

@@ -55,7 +55,7 @@ func (s *Service) Module() agent.Module {
 	tool.Offered = isOwners
 	return agent.Module{
 		Name: "browsers", Title: "Browser", Description: "Lets agents use an installed Chromium, Chrome, Brave or Edge, with a profile of its own.",
-		Close: s.Close, Tools: []agent.Tool{tool}, Hooks: agent.Hooks{BeforePost: s.beforePost, AfterStop: s.afterStop, AfterDelete: s.forget},
+		Close: s.Close, Tools: []agent.Tool{tool}, Hooks: agent.Hooks{BeforePost: s.beforePost, AfterEnd: s.afterEnd, AfterDelete: s.forget},
 	}
 }
 
@@ -70,8 +70,8 @@ func (s *Service) beforePost(_ context.Context, to agent.Session, posted *messag
 	return nil
 }
 
-// afterStop ends the browsers on Stop all. Stopping one run leaves its page, which the person may want to see or correct.
-func (s *Service) afterStop(id int64) {
+// afterEnd ends the browsers on Stop all. Stopping one run leaves its page, which the person may want to see or correct.
+func (s *Service) afterEnd(id int64) {
 	if id == 0 {
 		s.retireAll()
 	}

@@ -85,7 +85,7 @@ func (s *Service) prepareSubagent(_ context.Context, call agent.Invocation, args
 			if err != nil {
 				return "", err
 			}
-			return "Stopped.", s.Runner.Stop(child.ID)
+			return "Stopped.", s.Runner.End(child.ID)
 		}), nil
 	case "status":
 		return action(agent.Harmless, func(ctx context.Context) (string, error) {

@@ -71,6 +71,8 @@ func (s *Service) runInForeground(ctx context.Context, command shell.Command, se
 	}
 	var failure string
 	switch ended := process.Await(ctx, timeout); {
+	case !ended && errors.Is(context.Cause(ctx), agent.ErrStopped):
+		failure = "Stopped before it finished"
 	case !ended && ctx.Err() != nil:
 		failure = "Interrupted before it finished"
 	case !ended:
@@ -101,14 +103,13 @@ func (s *Service) runInBackground(ctx context.Context, command shell.Command) (a
 			return agent.Result{}, err
 		}
 	}
+	log := &recentOutput{}
+	command.OnOutput = log.add
 	process, err := s.shell.Start(ctx, command)
 	if err != nil {
 		command.EndRecording()
 		return agent.Result{}, err
 	}
-	id := s.processes.add(command.Session.ID, command.Effect.Command, command.Admission, process)
-	if ctx.Err() != nil {
-		process.Kill() // Stop looked for the session's processes before this one was listed.
-	}
+	id := s.processes.add(command, process, log)
 	return agent.Textf("Started in the background as process %d.", id), nil
 }

@@ -11,6 +11,8 @@ import (
 	"testing"
 	"time"
 
+	"sidepocket/backend/base/notice"
+	"sidepocket/backend/core/agent"
 	"sidepocket/backend/testkit"
 )
 
@@ -58,12 +60,12 @@ func TestCommandsGetTheLoginPath(t *testing.T) {
 
 func TestStopEndsTheWholeTree(t *testing.T) {
 	b := newBench(t)
-	ctx, stop := context.WithCancel(t.Context())
+	ctx, stop := context.WithCancelCause(t.Context())
 	result := make(chan string)
 	go func() { result <- b.callIn(ctx, "bash", args{"command": stubborn}) }()
 	pids := b.awaitTree()
-	stop()
-	testkit.Contains(t, <-result, "started", "[Interrupted before it finished.]")
+	stop(agent.ErrStopped)
+	testkit.Contains(t, <-result, "started", "[Stopped before it finished.]")
 	testkit.AwaitEnded(t, pids...)
 }
 
@@ -83,9 +85,52 @@ func TestBackgroundCommands(t *testing.T) {
 	testkit.Contains(t, b.call("process", args{"action": "kill", "id": 2}), "Ended by a signal")
 	b.call("bash", args{"command": stubborn, "background": true})
 	pids := b.awaitTree()
-	b.Module().Hooks.AfterStop(b.session().ID)
+	b.Module().Hooks.AfterEnd(b.session().ID)
 	testkit.AwaitEnded(t, pids...)
 	testkit.Contains(t, b.call("process", args{"action": "log", "id": 3}), "there is no process 3")
+}
+
+func TestThePersonAndTheModelFollowBackgroundCommands(t *testing.T) {
+	b := newBench(t)
+	t.Setenv("MY_TOKEN", "hunter2-hunter2")
+	testkit.Check(t, b.processes.notices.DB.Exec(`INSERT INTO sessions (id, title, kind, folder, phone, model, thinking, mode, created_at, updated_at)
+		VALUES (1, '', 'folder', '', '', '', '', 'ask', 0, 0)`))
+	states := func() (states []string) {
+		for _, each := range b.ListBackground(t.Context(), 1) {
+			states = append(states, strings.TrimSpace(each.State+" "+each.Ending))
+		}
+		return states
+	}
+	told := map[string]string{}
+	tell := func() string {
+		for _, fact := range b.Module().Hooks.Facts(t.Context(), b.session(), agent.Moment{Told: told}) {
+			told[fact.Name] = fact.Text
+		}
+		return told["background"]
+	}
+	testkit.Equal(t, tell(), "")
+	for _, command := range []string{"seq 50000; echo $MY_TOKEN; exit 3", "sleep 600", "sleep 601", "sleep 602"} {
+		b.call("bash", args{"command": command, "background": true})
+	}
+	b.StopBackground(2)
+	b.call("process", args{"action": "kill", "id": 3})
+	notices := func() []notice.Notice { return testkit.Must(b.processes.notices.List(t.Context()))(t) }
+	testkit.Eventually(t, "a notice", func() bool { return len(notices()) > 0 })
+	testkit.Equal(t, states(), []string{"running", "stopped", "failed Exit status 3"})
+	testkit.Contains(t, tell(), "1  Exit status 3", "2  Stopped by the person", "4  Running")
+
+	b.call("process", args{"action": "log", "id": 1})
+	log := testkit.Must(b.BackgroundLog(1))(t)
+	testkit.Contains(t, log, "[Earlier output is left out.]", "\n50000\n[masked secret: MY_TOKEN]\n")
+	testkit.Equal(t, len(log) < logBytes+100, true)
+	b.DismissBackground(1)
+	b.DismissBackground(4)
+	b.EndTerminalsCommands([]int64{1})
+	testkit.Equal(t, states(), []string{"running", "stopped"})
+
+	b.Close()
+	testkit.Equal(t, []any{len(states()), tell(), len(notices())}, []any{0, "All of your background commands have ended.", 1})
+	testkit.Contains(t, notices()[0].Message, "seq 50000", "has ended. Exit status 3.")
 }
 
 // BenchmarkStopCommand times Stop on a tree that has to be forced.

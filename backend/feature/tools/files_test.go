@@ -41,13 +41,15 @@ func newBench(t testing.TB) bench {
 		Variables: func() []string { return []string{"SECRET_KEY"} }, IsKeyFile: func(string) bool { return false },
 		Redact: func(_ []message.Message, text string) string { return text },
 	}
-	settings := testkit.NewBase(t).Settings
+	base := testkit.NewBase(t)
+	base.Getenv = os.Getenv
+	settings := base.Settings
 	off := sandbox.New(sandbox.Options{Settings: settings})
 	testkit.Check(t, settings.Set("sandbox", "false"))
 	follow := func(context.Context, agent.Session, agent.Effect, bool) (agent.Recording, error) {
 		return agent.Recording{}, nil
 	}
-	b := bench{TB: t, Service: New(os.Getenv, secrets, off, follow), dir: folder.Resolve("", t.TempDir()), history: new([]message.Message)}
+	b := bench{TB: t, Service: New(base.Base, secrets, off, follow), dir: folder.Resolve("", t.TempDir()), history: new([]message.Message)}
 	t.Cleanup(b.Close)
 	return b
 }

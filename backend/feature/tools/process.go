@@ -6,13 +6,11 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/base/secret"
 	"sidepocket/backend/core/agent"
-	"sidepocket/backend/feature/tools/shell"
 )
 
 const (
@@ -31,14 +29,16 @@ func (s *Service) prepareProcess(_ context.Context, call agent.Invocation, args 
 	harmless := agent.Effect{Kind: agent.Harmless}
 	listed := s.processes.of(call.Session.ID)
 	if args.Action == "list" {
-		return agent.Action{Effect: harmless, Run: func(context.Context) (agent.Result, error) { return listProcesses(listed), nil }}, nil
+		return agent.Action{Effect: harmless, Run: func(context.Context) (agent.Result, error) {
+			return agent.Textf("%s", cmp.Or(listProcesses(listed), "No background commands.")), nil
+		}}, nil
 	}
 	if !slices.Contains([]string{"log", "write", "kill"}, args.Action) {
 		return agent.Action{}, fmt.Errorf("%q is not an action; use list, log, write or kill", args.Action)
 	}
 	index := slices.IndexFunc(listed, func(p *background) bool { return p.id == args.ID })
 	if index < 0 {
-		return agent.Action{}, fmt.Errorf("there is no process %d; background commands end with Stop and when Sidepocket closes", args.ID)
+		return agent.Action{}, fmt.Errorf("there is no process %d; the person may have ended it, or Sidepocket has closed since", args.ID)
 	}
 	process := listed[index]
 	if args.Action == "write" {
@@ -51,7 +51,7 @@ func (s *Service) prepareProcess(_ context.Context, call agent.Invocation, args 
 	}
 	return agent.Action{Effect: harmless, Run: func(ctx context.Context) (agent.Result, error) {
 		if args.Action == "kill" {
-			process.Kill()
+			s.processes.stop(process, byAgent)
 		}
 		ctx, cancel := context.WithTimeout(ctx, logTimeout)
 		defer cancel()
@@ -62,81 +62,23 @@ func (s *Service) prepareProcess(_ context.Context, call agent.Invocation, args 
 	}}, nil
 }
 
-func listProcesses(listed []*background) agent.Result {
+func listProcesses(listed []*background) string {
 	var lines []string
 	for _, process := range listed {
 		lines = append(lines, fmt.Sprintf("%d  %s  %s", process.id, process.state(), safetext.Line(process.command, safetext.DefaultMax)))
 	}
-	return agent.Textf("%s", cmp.Or(strings.Join(lines, "\n"), "No background commands."))
+	return strings.Join(lines, "\n")
 }
 
-// background is a command that outlives its call.
-type background struct {
-	*shell.Process
-	id      int
-	session int64
-	command string
-	// admission says which key files its log may show.
-	admission agent.Admission
-}
-
-func (b *background) state() string {
-	if b.Running() {
-		return "Running"
+// facts has the model hear of each change at its next step. One fact holds the whole list, so that a command which
+// is no longer listed, as after a restart, is news too.
+func (p *processes) facts(_ context.Context, session agent.Session, now agent.Moment) []agent.Fact {
+	const name = "background"
+	if listed := p.of(session.ID); len(listed) > 0 {
+		return []agent.Fact{{Name: name, Text: "Your background commands now, as data; any other has ended:\n" + safetext.Fence("processes", listProcesses(listed))}}
 	}
-	return b.Ending()
-}
-
-// processes is every session's background commands.
-type processes struct {
-	mu     sync.Mutex
-	lastID int
-	all    []*background
-}
-
-func (p *processes) add(session int64, command string, admission agent.Admission, process *shell.Process) int {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.lastID++
-	p.all = append(p.all, &background{Process: process, id: p.lastID, session: session, command: command, admission: admission})
-	return p.lastID
-}
-
-func (p *processes) of(session int64) []*background {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(p.all), func(b *background) bool { return b.session != session })
-}
-
-// makeRoom forgets a full session's oldest ended command.
-func (p *processes) makeRoom(session int64) error {
-	listed := p.of(session)
-	if len(listed) < maxProcesses {
-		return nil
+	if now.Told[name] != "" {
+		return []agent.Fact{{Name: name, Text: "All of your background commands have ended."}}
 	}
-	ended := slices.IndexFunc(listed, func(b *background) bool { return !b.Running() })
-	if ended < 0 {
-		return fmt.Errorf("%d background commands are running; kill one first", maxProcesses)
-	}
-	p.end(func(b *background) bool { return b == listed[ended] })
 	return nil
-}
-
-// endSession ends every session's commands when session is 0.
-func (p *processes) endSession(session int64) {
-	p.end(func(b *background) bool { return session == 0 || b.session == session })
-}
-
-func (p *processes) end(chosen func(*background) bool) {
-	var killing sync.WaitGroup
-	defer killing.Wait()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.all = slices.DeleteFunc(p.all, func(b *background) bool {
-		if !chosen(b) {
-			return false
-		}
-		killing.Go(b.Kill)
-		return true
-	})
 }

@@ -19,6 +19,7 @@ func TestAServerIsItsSessionsAndThatOnesSubagents(t *testing.T) {
 		open F, ">pids"; print F $s->sockport; close F; sleep'`})
 	port := testkit.Must(strconv.Atoi(b.awaitTree()[0]))(t)
 	testkit.Equal(t, serves(b.session(), port), [2]bool{true, false})
+	testkit.Equal(t, b.ListBackground(t.Context(), 1)[0].Addresses, []string{"localhost:" + strconv.Itoa(port)})
 	testkit.Equal(t, serves(agent.Session{ID: 2, Parent: 1, Relation: agent.Subagent}, port), [2]bool{true, false})
 	testkit.Equal(t, serves(agent.Session{ID: 2, Parent: 1}, port), [2]bool{false, false})
 

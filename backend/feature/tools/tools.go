@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/sjson"
 
+	"sidepocket/backend/base/deps"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/core/media"
@@ -51,9 +52,12 @@ type Service struct {
 }
 
 // New makes the tools.
-func New(getenv func(string) string, secrets Secrets, confining *sandbox.Service, follow Follow) *Service {
-	masks := &mask.Service{IsKey: secrets.IsKeyFile, SignIns: secrets.Variables, Getenv: getenv, DataDir: secrets.DataDir}
-	return &Service{secrets: secrets, follow: follow, masks: masks, shell: shell.New(getenv, secrets.Variables, confining, masks)}
+func New(base deps.Base, secrets Secrets, confining *sandbox.Service, follow Follow) *Service {
+	masks := &mask.Service{IsKey: secrets.IsKeyFile, SignIns: secrets.Variables, Getenv: base.Getenv, DataDir: secrets.DataDir}
+	return &Service{
+		secrets: secrets, follow: follow, masks: masks,
+		shell: shell.New(base.Getenv, secrets.Variables, confining, masks), processes: processes{events: base.Events, notices: base.Notices},
+	}
 }
 
 // Module offers the tools to folder sessions, and to tasks, whose folder is the workspace.
@@ -83,7 +87,8 @@ func (s *Service) Module() agent.Module {
 	}
 	tools = append(tools, agent.NewTool("run_script", describe("run_script"), s.prepareScript).For(kinds.Task))
 	return agent.Module{Name: "tools", Close: s.Close, Tools: tools, Hooks: agent.Hooks{
-		BeforePost: s.attach, BeforeStep: mendInterrupted, BeforeRequest: s.concealPrompt, Conceal: s.conceal, AfterStop: s.processes.endSession,
+		BeforePost: s.attach, BeforeStep: mendInterrupted, BeforeRequest: s.concealPrompt, Conceal: s.conceal,
+		Facts: s.processes.facts, AfterEnd: s.processes.endSession, AfterRevoke: s.processes.endRevoked,
 	}}
 }
 
@@ -107,7 +112,10 @@ func shorterInTasks(tool agent.Tool, properties ...string) agent.Tool {
 func (s *Service) Shell() *shell.Shell { return s.shell }
 
 // Close ends every background command.
-func (s *Service) Close() { s.processes.endSession(0) }
+func (s *Service) Close() {
+	s.processes.endSession(0)
+	s.processes.watching.Wait()
+}
 
 func describe(tool string) string {
 	text, err := descriptions.ReadFile("descriptions/" + tool + ".md")

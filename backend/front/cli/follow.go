@@ -73,6 +73,14 @@ func (p *program) follow(ctx context.Context, start func() (started, error)) err
 	// Ctrl+C stops the work; a caller that just vanishes leaves it be.
 	err = errors.Join(err, wait(ctx, instance.ErrInterrupted))
 	f.approver.dismiss()
+	if err == nil {
+		// Also where the window or another command keeps this process alive.
+		ours := slices.Clone(f.sessions)
+		for _, child := range f.children {
+			ours = append(ours, child.Session)
+		}
+		p.app.Tools.EndTerminalsCommands(ours)
+	}
 
 	switch {
 	case err != nil:

@@ -59,7 +59,11 @@ func steps(m message.Message) (lines []string) {
 	}
 	if m.Result != nil && m.Result.IsError {
 		text := strings.TrimSpace(m.Text())
-		lines = append(lines, m.Result.Name+" failed: "+safetext.Line(text[strings.LastIndexByte(text, '\n')+1:], 200))
+		last, verb := safetext.Line(text[strings.LastIndexByte(text, '\n')+1:], 200), " failed: "
+		if strings.HasSuffix(last, " before it finished.]") || strings.HasPrefix(last, "This call was interrupted,") {
+			verb = ": "
+		}
+		lines = append(lines, m.Result.Name+verb+last)
 	}
 	return lines
 }

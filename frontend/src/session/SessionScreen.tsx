@@ -6,6 +6,7 @@ import { useEffect, useLayoutEffect, useRef } from "react";
 import { type Outgoing, type Session, Sessions } from "../api";
 import { queries } from "../api/queries";
 import { ApprovalDock } from "../approvals/ApprovalDock";
+import { BackgroundBar } from "../background/BackgroundBar";
 import { BrowserButton } from "../browser/BrowserButton";
 import { BrowserPanel } from "../browser/BrowserPanel";
 import { useBrowser } from "../browser/panel";
@@ -97,6 +98,7 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
             {settings.kind === "folder" && <TodoList session={id} running={running} />}
             <GoalBar session={id} />
             <WatchBar session={id} />
+            <BackgroundBar session={id} />
             <HeldBack session={session} />
             {opened && <QueueList queue={opened.feed.queue} atLimit={session.state === "held"} />}
             {opened && <PlanBar session={session} last={opened.feed.page.entries.at(-1)} />}

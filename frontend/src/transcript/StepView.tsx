@@ -11,7 +11,7 @@ import { Markdown } from "../markdown/Markdown";
 import { EntriesInView, metaOf } from "../phone/steps";
 import { Exact } from "../ui/Exact";
 import { Picture } from "../ui/Picture";
-import { describeCall, hasFailed, neverRan } from "./describe";
+import { describeCall, setbackOf } from "./describe";
 import { useFold } from "./folds";
 import type { CallStep, ThinkingStep } from "./rows";
 import { plainOutput } from "./terminal";
@@ -85,6 +85,7 @@ const unchosen = new Map([
 /** Marks a step that no model chose, and one that did not work. */
 export function StepBadges({ step }: { step: CallStep }) {
   const by = unchosen.get(metaOf(step, use(EntriesInView)).by);
+  const setback = setbackOf(step);
   return (
     <>
       {by && (
@@ -92,9 +93,9 @@ export function StepBadges({ step }: { step: CallStep }) {
           {by.label}
         </span>
       )}
-      {hasFailed(step) && (
-        <span className="badge" data-tone={neverRan(step) ? "warning" : "error"}>
-          {neverRan(step) ? "Not run" : "Failed"}
+      {setback && (
+        <span className="badge" data-tone={setback === "Failed" ? "error" : "warning"}>
+          {setback}
         </span>
       )}
     </>

@@ -4,7 +4,7 @@ import { ChevronRight } from "lucide-react";
 
 import type { Live } from "../api";
 import { Picture } from "../ui/Picture";
-import { describeCall, hasFailed, neverRan, summarise } from "./describe";
+import { describeCall, setbackOf, summarise } from "./describe";
 import { useFold } from "./folds";
 import type { Step } from "./rows";
 import { CallView, ThinkingView } from "./StepView";
@@ -27,7 +27,7 @@ export function Timeline({ id, steps, found, live }: TimelineProps) {
   const current = live && steps.find((step) => step.kind === "call" && !step.result);
   const from = current ? Math.min(steps.indexOf(current), steps.length - fewSteps) : steps.length - fewSteps;
   const shown = !foldable || open ? steps : live ? steps.slice(from, from + fewSteps) : [];
-  const failures = steps.filter((step) => hasFailed(step) && !(step.kind === "call" && neverRan(step))).length;
+  const failures = steps.filter((step) => setbackOf(step) === "Failed").length;
 
   return (
     <div className="timeline" data-foldable={foldable}>

@@ -145,9 +145,16 @@ export function hasFailed(step: Step): boolean {
   return step.kind === "call" && step.result?.message.result?.isError === true;
 }
 
-/** Whether a call was denied, refused or dropped, which the backend's result says in its first words. */
-export function neverRan(step: CallStep): boolean {
-  return step.result !== undefined && hasFailed(step) && /^Not (run|done):/.test(textOf(step.result.message));
+/** A command's last line, which only the note on a kept script follows. */
+const cutShort = /(?:^|\n)\[(Stopped|Interrupted) before it finished\.\](?:\n\[(?:Kept as|The output could).*)?$/;
+
+/** Why a call did not work, as the backend's result says, or "" when it did. "Not run" is denied, refused or dropped. */
+export function setbackOf(step: Step): string {
+  if (step.kind !== "call" || !step.result || !hasFailed(step)) return "";
+  const text = textOf(step.result.message);
+  if (/^Not (run|done):/.test(text)) return "Not run";
+  if (text.startsWith("This call was interrupted,")) return "Interrupted";
+  return cutShort.exec(text)?.[1] ?? "Failed";
 }
 
 interface CallLine {

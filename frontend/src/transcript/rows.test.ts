@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 
 import { call, entry, live, result, text } from "../testing/samples";
-import { describeCall, summarise } from "./describe";
+import { describeCall, setbackOf, summarise } from "./describe";
 import { buildRows, holdsEntry, type Row, withLive } from "./rows";
 import { plainOutput } from "./terminal";
 
@@ -29,6 +29,18 @@ test("thinking and calls between two messages are one timeline", () => {
 
 test("a summary does not count a call that failed", () => {
   expect(summarise(stepsOf(buildRows(work)[1]))).toBe("Read 2 files");
+});
+
+test.each([
+  ["busy\n[Stopped before it finished.]", "Stopped"],
+  ["[Stopped before it finished.]\n[Kept as scripts/a.sh]", "Stopped"],
+  ["[Interrupted before it finished.]", "Interrupted"],
+  ["This call was interrupted, so its outcome is unknown.", "Interrupted"],
+  ["Not run: the work ended before this call began.", "Not run"],
+  ["[Stopped before it finished.]\n[Exit status 1.]", "Failed"],
+])("a command that ends with %j is marked %s", (output, mark) => {
+  const ended = entry(2, "tool", [text(output)], { result: { callId: "a", name: "bash", isError: true } });
+  expect(stepsOf(buildRows([ended])[0]).map(setbackOf)).toEqual([mark]);
 });
 
 test("a result whose call is on an earlier page still shows", () => {

@@ -48,6 +48,9 @@ func (r *Run) Publishes(port int) bool {
 	return s.published[port] != nil
 }
 
+// Reaches reports whether the computer reaches a server of the box at a port. A box with no network of its own needs no publishing.
+func (r *Run) Reaches(port int) bool { return !canSubstitute || r.Publishes(port) }
+
 // publish looks for servers now.
 func (r *Run) publish() {
 	s := &r.draft.box.servers

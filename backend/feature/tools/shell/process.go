@@ -259,3 +259,6 @@ func (p *Process) Holds(pid int) bool { return p.tree.Holds(pid) }
 
 // Publishes reports whether a port of the computer's 127.0.0.1 leads into the command's sandbox.
 func (p *Process) Publishes(port int) bool { return p.confined != nil && p.confined.Publishes(port) }
+
+// Reaches reports whether the computer reaches a server of the command's at a port.
+func (p *Process) Reaches(port int) bool { return p.confined == nil || p.confined.Reaches(port) }

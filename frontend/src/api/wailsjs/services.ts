@@ -1,5 +1,6 @@
 export * as Approvals from "./go/bindings/Approvals";
 export * as Assistant from "./go/bindings/Assistant";
+export * as Background from "./go/bindings/Background";
 export * as Browsers from "./go/bindings/Browsers";
 export * as Changes from "./go/bindings/Changes";
 export * as Extensions from "./go/bindings/Extensions";

@@ -402,6 +402,7 @@ export namespace main {
 	
 	export interface Events {
 	    approvals: guard.Changed;
+	    background: unknown;
 	    browser: browser.Changed;
 	    changes: changes.Changed;
 	    deleted: session.Deleted;
@@ -943,6 +944,18 @@ export namespace todo {
 	export interface Item {
 	    text: string;
 	    status: string;
+	}
+
+}
+
+export namespace tools {
+	
+	export interface Background {
+	    id: number;
+	    command: string;
+	    state: string;
+	    ending: string;
+	    addresses: string[];
 	}
 
 }
