@@ -1,4 +1,5 @@
-// Package git reads a repository with no sandbox, and so runs no program that the repository's settings name.
+// Package git works on a repository with no sandbox, and so runs no program that the repository names, unless a person has agreed.
+// Reader is for quick looks that may fail, and Repo for the rest.
 package git
 
 import (
@@ -8,13 +9,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"sidepocket/backend/base/folder"
 	"sidepocket/backend/base/proctree"
 )
 
@@ -32,22 +31,11 @@ type Reader struct {
 	blank    []string
 }
 
-// program is never one in the folder, where a confined command could have put it.
-func (g *Reader) program() string {
-	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		found, err := exec.LookPath(filepath.Join(dir, "git"))
-		if err == nil && filepath.IsAbs(dir) && !folder.Holds(g.Untrusted, folder.Resolve("", dir)) && !folder.Holds(g.Untrusted, folder.Resolve("", found)) {
-			return found
-		}
-	}
-	return ""
-}
-
 // Run gives git lines of input, and hands its output to read.
 func (g *Reader) Run(ctx context.Context, input []string, read func(*bufio.Reader), arguments ...string) {
 	ctx, cancel := context.WithTimeout(ctx, Timeout)
 	defer cancel()
-	cmd := proctree.Command(g.program(), append([]string{
+	cmd := proctree.Command(program(g.Untrusted), append([]string{
 		"--no-pager", "--git-dir", filepath.Join(g.Top, ".git"), "--work-tree", g.Top, "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull,
 	}, arguments...)...)
 	// A partial clone would fetch what it lacks. An older git knows only the list of protocols, which no config can widen.
