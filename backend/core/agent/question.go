@@ -1,6 +1,9 @@
 package agent
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // QuestionKind is what a person is asked for.
 type QuestionKind string
@@ -20,6 +23,9 @@ const (
 type Question struct {
 	Kind QuestionKind `json:"kind"`
 	Text string       `json:"text"`
+	// From names who asks in the middle of a call, when that is not the agent, as in "The MCP server notes".
+	// Such a question ends with its call, and is not asked again after a crash.
+	From string `json:"from,omitempty"`
 	// Subject is the exact words that a Confirmation is about.
 	Subject string   `json:"subject,omitempty"`
 	Options []string `json:"options,omitempty"`
@@ -33,6 +39,9 @@ type Question struct {
 	// Timeout is how long the question stands; 0 is for ever.
 	Timeout time.Duration `json:"-"`
 }
+
+// Asker is From, or else the agent.
+func (q Question) Asker() string { return cmp.Or(q.From, "The agent") }
 
 // Answer is what came of a question.
 type Answer struct {

@@ -110,6 +110,7 @@ func (g *Gate) Admit(ctx context.Context, session agent.Session, call message.Ca
 	personal, grantable := effect.Question, verdict.Grantable
 	if personal != nil {
 		approval.Reason, approval.Summary, grantable = personal.Text, safetext.Line(personal.Text, 200), personal.Always != ""
+		approval.Midway = approval.Midway || personal.From != ""
 	}
 	if grantable && session.Trusted {
 		if approval.Scopes = scopesOf(effect); effect.Kind == agent.Command && personal == nil {

@@ -105,6 +105,9 @@ func wordCall(heading, id string, approval guard.Approval, grantable bool) (text
 
 func wordQuestion(heading, id string, q *agent.Question) (text, keyboard) {
 	words := plain(safetext.Printable(q.Text))
+	if q.From != "" {
+		words = lines(plain(q.From+":"), words)
+	}
 	switch q.Kind {
 	case agent.Confirmation:
 		return lines(bold(heading+" needs your confirmation"), words, block(safetext.Printable(q.Subject))), keyboard{{button("Confirm", id, allow), button("Deny", id, deny)}}

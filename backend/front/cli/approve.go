@@ -138,7 +138,7 @@ func describe(approval guard.Approval) string {
 	effect := approval.Effect
 	text, subject := safetext.Printable(approval.Reason), cmp.Or(effect.Command, effect.Path, approval.Summary)
 	if effect.Question != nil {
-		text, subject = "The agent asks:\n\n"+indented(effect.Question.Text), cmp.Or(effect.Question.Subject, effect.Command, effect.Path)
+		text, subject = effect.Question.Asker()+" asks:\n\n"+indented(effect.Question.Text), cmp.Or(effect.Question.Subject, effect.Command, effect.Path)
 	}
 	if effect.Kind == agent.Network { // The reason may have shortened it.
 		text += "\n\nHost: " + safetext.Printable(effect.Target)

@@ -18,7 +18,7 @@ import (
 
 // inquire asks for words. A number stands for that option, unless it is an option itself.
 func (a *approver) inquire(ctx context.Context, question *agent.Question) (guard.Answer, error) {
-	prompt, choices := "\nThe agent asks:\n\n"+indented(question.Text)+"\n\n", "nothing to skip"
+	prompt, choices := "\n"+question.Asker()+" asks:\n\n"+indented(question.Text)+"\n\n", "nothing to skip"
 	for i, option := range question.Options {
 		prompt += fmt.Sprintf("  %d. %s\n", i+1, safetext.Printable(safetext.Line(option, 200)))
 		choices = "a number, your own words, or nothing to skip"

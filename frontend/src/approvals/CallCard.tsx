@@ -10,6 +10,7 @@ import { onFirstClick } from "../ui/clicks";
 import { Exact } from "../ui/Exact";
 import { plural } from "../ui/format";
 import { Form, Input } from "../ui/Form";
+import { Link } from "../ui/Link";
 import { useShortPath } from "../ui/paths";
 import { type Asked, Card, Words } from "./Card";
 import { useAnswer } from "./useAnswer";
@@ -52,7 +53,7 @@ function choicesOf({ effect: { kind, question }, scopes = [], prefix }: Approval
 }
 
 function titleOf({ kind, question, target }: agent.Effect): string {
-  if (question) return "The agent asks you to confirm";
+  if (question) return `${question.from ?? "The agent"} asks you to confirm`;
   return kind === "network" ? `Connect to ${target}?` : (titles[kind] ?? "Allow this call?");
 }
 
@@ -92,7 +93,9 @@ export function CallCard({ asked }: { asked: Asked }) {
     <>
       {exact && (
         <pre className="output selectable">
-          <Exact text={exact} />
+          <Link address={question?.from && !/\s/.test(exact) ? exact : ""}>
+            <Exact text={exact} />
+          </Link>
         </pre>
       )}
       {effect.diff && <Diff diff={effect.diff} />}

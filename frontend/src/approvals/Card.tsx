@@ -66,8 +66,9 @@ export function Card({
 
 /** A question's words, as plain text: a model that reads screens wrote them. */
 export function Words({ question, children }: { question: agent.Question; children?: ReactNode }) {
+  const label = `${question.from ?? "The agent"}’s words`;
   return (
-    <div className="approval-subject approval-words" role="group" aria-label="The agent’s words" tabIndex={0}>
+    <div className="approval-subject approval-words" role="group" aria-label={label} tabIndex={0}>
       <div className="stack grow">
         <blockquote className="selectable">{question.text}</blockquote>
         {children}

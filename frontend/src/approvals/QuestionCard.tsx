@@ -14,7 +14,7 @@ export function QuestionCard({ asked, question }: { asked: Asked; question: agen
   const { closed, error, send } = useAnswer(asked.approval.id);
   const options = question.options ?? [];
   return (
-    <Card asked={asked} icon={MessageCircleQuestionMark} title="The agent asks">
+    <Card asked={asked} icon={MessageCircleQuestionMark} title={`${question.from ?? "The agent"} asks`}>
       <Words question={question}>
         {options.length > 0 && (
           <div className="approval-options">

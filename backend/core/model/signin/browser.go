@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
@@ -36,21 +37,41 @@ type visit struct {
 
 // run listens on loopback until the browser comes back, and returns the callback's query.
 func (v visit) run(ctx context.Context, open Opener) (url.Values, error) {
+	callback, err := Listen(ctx, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer callback.Close()
+	return callback.Await(ctx, v.path, v.state, v.page(callback.Port), open)
+}
+
+// Callback is a loopback port for the browser to come back to. It must be closed.
+type Callback struct {
+	net.Listener
+	Port string
+}
+
+// Listen takes that port, or with 0 any.
+func Listen(ctx context.Context, port int) (Callback, error) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:"+strconv.Itoa(port))
+	if err != nil {
+		return Callback{}, fault.New(fault.Failed, "The sign-in cannot listen for the browser: %v.", err).Fix("Use an API key instead.")
+	}
+	_, taken, _ := net.SplitHostPort(listener.Addr().String()) // A TCP address always splits.
+	return Callback{listener, taken}, nil
+}
+
+// Await opens a page, and returns the query with which the browser comes back to path. It works once.
+func (c Callback) Await(ctx context.Context, path, state, page string, open Opener) (url.Values, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, browserTimeout,
 		fault.New(fault.SignIn, "The sign-in was not finished in the browser.").Fix("Start it again."))
 	defer cancel()
-	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
-	if err != nil {
-		return nil, fault.New(fault.Failed, "The sign-in cannot listen for the browser: %v.", err).Fix("Use an API key instead.")
-	}
 	answers := make(chan url.Values, 1)
-	server := &http.Server{ReadHeaderTimeout: serverTimeout, Handler: v.handler(answers)}
-	go func() { _ = server.Serve(listener) }() // It ends with Close.
+	server := &http.Server{ReadHeaderTimeout: serverTimeout, Handler: visit{path: path, state: state}.handler(answers)}
+	go func() { _ = server.Serve(c) }() // It ends with Close.
 	defer server.Close()
-	defer listener.Close() // Serve may not have begun.
 
-	_, port, _ := net.SplitHostPort(listener.Addr().String()) // A TCP address always splits.
-	if err := open(v.page(port)); err != nil {
+	if err := open(page); err != nil {
 		return nil, fault.New(fault.Failed, "The browser did not open: %v.", err).Fix("Set a default browser, or use an API key.")
 	}
 	select {

@@ -10,6 +10,7 @@ export namespace agent {
 	export interface Question {
 	    kind: string;
 	    text: string;
+	    from?: string;
 	    subject?: string;
 	    options?: string[];
 	    capability?: string;
