@@ -4,6 +4,7 @@ package git
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,11 +30,14 @@ type Reader struct {
 	// personal lets git read the person's own settings, and blank lists those that are emptied.
 	personal bool
 	blank    []string
+	// objects takes the place of the repository's folder of objects, and limit that of Timeout.
+	objects string
+	limit   time.Duration
 }
 
 // Run gives git lines of input, and hands its output to read.
 func (g *Reader) Run(ctx context.Context, input []string, read func(*bufio.Reader), arguments ...string) {
-	ctx, cancel := context.WithTimeout(ctx, Timeout)
+	ctx, cancel := context.WithTimeout(ctx, cmp.Or(g.limit, Timeout))
 	defer cancel()
 	cmd := proctree.Command(program(g.Untrusted), append([]string{
 		"--no-pager", "--git-dir", filepath.Join(g.Top, ".git"), "--work-tree", g.Top, "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull,
@@ -48,6 +52,9 @@ func (g *Reader) Run(ctx context.Context, input []string, read func(*bufio.Reade
 	cmd.Env = append(cmd.Env, fmt.Sprint("GIT_CONFIG_COUNT=", len(g.blank)))
 	for i, key := range g.blank {
 		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=", i))
+	}
+	if g.objects != "" {
+		cmd.Env = append(cmd.Env, "GIT_OBJECT_DIRECTORY="+g.objects)
 	}
 	if len(input) > 0 {
 		cmd.Stdin = strings.NewReader(strings.Join(input, "\n") + "\n")

@@ -109,8 +109,10 @@ func TestGitNeverCommitsAStandInNorStopsHalfway(t *testing.T) {
 	testkit.Contains(t, b.script("cp .env /tmp; cat /tmp/.env; tar cf /tmp/a .env")+b.bash("tar cf /tmp/a ."), "the command saw a stand-in")
 	b.bash("git reset -q HEAD~2 && git add -A && git commit -qm Again")
 	testkit.Lacks(t, b.person("git log -p --all"), "# Hidden")
-	b.bash("git clone -q . clone")
-	testkit.Equal(t, b.bash("cd clone && git switch -q main && git checkout -qb fix origin/words && git branch --show-current"), "fix")
+	testkit.Contains(t, b.bash("git clone -q . clone"), `Allow "keys"`)
+	b.person("git clone -q . clone")
+	testkit.Equal(t, b.bash("cd clone && git checkout -qb fix origin/words && git branch --show-current"), "fix")
+	testkit.Contains(t, b.bash("cd clone && git switch -q main"), "a hidden key file differs")
 	testkit.Equal(t, []any{b.person("git -C clone status --short"), b.asked}, []any{"", []string(nil)})
 }
 
@@ -133,4 +135,32 @@ func TestASignInInAProjectsSettingsIsMasked(t *testing.T) {
 	shown := b.use("read", args{"path": ".git/config"}) + b.bash("grep -rh -e Token -e PW -e access .")
 	testkit.Lacks(t, shown, "walrus", "narwhal", "otter")
 	testkit.Contains(t, shown, "access_token", "example.com")
+}
+
+func TestACommittedKeyIsHiddenInGitsObjects(t *testing.T) {
+	b := newBoxed(t, agent.Ask)
+	// Two versions lie in a pack, one of them as the base of an ordinary file's delta. One is loose, and one was only staged.
+	b.person(`git init -q; (seq 400; echo API_KEY=otter) >.env; seq 399 >notes; git add .; git commit -qm One; git branch old
+		sed -i s/otter/stoat/ .env; git commit -qam Two; git gc -q; git multi-pack-index write; git branch side
+		echo DB_PASSWORD=heron >prod.env; echo PORT=1 >test.env; git add .; git commit -qm Three
+		echo API_KEY=vole >local.env; git add local.env; git reset -q; echo MORE=1 >>prod.env`)
+	const dump = `git cat-file --batch-all-objects --batch | grep -ae = | rev
+		mkdir /tmp/$$; cp -r .git /tmp/$$; rm -r /tmp/$$/.git/objects/info; git -C /tmp/$$ cat-file --batch-all-objects --batch | grep -ae = | rev`
+	shown := b.script(dump)
+	testkit.Contains(t, shown, "1=TROP")
+	testkit.Lacks(t, shown, "retto", "taots", "noreh", "elov")
+	testkit.Equal(t, b.script("git status --short; git diff; git show old:notes | tail -1"), "?? try.sh\n399")
+
+	testkit.WriteFile(t, b.dir, "notes", "new\n")
+	testkit.Equal(t, b.bash("git stash -q && git stash pop -q && git add -A && git commit -qm Four && git show --name-only --format="), "notes\ntry.sh")
+	testkit.Equal(t, b.person("git status --short"), "M prod.env\n?? local.env")
+	for _, command := range []string{"git switch -q old", "git gc", "git reset -q old"} {
+		testkit.Contains(t, b.bash(command), `Allow "keys"`)
+	}
+	b.person("git checkout -q prod.env; git switch -q side")
+	testkit.Contains(t, b.bash("git switch -q main"), "a hidden key file differs")
+	testkit.Equal(t, b.person("git fsck --no-dangling; git status --short; git show main:.env | tail -1"), "?? local.env\nAPI_KEY=stoat")
+	testkit.Equal(t, b.asked, nil)
+	b.reply.Allow = true
+	testkit.Contains(t, b.script(dump, "keys"), "retto", "taots", "noreh", "elov")
 }

@@ -363,4 +363,13 @@ func TestWhatThePersonAddsWhileAScriptRunsIsSafe(t *testing.T) {
 	turns := testkit.Must(b.Changes.List(t.Context(), id))(t)
 	testkit.Must(b.Changes.Undo(t.Context(), changes.Request{Session: id, Turn: turns[0].ID}))(t)
 	testkit.Equal(t, b.file("a")+b.file("late")+b.file("AGENTS.md")+b.file(".env"), "22Mine.KEY=otter")
+
+	// With no answer, it stays theirs.
+	b.server.Script(bash("bash -c 'touch again; sleep 600'"))
+	b.send(id, post("Go"))
+	testkit.Eventually(t, "the script", func() bool { return slices.Contains(b.names("."), "again") })
+	testkit.WriteFile(t, b.dir, "sub/AGENTS.md", "Mine too.")
+	testkit.Check(t, b.Runner.Stop(id))
+	b.wait(id)
+	testkit.Equal(t, b.names("sub"), []string{"AGENTS.md"})
 }

@@ -46,11 +46,14 @@ func TestGitShowsNoSecretOfATrackedKeyFile(t *testing.T) {
 		`git init -q; printf 'OLD_KEY=hunter2-since-deleted\nDB_PASS="hunter"\nAUTH=true\n' >.env.old; git add .env.old; git commit -qm one; git rm -q .env.old; git add .env; git commit -qm two`)
 	git.Dir, git.Env = b.dir, b.variables
 	testkit.Check(t, git.Run())
+	testkit.Contains(t, b.bash("git show HEAD"), "+# Hidden", "-# Hidden", `Allow "keys"`)
+	testkit.Check(t, b.Settings.Set("sandbox", "false"))
 	testkit.Contains(t, b.bash("git show HEAD"), "+NODE_ENV=development-mode", "+API_KEY="+fileMask, "-OLD_KEY=[masked secret: OLD_KEY]",
 		`-DB_PASS="[masked secret: DB_PASS]"`, "-AUTH=true")
 	testkit.Contains(t, b.bash("git grep --color=always -e KEY -e of-the HEAD; git log -p"), "HEAD:.env:API_KEY="+fileMask, "+OLD_KEY=[masked secret: OLD_KEY]")
 	testkit.Equal(t, len(b.asked), 0)
 	b.leaksNothing()
+	testkit.Check(t, b.Settings.Set("sandbox", "true"))
 	testkit.Contains(t, b.bash("cat .env app.js", "keys"), "API_KEY="+fileSecret, variableMask)
 }
 

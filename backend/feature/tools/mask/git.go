@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"sidepocket/backend/base/folder"
 	"sidepocket/backend/base/git"
@@ -35,11 +36,21 @@ type repository struct {
 	// tips are commits whose history has been read, and blobs the versions of key files that have.
 	tips  []string
 	blobs map[string]bool
+	// secret holds the path of each of those that holds a secret, and plain the ones that the index also has as an ordinary file.
+	secret map[string]string
+	plain  map[string]bool
+}
+
+// committed gives the blobs that only a key file holds.
+func (r *repository) committed() map[string]string {
+	blobs := maps.Clone(r.secret)
+	maps.DeleteFunc(blobs, func(id, _ string) bool { return r.plain[id] })
+	return blobs
 }
 
 func (k *keys) addRepository(top string) {
 	if !slices.ContainsFunc(k.repos, func(r *repository) bool { return r.top == top }) {
-		k.repos = append(k.repos, &repository{top: top, blobs: map[string]bool{}})
+		k.repos = append(k.repos, &repository{top: top, blobs: map[string]bool{}, secret: map[string]string{}})
 	}
 }
 
@@ -81,9 +92,13 @@ func (k *keys) readRepository(ctx context.Context, r *repository) {
 	tips := g.Lines(ctx, nil, "rev-list", "--no-walk", "--all", "--reflog", "--ignore-missing")
 	wanted := k.keyBlobs(ctx, &g, r, tips)
 	readBlobs(ctx, &g, slices.Collect(maps.Keys(wanted)), func(id string, data []byte) {
-		r.blobs[id] = true
-		k.add(append(secret.OfFile(wanted[id], data), secret.ShortOnes(wanted[id], data)...))
+		found := append(secret.OfFile(wanted[id], data), secret.ShortOnes(wanted[id], data)...)
+		if r.blobs[id] = true; len(found) > 0 || !utf8.Valid(data) { // A key store is binary.
+			r.secret[id] = wanted[id]
+		}
+		k.add(found)
 	})
+	maps.DeleteFunc(r.plain, func(id string, _ bool) bool { return r.secret[id] == "" })
 	if r.stamps = stamps; ctx.Err() != nil {
 		r.stamps = nil
 	} else if !g.Failed { // Else it starts over at the next change.
@@ -96,14 +111,14 @@ func (k *keys) keyBlobs(ctx context.Context, g *git.Reader, r *repository, tips 
 	wanted, keyDirs := map[string]string{}, map[string]bool{}
 	// Below .git there is no such file, so it is judged by its name and not by what it holds today.
 	isKey := func(name string) bool { return k.IsKey(filepath.Join(r.top, ".git", name)) }
-	note := func(name string, fields string) {
+	note := func(name string, fields string) (key bool) {
 		dir, base := path.Split(name)
 		if _, judged := keyDirs[dir]; !judged {
 			keyDirs[dir] = isKey(dir + "any")
 		}
 		file := filepath.Join(r.top, name)
 		if !keyDirs[dir] && (!rules.MayBeKey(base) || !isKey(name) && !k.IsKey(file)) {
-			return
+			return false
 		}
 		k.watch(file) // It may lie above the folder, where git diff still shows it.
 		for id := range strings.FieldsSeq(fields) {
@@ -111,11 +126,26 @@ func (k *keys) keyBlobs(ctx context.Context, g *git.Reader, r *repository, tips 
 				wanted[id] = file
 			}
 		}
+		return true
 	}
+	r.plain = map[string]bool{}
 	g.Records(ctx, nil, 0, func(record string) {
-		fields, name, _ := strings.Cut(record, "\t")
-		note(name, fields)
+		if fields, name, _ := strings.Cut(record, "\t"); !note(name, fields) {
+			r.plain[strings.Fields(fields)[1]] = true
+		}
 	}, "ls-files", "--stage", "-z")
+	// One that was staged and then taken back is still stored, under no name.
+	files := slices.DeleteFunc(slices.Collect(maps.Keys(k.files)), func(file string) bool {
+		info, err := os.Stat(file)
+		return err != nil || !info.Mode().IsRegular() || info.Size() > mostBytes || !folder.Below(r.top, file) || !k.IsKey(file) || strings.Contains(file, "\n")
+	})
+	if len(files) > 0 {
+		for i, id := range g.Lines(ctx, files, "hash-object", "--no-filters", "--stdin-paths") {
+			if !r.blobs[id] && wanted[id] == "" {
+				wanted[id] = files[i]
+			}
+		}
+	}
 	if slices.Equal(tips, r.tips) {
 		return wanted
 	}

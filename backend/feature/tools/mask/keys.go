@@ -42,6 +42,8 @@ type keys struct {
 type known struct {
 	secrets secret.Set
 	turn    int64
+	// committed is what Committed gives.
+	committed map[string]map[string]string
 }
 
 // listing is a folder's subfolders, at one time.
@@ -114,7 +116,11 @@ func (k *keys) look(ctx context.Context, turn int64, call Call) secret.Set {
 			delete(k.files, path)
 		}
 	}
-	k.known.Store(&known{k.secrets, checked})
+	committed := map[string]map[string]string{}
+	for _, r := range k.repos {
+		committed[r.top] = r.committed()
+	}
+	k.known.Store(&known{k.secrets, checked, committed})
 	return k.secrets
 }
 

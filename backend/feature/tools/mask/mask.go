@@ -82,6 +82,12 @@ func (s *Service) For(ctx context.Context, session agent.Session, call Call) sec
 	return slices.DeleteFunc(all, func(each secret.Secret) bool { return allowed[each.Value] })
 }
 
+// Committed gives, for each work tree that For has read, the path of each blob that is a key file with a secret.
+func (s *Service) Committed(session agent.Session) map[string]map[string]string {
+	_, keys := s.use(session)
+	return keys.known.Load().committed
+}
+
 // ForTurn is For with one look at the folder a turn, for text that was read when the turn began.
 func (s *Service) ForTurn(ctx context.Context, session agent.Session) secret.Set {
 	variables, keys := s.use(session)

@@ -33,10 +33,13 @@ type draft struct {
 	logs map[string]bool
 	// standIns lists the tracked key files for which git is shown a stand-in.
 	standIns []string
+	// hiddenIDs names a list of the committed keys of each repository that has any, and alternates is where macOS has git look for their stand-ins.
+	hiddenIDs, alternates []string
 }
 
 // addFolders works out what a command sees of its folder, and of what it was allowed.
-func (s *Service) addFolders(ctx context.Context, d *draft, session agent.Session) error {
+func (s *Service) addFolders(ctx context.Context, d *draft, request Request) error {
+	session := request.Session
 	readable := slices.Concat([]string{d.dir}, d.Access.Read)
 	if session.Person() == agent.Owner {
 		readable = append(readable, d.places.Skills...)
@@ -75,7 +78,7 @@ func (s *Service) addFolders(ctx context.Context, d *draft, session agent.Sessio
 		}
 	}
 	d.hide()
-	if err := d.addRepositories(); err != nil || d.ReadOnly {
+	if err := d.addRepositories(ctx, request.Committed); err != nil || d.ReadOnly {
 		return err
 	}
 	d.protect()

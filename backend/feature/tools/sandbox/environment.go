@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"os"
@@ -76,8 +77,8 @@ func (b *box) keep(files map[string]string, mode os.FileMode) (string, error) {
 	}
 	fresh, err := os.MkdirTemp(b.dir, "new")
 	for name, text := range files {
-		if err == nil {
-			err = os.WriteFile(filepath.Join(fresh, name), []byte(text), mode)
+		if path := filepath.Join(fresh, name); err == nil {
+			err = cmp.Or(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(text), mode))
 		}
 	}
 	if err == nil && os.Rename(fresh, dir) != nil { // Another command was quicker.

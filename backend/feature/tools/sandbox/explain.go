@@ -67,6 +67,8 @@ func (r *Run) Explain(output string, failed bool) string {
 	}
 	if d.standIns != nil && (strings.Contains(output, standInWords[:12]) || copier.MatchString(r.Effect.Command)) {
 		r.note(`%s is a key file, so the command saw a stand-in. Allow "keys" for the real one.`, d.show(d.standIns[0]))
+	} else if d.hiddenIDs != nil && strings.Contains(output, standInWords[:12]) {
+		r.note(`Git showed a stand-in for a committed key file. Allow "keys" for the real one.`)
 	}
 	if strings.Contains(output, "can only add regular files") {
 		r.note("Git cannot add a hidden key file. Name the other files, or have git ignore it.")

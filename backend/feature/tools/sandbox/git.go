@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -47,7 +49,7 @@ func firstLine(path string) string {
 }
 
 // addRepositories lets plain git write each repository but for what steers it, and keeps git from seeing a change in a hidden file.
-func (d *draft) addRepositories() error {
+func (d *draft) addRepositories(ctx context.Context, committed map[string]map[string]string) error {
 	var excluded []string
 	keys := slices.Clone(d.keys)
 	// The deepest first, since a key file belongs to the nearest repository.
@@ -63,6 +65,17 @@ func (d *draft) addRepositories() error {
 			return err
 		}
 		var attributes []string
+		blobs := d.keyBlobs(r, committed[r.top])
+		if len(blobs) > 0 {
+			if err := d.hideObjects(ctx, r, blobs); err != nil {
+				return err
+			}
+		}
+		for _, key := range slices.Compact(slices.Sorted(maps.Values(blobs))) {
+			if canSubstitute {
+				attributes = append(attributes, strconv.Quote(patternFor(filepath.ToSlash(key[len(r.top)+1:])))+" filter=committed")
+			}
+		}
 		for _, key := range keys {
 			if !folder.Holds(r.top, key) {
 				continue
@@ -71,8 +84,12 @@ func (d *draft) addRepositories() error {
 			excluded = append(excluded, patternFor(name))
 			// Plain file tools run no git, and should fail aloud rather than copy a stand-in.
 			if entry, tracked := d.box.git.tracked(r)[name]; tracked && canSubstitute && !d.Reach.Known {
-				attributes = append(attributes, strconv.Quote(patternFor(name))+" filter=sandbox -text -ident")
-				if err := d.standIn(key, entry); err != nil {
+				filter, committed := "sandbox", blobs[entry.Hash.String()] != ""
+				if committed {
+					filter = "hidden"
+				}
+				attributes = append(attributes, strconv.Quote(patternFor(name))+" filter="+filter+" -text -ident")
+				if err := d.standIn(r, key, entry, committed); err != nil {
 					return err
 				}
 			}
@@ -97,6 +114,15 @@ func (d *draft) addRepositories() error {
 		}
 	}
 	return d.configureGit(excluded)
+}
+
+// keyBlobs leaves a command the whole history if it may have all those keys, or is a script that may rewrite the repository.
+func (d *draft) keyBlobs(r repository, blobs map[string]string) map[string]string {
+	rewrites := !d.git() && (withinAny(d.Access.Write, r.common) || slices.Contains(d.Access.Write, filepath.Join(r.top, ".git")))
+	if d.Access.Keys || rewrites || d.destroys(r.common) || !slices.ContainsFunc(slices.Collect(maps.Values(blobs)), func(key string) bool { return !d.opensKey(key) }) {
+		return nil
+	}
+	return blobs
 }
 
 func patternFor(name string) string {
@@ -196,6 +222,18 @@ func (d *draft) configureGit(excluded []string) error {
 	// A branch's upstream goes into the config, and git would find that it cannot write there when it has half switched.
 	settings := []string{"branch.autoSetupMerge=false", "gc.auto=0", "maintenance.auto=false", "core.excludesFile=" + filepath.Join(dir, "ignore"),
 		"filter.sandbox.clean=cat >/dev/null; git cat-file blob :%f", "filter.sandbox.smudge=cat", "filter.sandbox.required=true"}
+	if d.hiddenIDs != nil {
+		// No stand-in gets into the work tree or a commit.
+		refuse, clean := `echo %f '`+needsKeys+`' >&2; false`, "cat"
+		if d.git() {
+			clean = refuse
+		}
+		settings = append(settings, "core.multiPackIndex=false", "filter.committed.clean=cat", "filter.committed.smudge="+refuse, "filter.committed.required=true",
+			"filter.hidden.clean="+clean, "filter.hidden.smudge="+refuse, "filter.hidden.required=true")
+	}
+	if d.alternates != nil {
+		d.env = append(d.env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strings.Join(d.alternates, ":"))
+	}
 	for i, setting := range settings {
 		key, value, _ := strings.Cut(setting, "=")
 		d.env = append(d.env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, value))

@@ -17,6 +17,8 @@ import (
 
 // gitFacts keeps what is slow to find out, while the files that it came from are unchanged.
 type gitFacts struct {
+	// packs holds what packed has found.
+	packs               sync.Map
 	mu                  sync.Mutex // guards the rest
 	config, configStamp string
 	indexes             map[string]trackedFiles

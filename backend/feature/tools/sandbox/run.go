@@ -29,6 +29,8 @@ type Request struct {
 	Admission agent.Admission
 	// Recording is set for a background command that may write.
 	Recording agent.Recording
+	// Committed holds, for each work tree, the path of each blob that is a key file with a secret.
+	Committed map[string]map[string]string
 }
 
 // Run is one confined command, from Begin to End.
@@ -78,7 +80,7 @@ func (s *Service) Begin(ctx context.Context, request Request, env []string) (_ *
 	if d.temporary = filepath.Join(b.dir, temporaryName(session.ID)); session.Relation == agent.Subagent {
 		d.temporary = filepath.Join(b.dir, temporaryName(session.Parent))
 	}
-	if err := cmp.Or(os.MkdirAll(d.temporary, 0o700), d.addSettings(), s.addFolders(ctx, d, session)); err != nil {
+	if err := cmp.Or(os.MkdirAll(d.temporary, 0o700), d.addSettings(), s.addFolders(ctx, d, request)); err != nil {
 		return nil, err
 	}
 	shown := slices.DeleteFunc(s.toolchains(env), func(dir string) bool { return folder.Holds(d.dir, dir) })
@@ -159,6 +161,7 @@ func (r *Run) End(ctx context.Context) {
 const mostShown = 64 << 10
 
 // kept asks about a protected file that the command was not seen to make, and that may be the person's own.
+// With no answer it is theirs, where the command was watched or could not have made it.
 func (r *Run) kept(ctx context.Context, path string) bool {
 	r.countAsking(1, false)
 	defer r.countAsking(-1, true)
@@ -172,7 +175,7 @@ func (r *Run) kept(ctx context.Context, path string) bool {
 		effect.Diff = textfile.Diff(filepath.Base(path), "", string(text))
 	}
 	admission, err := r.service.Gate.Admit(ctx, r.Session, r.Call, effect, func() {})
-	return err == nil && admission.Approved
+	return (err == nil && admission.Approved) || (!admission.Answer.Denied && (r.untrace != nil || slices.Contains(r.draft.reserved, path)))
 }
 
 func (r *Run) finish() {

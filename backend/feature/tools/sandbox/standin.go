@@ -8,23 +8,34 @@ import (
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing/format/index"
+
+	"sidepocket/backend/base/folder"
 )
 
-const standInWords = "# Hidden by the sandbox, as a key file."
+const (
+	standInWords = "# Hidden by the sandbox, as a key file."
+	needsKeys    = `needs a committed key file, which is hidden. Allow "keys".`
+)
 
 // standIn shows a tracked key file as a comment of the size that git expects, since git looks no further at another size.
-// The filter then gives git the content that it already has.
-func (d *draft) standIn(key string, entry index.Entry) error {
+// The filter then gives git the content that it already has, unless that is hidden too.
+func (d *draft) standIn(r repository, key string, entry index.Entry, committed bool) error {
 	size := min(int(entry.Size), 16<<20)
+	if info, err := os.Stat(key); err == nil && committed && size == 0 { // To git that size means unknown.
+		size = int(min(max(info.Size(), 1), 16<<20))
+	}
 	dir, err := d.box.keep(map[string]string{"file": (standInWords + strings.Repeat(" ", size))[:size]}, os.FileMode(entry.Mode)&0o700)
 	d.rules, d.standIns = append(d.rules, rule{key, hidden, filepath.Join(dir, "file")}), append(d.standIns, key)
+	if err == nil && committed {
+		_ = vouchFor(r, entry, filepath.Join(dir, "file")) // Or the filter keeps git from adding it.
+	}
 	return err
 }
 
 // gitPrelude comes before plain git where there are stand-ins. Git would take them for stale and try to replace them,
 // and would stop halfway to a commit in which one differs.
 func (d *draft) gitPrelude() string {
-	if d.standIns == nil || !d.git() {
+	if (d.standIns == nil && d.hiddenIDs == nil) || !d.git() {
 		return ""
 	}
 	words := func(list ...string) (text string) {
@@ -40,9 +51,20 @@ func (d *draft) gitPrelude() string {
 		if call[0] == "pull" {
 			checks = "command git fetch -q" + words(call[1:]...) + " &>/dev/null; "
 		}
+		if d.hiddenIDs != nil && (call[0] == "gc" || (call[0] == "clone" && len(call) > 1 && isDir(folder.Resolve(d.dir, call[1])))) {
+			checks = "echo 'Not run: it " + needsKeys + "'; exit 1; "
+		}
+		const refuse = ` && { echo 'Not run: a hidden key file differs in that commit. Allow "keys".'; exit 1; }; `
 		for _, pair := range d.comparisons(call[0], call[1:]) {
-			checks += fmt.Sprintf(`command git --literal-pathspecs diff-tree -r --quiet --end-of-options%s --%s &>/dev/null; [ $? = 1 ] && `+
-				`{ echo 'Not run: a hidden key file differs in that commit. Allow "keys".'; exit 1; }; `, words(pair[:]...), words(d.standIns...))
+			compare := func(options string) string {
+				return "command git -c core.quotePath=false diff-tree -r" + options + " --end-of-options" + words(pair[:]...) + " 2>/dev/null | "
+			}
+			if d.standIns != nil {
+				checks += compare(` --name-only --line-prefix="$(command git rev-parse --show-toplevel)/"`) + "grep -qFxe" + words(strings.Join(d.standIns, "\n")) + refuse
+			}
+			for _, ids := range d.hiddenIDs { // The fourth word is the blob that would be written.
+				checks += compare("") + "cut -d' ' -f4 | grep -qFf" + words(ids) + refuse
+			}
 		}
 		prelude += fmt.Sprintf(`if [[ " $* " == *%s* ]]; then %sfi; `, words(" " + call[0] + " ")[1:], checks)
 	}

@@ -205,3 +205,10 @@ func (s *system) table(name string) string {
 	text, _ := os.ReadFile(fmt.Sprintf("/proc/%d/net/%s", s.pid, name)) // A keeper that is gone has none.
 	return string(text)
 }
+
+// indexStat gives what git's index holds of a file.
+func indexStat(path string, mode uint32) ([10]uint32, error) {
+	var s unix.Stat_t
+	err := unix.Stat(path, &s)
+	return [10]uint32{uint32(s.Ctim.Sec), uint32(s.Ctim.Nsec), uint32(s.Mtim.Sec), uint32(s.Mtim.Nsec), uint32(s.Dev), uint32(s.Ino), mode, s.Uid, s.Gid, uint32(s.Size)}, err
+}

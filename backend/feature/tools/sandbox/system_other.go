@@ -88,6 +88,8 @@ func trace(func(attempt) syscall.Errno, func() error) (func(), error) {
 	return nil, errors.ErrUnsupported
 }
 
+func indexStat(string, uint32) (stat [10]uint32, err error) { return stat, errors.ErrUnsupported }
+
 func (*system) alive() bool                                     { return true }
 func (*system) close()                                          {}
 func (*system) listening() []int                                { return nil }

@@ -84,7 +84,9 @@ func (s *Shell) Start(ctx context.Context, command Command) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	command.secrets = s.masks.For(ctx, command.Session, mask.Command(command.Effect.Command, command.Admission))
+	call := mask.Command(command.Effect.Command, command.Admission)
+	call.Git = call.Git || command.confined() // The sandbox hides committed keys from any command.
+	command.secrets = s.masks.For(ctx, command.Session, call)
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
@@ -93,6 +95,7 @@ func (s *Shell) Start(ctx context.Context, command Command) (*Process, error) {
 		cmd.Dir, cmd.Env = command.Session.Folder, withoutPinentry(environment, s.masks.DataDir)
 		return start(cmd, command, nil)
 	}
+	command.Committed = s.masks.Committed(command.Session)
 	// What was admitted as confined runs so, or not at all.
 	confined, err := s.sandbox.Begin(ctx, command.Request, environment)
 	if err != nil {
