@@ -99,7 +99,7 @@ func newFeatures(c *Core) (f *Features, err error) {
 	})
 	f.Watches = githubwatch.New(githubwatch.Options{Base: c.Base, Keychain: c.keychain, Sessions: c.Sessions, Runner: c.Runner, Assistant: f.Assistant.Chat, On: c.Registry.On})
 	f.MCP = mcpclient.New(mcpclient.Options{
-		Base: c.Base, Registry: c.Registry, Keychain: c.keychain,
+		Base: c.Base, Registry: c.Registry, Keychain: c.keychain, Gate: c.Gate, Secrets: folderTools.Known,
 		Environment: folderTools.Shell().Environment, Version: Version, Revoke: c.Gate.RevokeServer,
 	})
 

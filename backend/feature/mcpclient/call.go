@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -13,6 +15,7 @@ import (
 
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/core/agent"
+	"sidepocket/backend/core/message"
 )
 
 const (
@@ -21,7 +24,7 @@ const (
 )
 
 // call sends one call, once. Whatever goes wrong is a result, so that the run goes on.
-func (s *Service) call(ctx context.Context, o offer, arguments json.RawMessage, budget int) agent.Result {
+func (s *Service) call(ctx context.Context, o offer, call agent.Invocation, arguments json.RawMessage) agent.Result {
 	srv, l, err := s.acquire(ctx, o.server)
 	if err != nil {
 		return agent.Errorf("Not sent. %v", err)
@@ -33,16 +36,21 @@ func (s *Service) call(ctx context.Context, o offer, arguments json.RawMessage, 
 	limit := s.timeout()
 	late := fault.New(fault.Failed, "The server did not answer within %g seconds.", limit.Seconds()).
 		Fix("It is connected afresh at the next call. The setting %s allows more time.", timeoutKey)
-	limited, cancel := context.WithTimeoutCause(ctx, limit, late)
-	defer cancel()
-	result, err := await(limited, l, func(ctx context.Context) (*sdk.CallToolResult, error) {
-		return l.session.CallTool(ctx, &sdk.CallToolParams{Name: o.Name, Arguments: arguments})
-	})
+	limited, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	name, _, _ := strings.Cut(o.target, "/")
+	c := &caller{
+		service: s, life: limited, session: call.Session, call: message.Call{ID: call.CallID, Name: o.alias, Arguments: string(arguments)},
+		from: "The MCP server " + name, secrets: l.secrets, deadline: time.AfterFunc(limit, func() { cancel(late) }),
+	}
+	defer c.deadline.Stop()
+	defer s.attend(l, c)()
+	result, err := c.send(limited, l, &sdk.CallToolParams{Name: o.Name, Arguments: arguments})
 	switch refusal := refusalIn(err); {
 	case err == nil && (result.NeedsInput() || result.InputRequests != nil):
 		return agent.Errorf("The server wants the call sent again, or wants input that Sidepocket does not give. %s", unknownFate)
 	case err == nil:
-		return render(result, l.secrets, budget)
+		return render(result, l.secrets, call.Budget)
 	case ctx.Err() != nil:
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -50,13 +58,61 @@ func (s *Service) call(ctx context.Context, o offer, arguments json.RawMessage, 
 		return agent.Errorf("The work was stopped before the server answered. %s", unknownFate)
 	case limited.Err() != nil:
 		err = late
+	case refusal != nil && refusal.Code == sdk.CodeURLElicitationRequired:
+		return c.visitFirst(limited, refusal)
 	case refusal != nil:
-		return render(&sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: l.secrets.hideAll(refusal.Message)}}}, l.secrets, budget)
+		return render(&sdk.CallToolResult{IsError: true, Content: []sdk.Content{&sdk.TextContent{Text: l.secrets.hideAll(refusal.Message)}}}, l.secrets, call.Budget)
 	default:
 		err = l.explain(err)
 	}
-	s.fail(srv, l, err)
+	if s.fail(srv, l, err); fault.KindOf(err) == fault.SignIn {
+		return agent.Errorf("The call was turned down, and only the person can mend that. %v", err)
+	}
 	return agent.Errorf("%s %v", unknownFate, err)
+}
+
+// attend lets a link's questions reach a call, until leave is called.
+func (s *Service) attend(l *link, c *caller) (leave func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	l.callers = append(l.callers, c)
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		l.callers = slices.DeleteFunc(l.callers, func(other *caller) bool { return other == c })
+	}
+}
+
+// send makes the call. In the newest protocol a server asks by giving it back, and only then does it go again, with the answers.
+func (c *caller) send(ctx context.Context, l *link, params *sdk.CallToolParams) (*sdk.CallToolResult, error) {
+	for round := 0; ; round++ {
+		result, err := await(ctx, l, func(ctx context.Context) (*sdk.CallToolResult, error) { return l.session.CallTool(ctx, params) })
+		if err != nil || len(result.InputRequests) == 0 || round == maxRequests {
+			return result, err
+		}
+		answers := sdk.InputResponseMap{}
+		for _, id := range slices.Sorted(maps.Keys(result.InputRequests)) {
+			question, ok := result.InputRequests[id].(*sdk.ElicitParams)
+			if !ok {
+				return result, nil
+			}
+			answers[id] = c.elicit(ctx, question)
+		}
+		if err := context.Cause(ctx); err != nil {
+			return nil, err
+		}
+		params = &sdk.CallToolParams{Name: params.Name, Arguments: params.Arguments, InputResponses: answers, RequestState: result.RequestState}
+	}
+}
+
+// visitFirst is for a server that refuses a call until the person has been to its pages.
+func (c *caller) visitFirst(ctx context.Context, refusal *jsonrpc.Error) agent.Result {
+	var wanted struct{ Elicitations []*sdk.ElicitParams }
+	_ = json.Unmarshal(refusal.Data, &wanted) // Then there is no page to go to.
+	if len(wanted.Elicitations) == 0 || slices.ContainsFunc(wanted.Elicitations, func(page *sdk.ElicitParams) bool { return c.elicit(ctx, page).Action != "accept" }) {
+		return agent.Errorf("Not done: the server needs the person to visit a page first, and they have not.")
+	}
+	return agent.Errorf("Not done yet: the server needed the person to visit a page first. They have, so make the call again.")
 }
 
 // refusalIn finds a server's own answer that it will not do a call.

@@ -3,6 +3,7 @@ package mcpclient
 import (
 	"cmp"
 	"encoding/json"
+	"math"
 	"net/url"
 	"os"
 	"path"
@@ -23,9 +24,6 @@ const (
 	maxConfigBytes = 32 << 10
 )
 
-// editorVariable is what Cursor and VS Code fill in. A plain ${NAME} is left alone: some servers expand that themselves.
-var editorVariable = regexp.MustCompile(`\$\{(input:[\w.-]*|env:\w*|workspaceFolder\w*|userHome)\}`)
-
 // assignment starts a shell's command line, as in KEY=value npx server.
 var assignment = regexp.MustCompile(`^\w+=`)
 
@@ -39,14 +37,31 @@ type Config struct {
 	Env     []Pair `json:"env"`
 	URL     string `json:"url"`
 	Headers []Pair `json:"headers"`
+	// SSE has the older transport tried first.
+	SSE    bool   `json:"sse,omitempty"`
+	Client Client `json:"client"`
+	// Values holds what the placeholders in all of the above stand for.
+	Values []Pair `json:"values"`
 	// Disabled adds the server turned off.
 	Disabled bool `json:"disabled,omitempty"`
+}
+
+// Client is how the app signs in to a server that does not let apps register themselves. Any of it may be empty.
+type Client struct {
+	ID     string `json:"id,omitempty"`
+	Secret string `json:"secret,omitempty"`
+	// Port is the one in the client's registered address, http://localhost:PORT/callback.
+	Port int `json:"port,omitempty"`
+	// Scopes, with spaces between, are asked for instead of those that the server names.
+	Scopes string `json:"scopes,omitempty"`
 }
 
 // Pair is a variable or a header.
 type Pair struct {
 	Name  string `json:"name"`
 	Value string `json:"value"`
+	// Secret marks the value of a placeholder that was asked for as a password, whatever its name.
+	Secret bool `json:"secret,omitempty"`
 	// Kept stands in a form for the value that is stored: it is that pair's place in its list, from 1.
 	Kept int `json:"kept,omitempty"`
 }
@@ -55,25 +70,53 @@ func (c Config) invalid(problem string, args ...any) *fault.Error {
 	return fault.New(fault.Invalid, "The server %s "+problem+".", append([]any{safetext.Quoted(c.Name, maxName)}, args...)...)
 }
 
-// checked tidies a Config. Its errors repeat no value, since any may be a secret.
+// checked tidies a Config, and judges it as it would run. Its errors repeat no value, since any may be a secret.
 func (c Config) checked() (_ Config, err error) {
-	// A slash parts the server from the tool in a grant.
-	c.Name = strings.ReplaceAll(safetext.Line(c.Name, 2*maxName), "/", "-")
-	c.Command, c.Dir, c.URL = strings.TrimSpace(c.Command), strings.TrimSpace(c.Dir), strings.TrimSpace(c.URL)
+	if c, err = c.tidied(); err != nil {
+		return c, err
+	}
+	c, missing := c.filled(func(string) string { return "" })
 	encoded, _ := json.Marshal(c) // Plain data.
-	switch variable := editorVariable.Find(encoded); {
+	running := c.expanded()
+	switch {
+	case len(encoded) > maxConfigBytes:
+		return c, c.invalid("has more than %d KB of settings", maxConfigBytes>>10).Fix("Keep long values in a file that the server reads.")
+	case missing != nil:
+		return c, c.invalid("uses `${%s}`, which has no value", missing[0]).Fix("Give it one, or put the value in its place; it goes to the keychain.")
+	case c.URL != "":
+		return c, running.checkRemote()
+	}
+	for i, variable := range running.Env {
+		if variable.Name == "" || strings.ContainsAny(variable.Name, "= \x00") || strings.Contains(variable.Value, "\x00") {
+			return c, c.invalid("cannot be given its variable number %d", i+1).Fix("Use a name with no space or = in it, and put the value beside it.")
+		}
+	}
+	return c, nil
+}
+
+// serverName has no slash, which parts the server from the tool in a grant.
+func serverName(typed string) string {
+	return strings.ReplaceAll(safetext.Line(typed, 2*maxName), "/", "-")
+}
+
+// tidied is the part of checked that needs no values.
+func (c Config) tidied() (Config, error) {
+	c.Name = serverName(c.Name)
+	c.Command, c.Dir, c.URL = strings.TrimSpace(c.Command), strings.TrimSpace(c.Dir), strings.TrimSpace(c.URL)
+	switch {
 	case c.Name == "":
 		return c, fault.New(fault.Invalid, "The server has no name.").Fix("Give it a short one, such as github.")
 	case len([]rune(c.Name)) > maxName:
 		return c, c.invalid("has a name of more than %d characters", maxName).Fix("Shorten it.")
-	case len(encoded) > maxConfigBytes:
-		return c, c.invalid("has more than %d KB of settings", maxConfigBytes>>10).Fix("Keep long values in a file that the server reads.")
-	case variable != nil:
-		return c, c.invalid("uses `%s`, which only an editor fills in", variable).Fix("Put the value in its place; it goes to the keychain.")
 	case (c.Command == "") == (c.URL == ""):
 		return c, c.invalid("needs either a command or a URL").Fix("Give exactly one of them.")
 	case c.URL != "":
-		return c.checkedRemote()
+		c.Args, c.Dir, c.Env, c.Headers = nil, "", nil, tidy(c.Headers)
+		c.Client.ID, c.Client.Secret = strings.TrimSpace(c.Client.ID), strings.TrimSpace(c.Client.Secret)
+		for i, header := range c.Headers {
+			c.Headers[i].Value = strings.TrimSpace(strings.ReplaceAll(header.Value, "\u00a0", " ")) // As copied from a web page.
+		}
+		return c, nil
 	case assignment.MatchString(c.Command):
 		return c, c.invalid("has a command that starts with a variable").Fix("Give the variable apart from the command, under env.")
 	}
@@ -84,27 +127,28 @@ func (c Config) checked() (_ Config, err error) {
 		}
 		c.Command, c.Args = words[0], words[1:]
 	}
-	c.Env, c.Headers = tidy(c.Env), nil
-	for i, variable := range c.Env {
-		if variable.Name == "" || strings.ContainsAny(variable.Name, "= \x00") || strings.Contains(variable.Value, "\x00") {
-			return c, c.invalid("cannot be given its variable number %d", i+1).Fix("Use a name with no space or = in it, and put the value beside it.")
-		}
-	}
+	c.Env, c.Headers, c.SSE, c.Client = tidy(c.Env), nil, false, Client{}
 	return c, nil
 }
 
-func (c Config) checkedRemote() (Config, error) {
+func (c Config) checkRemote() error {
 	if address, err := url.Parse(c.URL); err != nil || address.Hostname() == "" || (address.Scheme != "http" && address.Scheme != "https") {
-		return c, c.invalid("has a URL that cannot be used").Fix("Give a whole address, starting with https:// or http://.")
+		return c.invalid("has a URL that cannot be used").Fix("Give a whole address, starting with https:// or http://.")
 	}
-	c.Args, c.Dir, c.Env, c.Headers = nil, "", nil, tidy(c.Headers)
+	if c.Client.Port < 0 || c.Client.Port > math.MaxUint16 {
+		return c.invalid("has a callback port that does not exist").Fix("Give one from 1 to %d, or none.", math.MaxUint16)
+	}
 	for i, header := range c.Headers {
-		c.Headers[i].Value = strings.TrimSpace(strings.ReplaceAll(header.Value, "\u00a0", " ")) // As copied from a web page.
-		if !httpguts.ValidHeaderFieldName(header.Name) || !httpguts.ValidHeaderFieldValue(c.Headers[i].Value) {
-			return c, c.invalid("cannot be sent its header number %d", i+1).Fix("Use a name such as Authorization, with no colon, and a value of one line.")
+		if !httpguts.ValidHeaderFieldName(header.Name) || !httpguts.ValidHeaderFieldValue(header.Value) {
+			return c.invalid("cannot be sent its header number %d", i+1).Fix("Use a name such as Authorization, with no colon, and a value of one line.")
 		}
 	}
-	return c, nil
+	return nil
+}
+
+// signsIn is true of a server that a browser sign-in could be used with.
+func (c Config) signsIn() bool {
+	return c.URL != "" && !slices.ContainsFunc(c.Headers, func(header Pair) bool { return strings.EqualFold(header.Name, "Authorization") })
 }
 
 // tidy drops a form's empty rows.
@@ -119,10 +163,11 @@ func tidy(pairs []Pair) (kept []Pair) {
 
 // sameServer ignores variables and headers, so that a new key costs no grant.
 func (c Config) sameServer(other Config) bool {
+	c, other = c.expanded(), other.expanded()
 	return c.Name == other.Name && c.Command == other.Command && slices.Equal(c.Args, other.Args) && c.Dir == other.Dir && c.URL == other.URL
 }
 
-// place is the part of a checked Config that is safe to store and show.
+// place is the part of an expanded Config that is safe to store and show.
 func (c Config) place() string {
 	if address, err := url.Parse(c.URL); c.URL != "" && err == nil {
 		return address.Host
@@ -138,7 +183,7 @@ func (c Config) place() string {
 func blanked(pairs []Pair) []Pair {
 	names := make([]Pair, len(pairs))
 	for i, pair := range pairs {
-		names[i] = Pair{Name: pair.Name, Kept: i + 1}
+		names[i] = Pair{Name: pair.Name, Secret: pair.Secret, Kept: i + 1}
 	}
 	return names
 }

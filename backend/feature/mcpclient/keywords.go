@@ -4,6 +4,8 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+
+	"sidepocket/backend/base/safetext"
 )
 
 // holdsValue is true of the keywords whose content is data, however much it may look like a schema.
@@ -39,6 +41,11 @@ func mendKeywords(schema node) {
 		}
 	}
 	maps.DeleteFunc(schema, func(keyword string, value any) bool { return !usable(keyword, value) })
+	for _, keyword := range []string{"description", "title"} { // Outside text, which a model reads beside the tool's own.
+		if text, ok := schema[keyword].(string); ok {
+			schema[keyword] = safetext.Defang(safetext.Line(text, maxSchemaBytes))
+		}
+	}
 	if schema["items"] == nil && slices.Contains(oneOrMany(schema["type"]), any("array")) { // OpenAI insists.
 		schema["items"] = node{}
 	}

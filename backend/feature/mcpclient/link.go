@@ -19,6 +19,8 @@ import (
 const (
 	// longestStart allows for npx or uvx to download a server.
 	longestStart = 2 * time.Minute
+	// longestCatalog is for listing prompts and resources, which must not keep the tools waiting.
+	longestCatalog = 10 * time.Second
 	// closeGrace is how long a server gets for each polite step of closing.
 	closeGrace = 500 * time.Millisecond
 	// handshakeVersion is tried before the newest, whose opening request makes some older servers hang or quit.
@@ -46,13 +48,15 @@ type link struct {
 	secrets secrets
 	peer    peer
 	session *sdk.ClientSession
-	// stale holds a token when the server has said that its tools changed.
+	// stale holds a token when the server has said that one of its lists changed.
 	stale chan struct{}
 	// gone closes when nothing of the link is left.
 	gone chan struct{}
 
 	calls int
-	idle  *time.Timer
+	// callers lists the calls that a question may belong to, oldest first.
+	callers []*caller
+	idle    *time.Timer
 	// doubted is true when a call was given up, so that the server may be stuck in it.
 	doubted bool
 }
@@ -88,12 +92,12 @@ func (s *Service) connect(srv *server) {
 
 // live opens a link, follows it until it ends, and closes it.
 func (s *Service) live(srv *server, l *link, account string) {
-	session, tools, err := s.open(srv, l, account)
+	session, all, err := s.open(srv, l, account)
 	defer func() { closeSession(session, l.peer) }()
 	s.mu.Lock()
 	if l.err = err; err == nil {
 		l.session = session
-		s.record(srv, l, tools)
+		s.record(srv, l, all)
 		s.rest(srv, l)
 	} else {
 		s.retire(srv, l, err)
@@ -122,17 +126,15 @@ func (s *Service) live(srv *server, l *link, account string) {
 	}
 }
 
-func (s *Service) open(srv *server, l *link, account string) (session *sdk.ClientSession, tools []listed, err error) {
-	config, err := s.kept(l.life, account)
+func (s *Service) open(srv *server, l *link, account string) (session *sdk.ClientSession, all listing, err error) {
+	config, err := s.running(l.life, account)
 	if err != nil {
-		return nil, nil, err
-	}
-	if config.Name == "" {
-		return nil, nil, fault.New(fault.Keychain, "The server's settings are not in the keychain any more.").Fix("Edit it in Menu → MCP servers, and give them again.")
+		return nil, all, err
 	}
 	l.secrets = secretsOf(config)
-	log := &tail{secrets: l.secrets}
 	s.mu.Lock()
+	l.secrets.tokens = srv.tokens
+	log, signedIn := &tail{secrets: l.secrets}, srv.signedIn
 	srv.log = log
 	s.mu.Unlock()
 
@@ -140,31 +142,44 @@ func (s *Service) open(srv *server, l *link, account string) (session *sdk.Clien
 	ctx, cancel := context.WithTimeoutCause(l.life, limit, fault.New(fault.Failed, "The server did not answer within %g seconds of being reached.", limit.Seconds()).
 		Fix("Check in Menu → MCP servers that its command or URL is that of an MCP server."))
 	defer cancel()
+	session, err = s.greet(ctx, l, config, log, signedIn)
+	if r, ok := l.peer.(*remote); ok && err != nil && r.misfit.Load() { // Many blocks do not say which transport, or say the wrong one.
+		failure := l.explain(err)
+		config.SSE = !config.SSE
+		if session, err = s.greet(ctx, l, config, log, signedIn); err != nil && ctx.Err() == nil && fault.KindOf(l.explain(err)) != fault.SignIn {
+			return nil, all, failure
+		}
+	}
+	if err == nil {
+		all, err = list(ctx, session, l.secrets)
+	}
+	switch {
+	case err == nil:
+		return session, all, nil
+	case ctx.Err() != nil:
+		return session, all, context.Cause(ctx)
+	}
+	return session, all, l.explain(err)
+}
+
+// greet starts a session in a version of the protocol that the server has.
+func (s *Service) greet(ctx context.Context, l *link, config Config, log *tail, signedIn bool) (session *sdk.ClientSession, err error) {
 	for _, version := range []string{handshakeVersion, ""} {
 		closeSession(nil, l.peer)
-		if l.peer, err = s.dial(ctx, config, log); err != nil {
-			return nil, nil, l.explain(err)
+		if l.peer, err = s.dial(ctx, l, config, log, signedIn); err != nil {
+			return nil, err
 		}
 		session, err = s.initialize(ctx, l, version)
 		if refusal, ok := errors.AsType[*jsonrpc.Error](err); !ok || (refusal.Code != sdk.CodeUnsupportedProtocolVersion && refusal.Code != jsonrpc.CodeMethodNotFound) {
 			break
 		}
 	}
-	if err == nil {
-		tools, err = listTools(ctx, session, l.secrets)
-	}
-	switch {
-	case err == nil:
-		return session, tools, nil
-	case ctx.Err() != nil:
-		return session, nil, context.Cause(ctx)
-	}
-	return session, nil, l.explain(err)
+	return session, err
 }
 
-func (s *Service) dial(ctx context.Context, config Config, log *tail) (peer, error) {
+func (s *Service) dial(ctx context.Context, l *link, config Config, log *tail, signedIn bool) (peer, error) {
 	if config.URL != "" {
-		return newRemote(config)
+		return newRemote(config, l.secrets, signedIn), nil
 	}
 	environment := s.Environment(ctx)
 	if err := context.Cause(ctx); err != nil {
@@ -173,15 +188,18 @@ func (s *Service) dial(ctx context.Context, config Config, log *tail) (peer, err
 	return startProgram(config, environment, log)
 }
 
-// initialize offers a server nothing of ours: no roots, no model and no questions to the person.
+// initialize offers a server no roots and no model, only questions to the person.
 func (s *Service) initialize(ctx context.Context, l *link, version string) (*sdk.ClientSession, error) {
 	client := sdk.NewClient(&sdk.Implementation{Name: "sidepocket", Version: s.Version}, &sdk.ClientOptions{
-		Capabilities: &sdk.ClientCapabilities{},
-		// Or the SDK would send a call again, up to ten times, at the server's word.
-		MultiRoundTrip: &sdk.MultiRoundTripOptions{Disabled: true},
-		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) {
-			event.Wake(l.stale)
+		Capabilities: &sdk.ClientCapabilities{Elicitation: &sdk.ElicitationCapabilities{Form: &sdk.FormElicitationCapabilities{}, URL: &sdk.URLElicitationCapabilities{}}},
+		ElicitationHandler: func(ctx context.Context, request *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
+			return s.elicit(ctx, l, request.Params), nil
 		},
+		// Or the SDK would send a call again, up to ten times, at the server's word.
+		MultiRoundTrip:             &sdk.MultiRoundTripOptions{Disabled: true},
+		ToolListChangedHandler:     func(context.Context, *sdk.ToolListChangedRequest) { event.Wake(l.stale) },
+		PromptListChangedHandler:   func(context.Context, *sdk.PromptListChangedRequest) { event.Wake(l.stale) },
+		ResourceListChangedHandler: func(context.Context, *sdk.ResourceListChangedRequest) { event.Wake(l.stale) },
 	})
 	// The SDK waits on a silent server in places where it does not watch ctx.
 	defer context.AfterFunc(ctx, l.peer.close)()
@@ -220,21 +238,23 @@ func (l *link) explain(err error) *fault.Error {
 func (s *Service) relist(srv *server, l *link) {
 	ctx, cancel := context.WithTimeout(l.life, min(s.timeout(), longestStart))
 	defer cancel()
-	if tools, err := listTools(ctx, l.session, l.secrets); err == nil { // Otherwise the last list stands.
+	if all, err := list(ctx, l.session, l.secrets); err == nil { // Otherwise the last list stands.
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.record(srv, l, tools)
+		s.record(srv, l, all)
 	}
 }
 
 // record stores what a working link has listed. It needs mu.
-func (s *Service) record(srv *server, l *link, tools []listed) {
+func (s *Service) record(srv *server, l *link, all listing) {
 	if srv.current != l {
 		return
 	}
-	encoded, _ := json.Marshal(tools) // They were just decoded.
-	srv.tools, srv.problem = tools, ""
-	s.warn(s.DB.Exec(`UPDATE mcp_servers SET tools = ?1, problem = '' WHERE id = ?2 AND (tools != ?1 OR problem != '')`, string(encoded), srv.id))
+	tools, _ := json.Marshal(all.tools) // They were just decoded.
+	rest, _ := json.Marshal(all.catalog)
+	srv.listing, srv.problem, srv.wantsSignIn = all, "", false
+	s.warn(s.DB.Exec(`UPDATE mcp_servers SET tools = ?1, catalog = ?2, problem = '', wants_sign_in = 0 WHERE id = ?3 AND (tools != ?1 OR catalog != ?2 OR problem != '')`,
+		string(tools), string(rest), srv.id))
 	s.announce()
 }
 
@@ -253,8 +273,12 @@ func (s *Service) retire(srv *server, l *link, why error) {
 		return
 	}
 	if srv.current = nil; why != nil {
-		srv.problem = why.Error()
-		s.warn(s.DB.Exec(`UPDATE mcp_servers SET problem = ? WHERE id = ?`, srv.problem, srv.id))
+		wanted := fault.KindOf(why) == fault.SignIn
+		if wanted && srv.signedIn && !srv.wantsSignIn {
+			s.Notices.Warn(0, "The MCP server "+srv.name+" needs you. "+why.Error())
+		}
+		srv.problem, srv.wantsSignIn = why.Error(), wanted
+		s.warn(s.DB.Exec(`UPDATE mcp_servers SET problem = ?, wants_sign_in = ? WHERE id = ?`, srv.problem, wanted, srv.id))
 	}
 	s.Events.Publish(Changed{})
 }

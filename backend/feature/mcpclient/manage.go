@@ -1,6 +1,7 @@
 package mcpclient
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"database/sql"
@@ -11,15 +12,6 @@ import (
 
 	"sidepocket/backend/base/fault"
 )
-
-// Import adds every server of a pasted block, or none.
-func (s *Service) Import(ctx context.Context, block string) error {
-	configs, err := Parse(block)
-	if err != nil {
-		return err
-	}
-	return s.Add(ctx, configs...)
-}
 
 // Add keeps all of the servers or none, and connects to each in the background to read its tools.
 func (s *Service) Add(ctx context.Context, configs ...Config) (err error) {
@@ -39,7 +31,8 @@ func (s *Service) Add(ctx context.Context, configs ...Config) (err error) {
 		if err := s.Revoke(config.Name); err != nil {
 			return err
 		}
-		srv := &server{name: config.Name, account: "mcp:" + rand.Text(), place: config.place(), remote: config.URL != "", enabled: !config.Disabled}
+		srv := &server{name: config.Name, account: "mcp:" + rand.Text(), place: config.expanded().place(), remote: config.URL != "", enabled: !config.Disabled}
+		srv.tokens = s.tokensOf(srv.account)
 		if err := s.keep(ctx, srv.account, config); err != nil {
 			return err
 		}
@@ -79,6 +72,7 @@ func (s *Service) admit(replaced int64, configs []Config) (checked []Config, err
 		return nil, fault.New(fault.Invalid, "There can be at most %d MCP servers.", maxServers).Fix("Remove some that you do not use.")
 	}
 	for _, config := range configs {
+		config, _ = config.filled(Origin{Getenv: s.Getenv}.value) // checked names what is missing.
 		if config, err = config.checked(); err != nil {
 			return nil, err
 		}
@@ -103,6 +97,15 @@ func (s *Service) kept(ctx context.Context, account string) (config Config, err 
 		return Config{}, err
 	}
 	return config, err
+}
+
+// running gives a server's Config with its values in place.
+func (s *Service) running(ctx context.Context, account string) (Config, error) {
+	config, err := s.kept(ctx, account)
+	if err == nil && config.Name == "" {
+		err = fault.New(fault.Keychain, "The server's settings are not in the keychain any more.").Fix("Edit it in Menu → MCP servers, and give them again.")
+	}
+	return config.expanded(), err
 }
 
 // change runs work on a server, under mu.
@@ -132,7 +135,7 @@ func (s *Service) Config(ctx context.Context, id int64) (Config, error) {
 	}
 	config, err := s.kept(ctx, srv.account)
 	config.Name, config.Args = srv.name, append([]string{}, config.Args...)
-	config.Env, config.Headers = blanked(config.Env), blanked(config.Headers)
+	config.Env, config.Headers, config.Values, config.Client.Secret = blanked(config.Env), blanked(config.Headers), blanked(config.Values), ""
 	return config, err
 }
 
@@ -149,6 +152,9 @@ func (s *Service) Edit(ctx context.Context, id int64, config Config) error {
 		return err
 	}
 	config.Env, config.Headers = refilled(config.Env, old.Env), refilled(config.Headers, old.Headers)
+	if config.Values = refilled(config.Values, old.Values); config.Client.ID == old.Client.ID {
+		config.Client.Secret = cmp.Or(config.Client.Secret, old.Client.Secret)
+	}
 	checked, err := s.admit(id, []Config{config})
 	if err != nil {
 		return err
@@ -159,11 +165,17 @@ func (s *Service) Edit(ctx context.Context, id int64, config Config) error {
 			return err
 		}
 	}
+	// A token goes only to the address that it was given for.
+	if now, was := config.expanded(), old.expanded(); now.URL != was.URL || now.Client.ID != was.Client.ID || !now.signsIn() {
+		if err := s.signOut(ctx, id); err != nil {
+			return err
+		}
+	}
 	if err := s.keep(ctx, before.account, config); err != nil {
 		return err
 	}
 	return s.change(id, func(srv *server) error {
-		place, remote := config.place(), config.URL != ""
+		place, remote := config.expanded().place(), config.URL != ""
 		if err := s.DB.Exec(`UPDATE mcp_servers SET name = ?, place = ?, remote = ? WHERE id = ?`, config.Name, place, remote, id); err != nil {
 			return err
 		}
@@ -193,7 +205,7 @@ func (s *Service) Reconnect(id int64) error {
 	})
 }
 
-// Remove ends a server and forgets it, with its grants, and in the keychain too.
+// Remove ends a server and forgets it, with its grants and its sign-in, and in the keychain too.
 func (s *Service) Remove(ctx context.Context, id int64) error {
 	s.editing.Lock()
 	defer s.editing.Unlock()
@@ -202,6 +214,9 @@ func (s *Service) Remove(ctx context.Context, id int64) error {
 		return err
 	}
 	if err := s.Revoke(before.name); err != nil {
+		return err
+	}
+	if err := s.signOut(ctx, id); err != nil {
 		return err
 	}
 	if err := s.Keychain.Delete(ctx, before.account); err != nil {

@@ -9,7 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/lists"
 	"sidepocket/backend/base/textfile"
 )
 
@@ -32,6 +35,39 @@ type pasted struct {
 	Args                        []scalar
 	Env, Headers                map[string]scalar
 	Disabled                    bool
+	// OAuth is a sign-in's client as Claude Code has it, and Auth as Cursor does. Other programs use these names in other ways.
+	OAuth, Auth json.RawMessage
+}
+
+// block is the servers of a text or a file, with what VS Code would ask for.
+type block struct {
+	servers object
+	inputs  []input
+}
+
+type input struct {
+	ID, Description string
+	Default         scalar
+	Password        bool
+}
+
+func (b block) names() []string { return slices.Sorted(maps.Keys(b.servers)) }
+
+func (b block) input(variable string) input {
+	if i := slices.IndexFunc(b.inputs, func(each input) bool { return "input:"+each.ID == variable }); i >= 0 {
+		return b.inputs[i]
+	}
+	return input{}
+}
+
+func blockOf(root object) block {
+	var settings struct {
+		Inputs []input
+		MCP    struct{ Inputs []input }
+	}
+	_ = json.Unmarshal(root["inputs"], &settings.Inputs) // Without them, a value is asked for by its name.
+	_ = json.Unmarshal(root["mcp"], &settings.MCP)
+	return block{servers: serversIn(root), inputs: append(settings.Inputs, settings.MCP.Inputs...)}
 }
 
 // scalar is text that may be written as a number or a boolean, as a port often is.
@@ -45,19 +81,19 @@ func (s *scalar) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// Parse reads the servers of a block as Claude Desktop, Cursor or VS Code writes it, in the order of their names.
-func Parse(block string) ([]Config, error) {
-	if len(block) > maxPasteBytes {
-		return nil, fault.New(fault.Invalid, "The text is longer than %d MB.", maxPasteBytes>>20).Fix("Paste only the mcpServers block.")
+// parse reads a block as Claude Desktop, Claude Code, Cursor or VS Code writes it.
+func parse(text string) (read block, err error) {
+	if len(text) > maxPasteBytes {
+		return read, fault.New(fault.Invalid, "The text is longer than %d MB.", maxPasteBytes>>20).Fix("Paste only the mcpServers block.")
 	}
-	pasted, err := textfile.Decode([]byte(block), "")
+	pasted, err := textfile.Decode([]byte(text), "")
 	if err != nil {
-		return nil, noServers()
+		return read, noServers()
 	}
-	text := textfile.LF(pasted.Text)
+	text = textfile.LF(pasted.Text)
 	text = indent.ReplaceAllString(codeFence.ReplaceAllString(text, ""), "")
 	if strings.TrimSpace(text) == "" {
-		return nil, noServers()
+		return read, noServers()
 	}
 	if startsWithKey.MatchString(text) {
 		text = "{" + text + "\n}"
@@ -67,24 +103,15 @@ func Parse(block string) ([]Config, error) {
 		if strings.Contains(err.Error(), io.ErrUnexpectedEOF.Error()) { // No line is to blame.
 			err = fault.New(fault.Invalid, "The pasted text ends before a brace, a bracket or a quote is closed.").Fix("Copy the whole block.")
 		}
-		return nil, err
+		return read, err
 	}
 	if isServer(root) {
-		return nil, fault.New(fault.Invalid, "The pasted server has no name.").Fix(`Put one before it, as in "github": { … }.`)
+		return read, fault.New(fault.Invalid, "The pasted server has no name.").Fix(`Put one before it, as in "github": { … }.`)
 	}
-	servers := serversIn(root)
-	if len(servers) == 0 {
-		return nil, noServers()
+	if read = blockOf(root); len(read.servers) == 0 {
+		return read, noServers()
 	}
-	var configs []Config
-	for _, name := range slices.Sorted(maps.Keys(servers)) {
-		config, err := readServer(name, servers[name])
-		if err != nil {
-			return nil, err
-		}
-		configs = append(configs, config)
-	}
-	return configs, nil
+	return read, nil
 }
 
 func noServers() error {
@@ -129,8 +156,6 @@ func readServer(name string, raw json.RawMessage) (Config, error) {
 	switch {
 	case json.Unmarshal(raw, &p) != nil:
 		return config, config.invalid("is not written as expected").Fix("Give command or url as text, args as a list, and env and headers as objects of text.")
-	case strings.EqualFold(p.Type, "sse"):
-		return config, config.invalid("uses the older SSE transport").Fix(`Use its streamable HTTP address, which often ends in /mcp, with "type": "http".`)
 	case p.EnvFile != "":
 		return config, config.invalid("names an envFile, which is not read").Fix("Put its variables under env; they go to the keychain.")
 	}
@@ -139,7 +164,19 @@ func readServer(name string, raw json.RawMessage) (Config, error) {
 		config.Args = append(config.Args, string(argument))
 	}
 	config.Env, config.Headers = pairsOf(p.Env), pairsOf(p.Headers)
-	return config.checked()
+	config.SSE, config.Client = strings.EqualFold(p.Type, "sse"), clientOf(p.OAuth, p.Auth)
+	return config.tidied()
+}
+
+func clientOf(written ...json.RawMessage) (client Client) {
+	for _, each := range written {
+		fields := gjson.ParseBytes(each)
+		client.ID = cmp.Or(client.ID, fields.Get("clientId").String(), fields.Get("CLIENT_ID").String())
+		client.Secret = cmp.Or(client.Secret, fields.Get("clientSecret").String(), fields.Get("CLIENT_SECRET").String())
+		client.Port = cmp.Or(client.Port, int(fields.Get("callbackPort").Int()))
+		client.Scopes = cmp.Or(client.Scopes, strings.Join(lists.Map(fields.Get("scopes").Array(), gjson.Result.String), " "))
+	}
+	return client
 }
 
 func pairsOf(values map[string]scalar) (pairs []Pair) {

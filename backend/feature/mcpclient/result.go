@@ -39,10 +39,16 @@ func render(result *sdk.CallToolResult, secrets secrets, budget int) agent.Resul
 		encoded, _ := json.Marshal(result.StructuredContent) // It was just decoded.
 		r.texts = append(r.texts, string(encoded))
 	}
+	parts := r.parts(secrets, budget)
+	parts[0].Text = preface + parts[0].Text
+	return agent.Result{Parts: parts, IsError: result.IsError}
+}
+
+// parts gives the fenced text, and then the pictures.
+func (r *rendering) parts(secrets secrets, budget int) []message.Part {
 	// Before the cut, which could leave half of a secret.
 	text := secrets.hideLikely(cmp.Or(strings.Join(r.texts, "\n"), "[No output.]"))
-	text = preface + safetext.Fence("mcp", safetext.Middle(text, budget))
-	return agent.Result{Parts: append([]message.Part{message.Text(text)}, r.pictures...), IsError: result.IsError}
+	return append([]message.Part{message.Text(safetext.Fence("mcp", safetext.Middle(text, budget)))}, r.pictures...)
 }
 
 func (r *rendering) say(format string, args ...any) {

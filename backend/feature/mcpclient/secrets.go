@@ -26,21 +26,31 @@ var (
 )
 
 // secrets takes what a Config holds out of the text that comes back from its server.
-type secrets struct{ likely, all *strings.Replacer }
+type secrets struct {
+	likely, all *strings.Replacer
+	// tokens, which may be nil, change while a link lasts.
+	tokens *tokens
+}
 
 // hideAll is for errors and logs, which can spare every value of a variable, a header or a query.
-func (s secrets) hideAll(text string) string { return s.all.Replace(text) }
+func (s secrets) hideAll(text string) string { return s.all.Replace(s.tokens.hide(text)) }
 
 // hideLikely is for results, in which a value such as a folder or a site's address has to stay readable.
-func (s secrets) hideLikely(text string) string { return s.likely.Replace(text) }
+func (s secrets) hideLikely(text string) string { return s.likely.Replace(s.tokens.hide(text)) }
 
 type collector struct{ likely, other []string }
 
 func secretsOf(config Config) secrets {
 	var h collector
-	for _, pair := range slices.Concat(config.Env, config.Headers) {
-		h.named(pair.Name, pair.Value)
+	for _, pair := range slices.Concat(config.Env, config.Headers, config.Values) {
+		if pair.Secret {
+			h.likely = append(h.likely, pair.Value)
+		}
+		if !isPlace(pair.Name) {
+			h.named(pair.Name, pair.Value)
+		}
 	}
+	h.likely = append(h.likely, config.Client.Secret)
 	_, typedAfter, _ := strings.Cut(config.Command, " ")
 	arguments := append(strings.Fields(typedAfter), config.Args...)
 	for i, argument := range arguments {

@@ -1,5 +1,5 @@
-// Package mcpclient is the MCP client: it keeps the servers that the owner adds, and offers their tools to folder sessions.
-// Each server's tools are stored, so nothing connects until a tool is called or the owner asks.
+// Package mcpclient is the MCP client: it keeps the servers that the owner adds, and offers their tools, prompts and resources
+// to folder sessions. What each server lists is stored, so nothing connects until one is used or the owner asks.
 package mcpclient
 
 import (
@@ -7,12 +7,16 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"sidepocket/backend/base/deps"
+	"sidepocket/backend/base/event"
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/keychain"
+	"sidepocket/backend/base/lists"
+	"sidepocket/backend/base/secret"
 	"sidepocket/backend/base/setting"
 	"sidepocket/backend/base/store"
 	"sidepocket/backend/core/agent"
@@ -30,6 +34,10 @@ type Options struct {
 	deps.Base
 	Registry *agent.Registry
 	Keychain keychain.Store
+	// Gate puts a server's questions to the person.
+	Gate agent.Gate
+	// Secrets gives what to mask in a resource, as in anything else that is attached.
+	Secrets func(context.Context, agent.Session) secret.Set
 	// Revoke removes the grants for the tools of the server with that name.
 	Revoke func(server string) error
 	// Environment is what a server's program inherits.
@@ -45,7 +53,7 @@ type Options struct {
 type Service struct {
 	Options
 	timeoutSec *setting.Value[int]
-	// links counts the connections that have not finished closing.
+	// links counts the connections that have not finished closing, and the sign-ins that are being renewed.
 	links sync.WaitGroup
 	// editing orders the owner's changes, which wait for the keychain and so cannot hold mu.
 	editing sync.Mutex
@@ -60,8 +68,11 @@ type server struct {
 	id                   int64
 	name, account, place string
 	remote, enabled      bool
-	tools                []listed
-	problem              string
+	listing
+	problem string
+	// signedIn is true while the keychain may hold tokens, and wantsSignIn when problem is that it needs new ones.
+	signedIn, wantsSignIn bool
+	tokens                *tokens
 
 	// current takes the next call. open also holds the links that are only finishing their calls.
 	current *link
@@ -75,21 +86,23 @@ func New(options Options) *Service {
 	options.IdleAfter = cmp.Or(options.IdleAfter, 10*time.Minute)
 	s := &Service{Options: options, timeoutSec: setting.Define(options.Settings, timeoutKey, defaultTimeoutSec, checkTimeout)}
 	var err error
-	s.servers, err = store.All(context.Background(), s.DB, scanServer,
-		`SELECT id, name, account, remote, place, enabled, tools, problem FROM mcp_servers ORDER BY id`)
+	s.servers, err = store.All(context.Background(), s.DB, s.scanServer,
+		`SELECT id, name, account, remote, place, enabled, tools, catalog, problem, signed_in, wants_sign_in FROM mcp_servers ORDER BY id`)
 	s.warn(err)
 	return s
 }
 
 func (s *Service) timeout() time.Duration { return time.Duration(s.timeoutSec.Get()) * time.Second }
 
-func scanServer(row store.Row) (*server, error) {
+func (s *Service) scanServer(row store.Row) (*server, error) {
 	var srv server
-	var tools string
-	if err := row.Scan(&srv.id, &srv.name, &srv.account, &srv.remote, &srv.place, &srv.enabled, &tools, &srv.problem); err != nil {
+	var tools, rest string
+	if err := row.Scan(&srv.id, &srv.name, &srv.account, &srv.remote, &srv.place, &srv.enabled, &tools, &rest, &srv.problem, &srv.signedIn, &srv.wantsSignIn); err != nil {
 		return nil, err
 	}
 	_ = json.Unmarshal([]byte(tools), &srv.tools) // Reconnect reads a damaged list again.
+	_ = json.Unmarshal([]byte(rest), &srv.catalog)
+	srv.tokens = s.tokensOf(srv.account)
 	return &srv, nil
 }
 
@@ -103,22 +116,61 @@ func (s *Service) warn(err error) {
 func (s *Service) List() Overview {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	overview, offers := Overview{On: s.Registry.On(moduleName), Servers: []Server{}}, s.offers()
+	overview := Overview{On: s.Registry.On(moduleName), Servers: []Server{}, Searched: tooMany(offersOf(s.copies()))}
 	for _, srv := range s.servers {
-		shown := Server{
+		overview.Servers = append(overview.Servers, Server{
 			ID: srv.id, Name: srv.name, Remote: srv.remote, Place: srv.place, Enabled: srv.enabled,
-			State: srv.state(overview.On), Problem: srv.problem, Log: srv.log.String(), Tools: []Tool{},
-		}
-		for _, tool := range srv.tools {
-			offered := slices.ContainsFunc(offers, func(o offer) bool { return o.server == srv.id && o.Name == tool.Name })
-			if srv.enabled && !offered {
-				tool.Skipped = cmp.Or(tool.Skipped, noRoom)
-			}
-			shown.Tools = append(shown.Tools, tool.Tool)
-		}
-		overview.Servers = append(overview.Servers, shown)
+			State: srv.state(overview.On), Problem: srv.problem, Log: srv.log.String(), SignedIn: srv.signedIn, Resources: len(srv.Resources),
+			Tools:   lists.Map(srv.tools, func(tool listed) Tool { return tool.Tool }),
+			Prompts: lists.Map(srv.Prompts, func(p prompt) string { return strings.TrimSpace("/" + p.command(srv.name) + " " + p.usage()) }),
+		})
 	}
 	return overview
+}
+
+// enabled copies the servers that are on.
+func (s *Service) enabled() []server {
+	if !s.Registry.On(moduleName) {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.copies()
+}
+
+// copies needs mu.
+func (s *Service) copies() (servers []server) {
+	for _, srv := range s.servers {
+		if srv.enabled {
+			servers = append(servers, *srv)
+		}
+	}
+	return servers
+}
+
+// Settled waits while a server is connecting.
+func (s *Service) Settled(ctx context.Context) {
+	var ready []chan struct{}
+	s.mu.Lock()
+	for _, srv := range s.servers {
+		if srv.current != nil {
+			ready = append(ready, srv.current.ready)
+		}
+	}
+	s.mu.Unlock()
+	for _, each := range ready {
+		event.Wait(ctx, each)
+	}
+}
+
+// background runs work that Close waits for. It is false once that has begun.
+func (s *Service) background(work func()) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !s.closed {
+		s.links.Go(work)
+	}
+	return !s.closed
 }
 
 func (srv *server) state(moduleOn bool) State {
@@ -129,6 +181,8 @@ func (srv *server) state(moduleOn bool) State {
 		return Connecting
 	case srv.current != nil:
 		return Connected
+	case srv.wantsSignIn:
+		return NeedsSignIn
 	case srv.problem != "":
 		return Failed
 	}

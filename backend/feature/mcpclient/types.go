@@ -11,6 +11,8 @@ const (
 	Connecting State = "connecting"
 	Connected  State = "connected"
 	Failed     State = "failed"
+	// NeedsSignIn is Failed for want of a browser sign-in.
+	NeedsSignIn State = "signIn"
 )
 
 // Overview is what Menu → MCP servers shows.
@@ -18,6 +20,8 @@ type Overview struct {
 	// On is false while the whole module is turned off.
 	On      bool     `json:"on"`
 	Servers []Server `json:"servers"`
+	// Searched is true when there are so many tools that models find them by search.
+	Searched bool `json:"searched"`
 }
 
 // Server is a server as people see it. It holds no secret.
@@ -34,6 +38,10 @@ type Server struct {
 	// Log is the end of what the program printed.
 	Log   string `json:"log"`
 	Tools []Tool `json:"tools"`
+	// Prompts lists its slash commands, and Resources counts what can be mentioned.
+	Prompts   []string `json:"prompts"`
+	Resources int      `json:"resources"`
+	SignedIn  bool     `json:"signedIn"`
 }
 
 // Tool is one of a server's tools.

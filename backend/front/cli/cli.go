@@ -25,6 +25,8 @@ const (
 	ExitDone      = 0
 	ExitFailed    = 1
 	ExitWrongCall = 2
+	// ExitOwnerQuit asks `sidepocket mcp` to go on with the next owner. No process ends with it.
+	ExitOwnerQuit = -1
 )
 
 // With this text, cobra would tell whoever double-clicks the app on Windows to use a terminal, and exit.
@@ -52,6 +54,8 @@ type Invocation struct {
 	Status int
 	// DataDir is the --data flag.
 	DataDir string
+	// ServesMCP is true for bare `mcp`.
+	ServesMCP bool
 	// promisesResult is true when a script expects a last line of JSON, whatever happens.
 	promisesResult bool
 }
@@ -118,6 +122,9 @@ func (p *program) execute(ctx context.Context, args []string, stdout, stderr io.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	command, err := root.ExecuteContextC(ctx)
+	if p.invocation.ServesMCP && p.caller != nil && p.caller.Owned.Err() != nil {
+		return ExitOwnerQuit
+	}
 	if failure, ok := errors.AsType[workError](err); ok {
 		return Report(stderr, failure.error)
 	}

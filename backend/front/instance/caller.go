@@ -14,6 +14,8 @@ var ErrInterrupted = errors.New("interrupted")
 type Caller struct {
 	Request
 	Stdout, Stderr io.Writer
+	// Owned ends when the owner begins to close.
+	Owned context.Context
 
 	wire  *wire
 	input chan []byte

@@ -17,8 +17,11 @@ import (
 // ErrNoOwner reports that no process took the request, so it is safe to send it again.
 var ErrNoOwner = errors.New("no process owns the data folder")
 
-// Forward has dir's owner carry out the request with this process's streams, and returns the exit status.
-func Forward(dir string, request Request) (int, error) {
+// ErrLost is within the error for an owner that ended without an exit status.
+var ErrLost = errors.New("the owner has gone")
+
+// Forward has dir's owner carry out the request with those streams and this process's standard error, and returns the exit status.
+func Forward(dir string, request Request, input io.Reader, output io.Writer) (int, error) {
 	conn, err := Dial(dir)
 	if err != nil {
 		return 0, ErrNoOwner
@@ -33,12 +36,12 @@ func Forward(dir string, request Request) (int, error) {
 	}
 	defer relayInterrupt(w)()
 
-	lines := bufio.NewReader(os.Stdin)
+	lines := bufio.NewReader(input)
 	for {
 		var received frame
 		if err := w.decoder.Decode(&received); err != nil {
 			return 0, fault.New(fault.Failed, "The Sidepocket process that owns %s ended in the middle of this command.", dir).
-				Fix("Run `sidepocket resume` to finish any work that it had accepted.")
+				Fix("Run `sidepocket resume` to finish any work that it had accepted.").Wrap(ErrLost)
 		}
 		switch {
 		case received.Exit != nil:
@@ -53,7 +56,7 @@ func Forward(dir string, request Request) (int, error) {
 				_ = w.send(frame{Input: &data}) // A lost owner shows at the next Decode.
 			}()
 		case received.Stdout != nil:
-			if _, err := os.Stdout.Write(received.Stdout); err != nil {
+			if _, err := output.Write(received.Stdout); err != nil {
 				return 0, fault.New(fault.Failed, "The output cannot be written: %v.", err).Fix("Send it somewhere else.")
 			}
 		default:

@@ -44,7 +44,7 @@ func TestAFolderHasOneOwnerUntilItsLastUserLeaves(t *testing.T) {
 	owner.Serve(func(_ context.Context, caller *Caller) int { return len(caller.Args) }, func() { released++ })
 	testkit.Equal(t, owner.Enter(), true)
 
-	testkit.Equal(t, testkit.Must(Forward(dir, Request{Args: []string{"a", "b"}}))(t), 2)
+	testkit.Equal(t, testkit.Must(Forward(dir, Request{Args: []string{"a", "b"}}, nil, nil))(t), 2)
 	_, err := Own(dir)
 	testkit.Equal(t, err, ErrOwned)
 
@@ -52,7 +52,7 @@ func TestAFolderHasOneOwnerUntilItsLastUserLeaves(t *testing.T) {
 	owner.Wait()
 	testkit.Equal(t, released, 1)
 	testkit.Equal(t, owner.Enter(), false)
-	_, err = Forward(dir, Request{})
+	_, err = Forward(dir, Request{}, nil, nil)
 	testkit.Equal(t, err, ErrNoOwner)
 	own(t, dir)
 }

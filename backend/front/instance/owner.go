@@ -31,6 +31,8 @@ type Owner struct {
 	done     chan struct{}
 	close    sync.Once
 	callers  sync.WaitGroup
+	owned    context.Context
+	disown   context.CancelFunc
 
 	mu      sync.Mutex // guards users and closing
 	users   int
@@ -40,6 +42,7 @@ type Owner struct {
 // Own takes the folder's lock, which the system frees when the process dies, and opens its socket.
 func Own(dir string) (*Owner, error) {
 	o := &Owner{dir: dir, lock: flock.New(filepath.Join(dir, lockName)), release: func() {}, done: make(chan struct{})}
+	o.owned, o.disown = context.WithCancel(context.Background())
 	locked, err := o.lock.TryLock()
 	if err == nil && !locked {
 		return nil, ErrOwned
@@ -88,6 +91,7 @@ func (o *Owner) Serve(handle func(context.Context, *Caller) int, release func())
 func (o *Owner) answer(conn net.Conn, handle func(context.Context, *Caller) int) {
 	defer conn.Close()
 	caller := newCaller(newWire(conn))
+	caller.Owned = o.owned
 	// A caller that is not accepted tries again, and finds the next owner.
 	if caller.wire.decoder.Decode(&caller.Request) != nil || !o.Enter() {
 		return
@@ -142,6 +146,7 @@ func (o *Owner) Close() {
 		// The lock is freed whatever else fails, and the next owner clears a stale socket.
 		_ = o.listener.Close()
 		_ = os.Remove(filepath.Join(o.dir, socketName))
+		o.disown()
 		o.release()
 		_ = o.lock.Close()
 		close(o.done)

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -13,17 +14,30 @@ import (
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/front/cli"
 	"sidepocket/backend/front/instance"
+	"sidepocket/backend/front/mcpserver"
 )
 
 // forward hands a command to the owner. When there is none it starts one, for the next attempt to find.
-func forward(dir string, request instance.Request) (int, error) {
-	status, err := instance.Forward(dir, request)
+func forward(dir string, request instance.Request, input io.Reader, output io.Writer) (int, error) {
+	status, err := instance.Forward(dir, request, input, output)
 	if errors.Is(err, instance.ErrNoOwner) {
 		if startErr := startOwner(dir); startErr != nil {
 			return 0, startErr
 		}
 	}
 	return status, err
+}
+
+// relay forwards `sidepocket mcp` to one owner after another, so that its client outlives a window that quits.
+func relay(dir string, request instance.Request) (status int, err error) {
+	unread := mcpserver.Relay(os.Stdin, os.Stdout, func(input io.Reader, output io.Writer) (quit bool) {
+		status, err = persist(dir, func() (int, error) { return forward(dir, request, input, output) })
+		if quit = status == cli.ExitOwnerQuit || errors.Is(err, instance.ErrLost); quit {
+			status, err = cli.ExitDone, nil
+		}
+		return quit
+	})
+	return status, cmp.Or(err, unread)
 }
 
 // startOwner returns when the new process listens, or has found that another one does.

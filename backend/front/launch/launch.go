@@ -61,11 +61,19 @@ func launch(invocation cli.Invocation, args []string, desktop Desktop) (int, err
 	if err != nil {
 		return 0, err
 	}
-	attempt := func() (int, error) { return becomeOwner(dir, desktop, invocation.Action == cli.OpenWindow) }
-	if invocation.Action == cli.RunCommand {
-		here, _ := os.Getwd() // Only `run` needs it, and says so when it is gone.
-		attempt = func() (int, error) { return forward(dir, instance.Request{Args: args, Dir: here, Env: os.Environ()}) }
+	if invocation.Action != cli.RunCommand {
+		return persist(dir, func() (int, error) { return becomeOwner(dir, desktop, invocation.Action == cli.OpenWindow) })
 	}
+	here, _ := os.Getwd() // Only `run` needs it, and says so when it is gone.
+	request := instance.Request{Args: args, Dir: here, Env: os.Environ()}
+	if invocation.ServesMCP {
+		return relay(dir, request)
+	}
+	return persist(dir, func() (int, error) { return forward(dir, request, os.Stdin, os.Stdout) })
+}
+
+// persist tries until some process has taken the work.
+func persist(dir string, attempt func() (int, error)) (int, error) {
 	for deadline := time.Now().Add(timeout); time.Now().Before(deadline); time.Sleep(retry) {
 		if status, err := attempt(); !errors.Is(err, instance.ErrNoOwner) {
 			return status, err
@@ -83,7 +91,7 @@ func becomeOwner(dir string, desktop Desktop, withWindow bool) (int, error) {
 	case !errors.Is(err, instance.ErrOwned):
 		return 0, err
 	case withWindow:
-		return instance.Forward(dir, instance.Request{Window: true, Env: os.Environ()})
+		return instance.Forward(dir, instance.Request{Window: true, Env: os.Environ()}, os.Stdin, os.Stdout)
 	}
 	conn, err := instance.Dial(dir)
 	if err != nil {

@@ -14,7 +14,6 @@ import (
 
 	"sidepocket/backend"
 	"sidepocket/backend/base/event"
-	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/guard"
@@ -64,8 +63,7 @@ func Serve(ctx context.Context, app *backend.App, options Options, input io.Read
 	if err == nil || errors.Is(err, io.EOF) || ctx.Err() != nil {
 		return nil
 	}
-	return fault.New(fault.Failed, "The MCP client's input cannot be read: %s.", safetext.Line(err.Error(), 200)).
-		Fix("Send one JSON-RPC message a line, of at most %d MB.", maxRequestBytes>>20)
+	return unreadable(err)
 }
 
 type unclosed struct{ io.Writer }

@@ -1,8 +1,8 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type KeyboardEvent, useState } from "react";
 
-import type { Settings } from "../api";
-import { queries } from "../api/queries";
+import { MCP, type Settings } from "../api";
+import { fresh, queries } from "../api/queries";
 import { matches } from "../ui/format";
 import type { Trigger } from "./completion";
 
@@ -56,6 +56,11 @@ function useOffered(session: number, settings: Settings, trigger: Trigger | null
     enabled: wantsFiles,
     placeholderData: keepPreviousData,
   });
+  const resources = useQuery({
+    ...fresh(["mcpMentions", query], () => MCP.Mentions(query)),
+    enabled: wantsFiles && settings.kind !== "assistant",
+    placeholderData: keepPreviousData,
+  });
 
   if (wantsCommands) {
     return (commands.data ?? [])
@@ -64,6 +69,9 @@ function useOffered(session: number, settings: Settings, trigger: Trigger | null
       .map(({ name, usage, description }) => ({ value: name, label: `/${name} ${usage}`, detail: description }));
   }
   // The previous query's files stay while the next are read, but only those that still fit.
-  const paths = wantsFiles ? (files.data ?? []).filter((path) => matches(query, path)) : [];
-  return paths.map((path) => ({ value: path, label: path, detail: "" }));
+  if (!wantsFiles) return [];
+  return [
+    ...(files.data ?? []).map((path) => ({ value: path, label: path, detail: "" })),
+    ...(resources.data ?? []).map(({ value, name }) => ({ value, label: value, detail: name })),
+  ].filter(({ label, detail }) => matches(query, `${label} ${detail}`));
 }

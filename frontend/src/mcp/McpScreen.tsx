@@ -1,7 +1,7 @@
 import "./mcp.css";
 
 import { useQuery } from "@tanstack/react-query";
-import { Plus, Server } from "lucide-react";
+import { Import, Plus, Server } from "lucide-react";
 import { useState } from "react";
 
 import { Extensions, MCP } from "../api";
@@ -14,6 +14,7 @@ import { CopyButton } from "../ui/CopyButton";
 import { Section } from "../ui/Section";
 import { Empty, Loaded } from "../ui/States";
 import { attempt } from "../ui/toast";
+import { ImportServers } from "./ImportServers";
 import { AddServer } from "./ServerDialogs";
 import { ServerRow } from "./ServerRow";
 
@@ -22,21 +23,27 @@ const overview = fresh(["mcp"], () => MCP.List());
 export function McpScreen() {
   const servers = useQuery(overview);
   const [adding, setAdding] = useState(false);
+  const [importing, setImporting] = useState(false);
   useBackendEvent("mcp", () => void refresh(overview.queryKey));
   useBackendEvent("extensions", () => void refresh(overview.queryKey));
   return (
     <>
       <Section
         title="Servers"
-        description="Folder sessions get their tools. In Ask mode, each tool asks first."
+        description="Folder sessions get their tools, prompts and resources. In Ask mode, each tool asks first."
         action={
-          <Button icon={Plus} onClick={() => setAdding(true)}>
-            Add a server
-          </Button>
+          <>
+            <Button icon={Import} onClick={() => setImporting(true)}>
+              Import
+            </Button>
+            <Button icon={Plus} onClick={() => setAdding(true)}>
+              Add a server
+            </Button>
+          </>
         }
       >
         <Loaded query={servers}>
-          {({ on, servers }) => (
+          {({ on, servers, searched }) => (
             <>
               {!on && (
                 <Callout level="warning" message="MCP servers are turned off in Extensions, so none runs.">
@@ -46,18 +53,20 @@ export function McpScreen() {
               <div className="card">
                 {servers.length === 0 && (
                   <Empty icon={Server} title="No servers yet">
-                    <p>Paste a block from a server’s instructions or another app.</p>
+                    <p>Paste a block from a server’s instructions, or import from Claude Desktop, Claude Code or Cursor.</p>
                   </Empty>
                 )}
                 {servers.map((server) => (
                   <ServerRow key={server.id} server={server} />
                 ))}
               </div>
+              {searched && <p className="detail">With so many tools, agents find the ones they need by search.</p>}
             </>
           )}
         </Loaded>
       </Section>
       <OfferThePhone />
+      {importing && <ImportServers onClose={() => setImporting(false)} />}
       {adding && <AddServer onClose={() => setAdding(false)} />}
     </>
   );

@@ -9,6 +9,7 @@ import { Dialog } from "../ui/Dialog";
 import { Form, Lines } from "../ui/Form";
 import { Segments } from "../ui/Segments";
 import { Loaded } from "../ui/States";
+import { Needs } from "./Needs";
 import { ServerFields } from "./ServerFields";
 
 const paste = { value: "paste", label: "Paste", icon: ClipboardPaste };
@@ -16,7 +17,7 @@ const kinds = [
   { value: "program", label: "Program", icon: SquareTerminal },
   { value: "remote", label: "URL", icon: Globe },
 ];
-const blank: mcpclient.Config = { name: "", command: "", args: [], dir: "", env: [], url: "", headers: [] };
+const blank: mcpclient.Config = { name: "", command: "", args: [], dir: "", env: [], url: "", headers: [], client: {}, values: [] };
 const example = `{
   "mcpServers": {
     "notes": { "command": "npx", "args": ["-y", "some-server"] }
@@ -32,7 +33,17 @@ export function AddServer({ onClose }: { onClose: () => void }) {
   const [kind, setKind] = useState(paste.value);
   const [block, setBlock] = useState("");
   const [config, setConfig] = useState(blank);
+  const [reviewed, setReviewed] = useState<mcpclient.Candidate[] | null>(null);
+  const [answers, setAnswers] = useState<Record<string, string>>({});
   const pasting = kind === paste.value;
+  const save = async () => {
+    if (!pasting) return MCP.Add(filled(config, kind));
+    // A block that takes values from the environment, or needs some, is shown first.
+    const candidates = reviewed ?? (await MCP.Review(block));
+    if (reviewed || candidates.every(({ needs }) => needs.length === 0)) return MCP.Import(block, answers);
+    setReviewed(candidates);
+    return "more";
+  };
   return (
     <Dialog title="Add a server" className="prompt wide mcp-dialog" onClose={onClose}>
       <header className="row">
@@ -42,18 +53,24 @@ export function AddServer({ onClose }: { onClose: () => void }) {
       <Saving
         key={kind}
         verb="Add and connect"
-        save={() => (pasting ? MCP.Import(block) : MCP.Add(filled(config, kind)))}
+        save={save}
         onClose={onClose}
       >
         {pasting ? (
-          <Lines
-            label="An mcpServers block, as Claude Desktop, Cursor or VS Code has it"
-            rows={9}
-            spellCheck={false}
-            placeholder={example}
-            value={block}
-            onChange={setBlock}
-          />
+          <>
+            <Lines
+              label="An mcpServers block, as Claude Desktop, Claude Code, Cursor or VS Code has it"
+              rows={reviewed ? 5 : 9}
+              spellCheck={false}
+              placeholder={example}
+              value={block}
+              onChange={(text) => {
+                setBlock(text);
+                setReviewed(null);
+              }}
+            />
+            {reviewed && <Needs servers={reviewed} answers={answers} onChange={setAnswers} focus />}
+          </>
         ) : (
           <ServerFields config={config} remote={kind === "remote"} onChange={setConfig} />
         )}
@@ -92,13 +109,15 @@ function Editor({ id, kept, onClose }: { id: number; kept: mcpclient.Config; onC
 
 interface SavingProps {
   verb: string;
-  save: () => Promise<void>;
+  /** The form stays open when this gives "more". */
+  save: () => Promise<unknown>;
+  disabled?: boolean;
   onClose: () => void;
   children: ReactNode;
 }
 
-function Saving({ verb, save, onClose, children }: SavingProps) {
-  const saving = useMutation({ mutationFn: save, onSuccess: onClose, gcTime: 0 });
+export function Saving({ verb, save, disabled, onClose, children }: SavingProps) {
+  const saving = useMutation({ mutationFn: save, onSuccess: (outcome) => outcome !== "more" && onClose(), gcTime: 0 });
   return (
     <Form className="stack" onSubmit={saving.mutate} onChange={() => saving.isError && saving.reset()}>
       {children}
@@ -108,7 +127,7 @@ function Saving({ verb, save, onClose, children }: SavingProps) {
           This goes to your keychain. A program runs with your rights, so add only what you trust.
         </p>
         <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" variant="primary" busy={saving.isPending}>
+        <Button type="submit" variant="primary" busy={saving.isPending} disabled={disabled}>
           {verb}
         </Button>
       </footer>

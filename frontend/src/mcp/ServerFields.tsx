@@ -26,6 +26,8 @@ export function ServerFields({ config, remote, onChange }: ServerFieldsProps) {
         {name}
         <Field label="Address" placeholder="https://example.com/mcp" value={config.url} onChange={set("url")} />
         <Pairs noun="header" example="Authorization" pairs={config.headers} onChange={set("headers")} />
+        <Values values={config.values} onChange={set("values")} />
+        <Client client={config.client} onChange={set("client")} />
       </>
     );
   }
@@ -38,7 +40,49 @@ export function ServerFields({ config, remote, onChange }: ServerFieldsProps) {
       </div>
       <Arguments args={config.args} onChange={set("args")} />
       <Pairs noun="variable" example="API_KEY" pairs={config.env} onChange={set("env")} />
+      <Values values={config.values} onChange={set("values")} />
     </>
+  );
+}
+
+/** What the placeholders in the other fields stand for. */
+function Values({ values, onChange }: { values: mcpclient.Pair[]; onChange: (values: mcpclient.Pair[]) => void }) {
+  return values.map((pair, index) => (
+    <Field
+      key={pair.name}
+      label={`Value of \${${pair.name}}`}
+      type="password"
+      placeholder="Unchanged"
+      value={pair.value}
+      onChange={(value) => onChange(values.with(index, { ...pair, value }))}
+    />
+  ));
+}
+
+function Client({ client, onChange }: { client: mcpclient.Client; onChange: (client: mcpclient.Client) => void }) {
+  const [had] = useState(!!client.id);
+  return (
+    <details open={had}>
+      <summary className="detail">Sign in with a client that you have registered</summary>
+      <div className="fields">
+        <Field label="Client ID" value={client.id ?? ""} onChange={(id) => onChange({ ...client, id })} />
+        <Field
+          label="Client secret"
+          type="password"
+          placeholder={had ? "Unchanged" : "If it has one"}
+          value={client.secret ?? ""}
+          onChange={(secret) => onChange({ ...client, secret })}
+        />
+        <Field
+          label="Callback port"
+          inputMode="numeric"
+          maxLength={5}
+          placeholder="Any"
+          value={client.port ? String(client.port) : ""}
+          onChange={(typed) => onChange({ ...client, port: Number(typed.replace(/\D/g, "")) })}
+        />
+      </div>
+    </details>
   );
 }
 

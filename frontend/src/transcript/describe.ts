@@ -112,6 +112,8 @@ const tools = new Map<string, Tool>([
   ["subagent", { icon: Bot, verb: "Subagent", work: "other", subject: ["action", "name"] }],
   ["browser", { icon: Globe, verb: "Browser", work: "browser", subject: ["url", "text", "key", "script", "path"] }],
   ["web_fetch", { icon: Globe, verb: "Read on the web", work: "web", subject: ["url"] }],
+  ["mcp_search", { icon: Search, verb: "Find an MCP tool", work: "other", subject: ["query"] }],
+  ["mcp_call", { icon: Wrench, verb: "MCP tool", work: "other", subject: ["tool"] }],
   ["team", { icon: Users, verb: "Team", work: "other", subject: ["action"] }],
 ]);
 

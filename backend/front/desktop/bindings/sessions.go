@@ -168,7 +168,7 @@ func (s *Sessions) Files(dir, query string) ([]string, error) {
 
 // CheckMentions gives a sentence for each @ mention whose file would not go with a message, or only in part.
 func (s *Sessions) CheckMentions(dir, text string) []string {
-	return s.app.Tools.CheckMentions(s.ctx, folder.ExpandHome(os.Getenv, dir), text)
+	return s.app.Tools.CheckMentions(s.ctx, folder.ExpandHome(os.Getenv, dir), s.app.MCP.WithoutMentions(text))
 }
 
 // CheckFile says the same of a file that is about to be attached, or gives "". It fails for one that is not taken.
