@@ -3,6 +3,8 @@ package cli_test
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os/exec"
 	"strings"
 	"testing"
@@ -176,7 +178,34 @@ func TestAnMCPClientsTapIsNotRepeatedAfterAKill(t *testing.T) {
 	go func() { result <- c.call("tap_element", wifi) }()
 	testkit.Eventually(t, "the tap to begin", func() bool { return taps() == 1 })
 	r.KillOwner()
-	testkit.Contains(t, <-result, "error: ")
+	testkit.Contains(t, <-result, "error: ", "may or may not have taken effect")
 	fails(t, r.Run("resume"), 1, "came from another agent")
+	// The client goes on with the next owner, which has shown it no screen.
+	testkit.Contains(t, c.call("tap_element", wifi), "had not seen this screen")
 	testkit.Equal(t, taps(), 1)
+}
+
+func TestMCPServersAreManagedFromTheCommandLine(t *testing.T) {
+	r := rig.New(t)
+	r.StartBus().StartKeychain()
+	server := mcp.NewServer(&mcp.Implementation{Name: "notes"}, nil)
+	server.AddTool(&mcp.Tool{Name: "list", InputSchema: object{"type": "object"}}, nil)
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true})
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		testkit.Equal(t, request.Header.Get("Key"), "open-sesame/7")
+		handler.ServeHTTP(w, request)
+	}))
+	defer site.Close()
+	block := fmt.Sprintf(`"notes": {"url": %q, "headers": {"Key": "${KEY}/${input:team}"}}`, site.URL)
+
+	// The variable is the command's own, which the owner that a client holds open has never had.
+	holder := connectMCP(t, r, "")
+	r.Setenv("KEY=open-sesame")
+	fails(t, r.Pipe(block, "mcp", "add"), 2, "--set input:team=VALUE")
+	testkit.Equal(t, r.Pipe(block, "mcp", "add", "--set", "input:team=7"), rig.Result{Stdout: "Added notes. Tools: 1, prompts: 0, resources: 0.\n"})
+	testkit.Check(t, holder.Close())
+	testkit.Contains(t, r.Must("mcp", "list"), "notes  ready  1")
+	testkit.Equal(t, r.FilesHolding("open-sesame"), nil)
+	testkit.Equal(t, r.Must("mcp", "remove", "Notes"), "Removed notes.\n")
+	fails(t, r.Run("mcp", "remove", "notes"), 1, "mcp list")
 }

@@ -35,7 +35,7 @@ func TestTheReferenceMCPServerOverStdio(t *testing.T) {
 	a.run("Go", say("Done."))
 	bare := a.lastRequest().Raw
 	testkit.Check(t, a.MCP.Import(t.Context(), fmt.Sprintf(
-		"\uFEFF\"mcpServers\": {\r\n// The reference\r\n\"all\": {\"command\": \"node\", \"args\": [%q,], \"env\": {\"API_KEY\": %q, \"REGION\": \"north-pole\"}},},", a.everything(), mcpSecret)))
+		"\uFEFF\"mcpServers\": {\r\n// The reference\r\n\"all\": {\"command\": \"node\", \"args\": [%q,], \"env\": {\"API_KEY\": %q, \"REGION\": \"north-pole\"}},},", a.everything(), mcpSecret), nil))
 	server := a.settled("all")
 	testkit.Equal(t, []any{server.State, server.Problem, server.Place}, []any{mcpclient.Connected, "", "node"})
 	testkit.Equal(t, slices.IndexFunc(server.Tools, func(tool mcpclient.Tool) bool { return tool.Skipped != "" }), -1)
@@ -60,6 +60,18 @@ func TestTheReferenceMCPServerOverStdio(t *testing.T) {
 	environment := a.use("all__get-env", args{}).Text
 	testkit.Contains(t, environment, `"API_KEY": "[hidden]"`, `"REGION": "north-pole"`)
 	testkit.Lacks(t, environment, "the-apps-own-key")
+
+	a.run("/all:args-prompt Oslo", say("Cold."))
+	testkit.Contains(t, a.lastRequest().Last().Text, "The person chose this prompt", "weather in Oslo")
+	a.run("Read @"+a.MCP.Mentions("architecture")[0].Value+".", say("Done."))
+	testkit.Contains(t, a.lastRequest().Last().Text, "[Resource demo://", "# Everything Server")
+	id = a.start(agent.Auto, "Go", call("all__trigger-elicitation-request", args{}), say("Done."))
+	testkit.Equal(t, a.approval().Effect.Question.From, "The MCP server all")
+	for _, text := range []string{"Kim", "That is all", ""} {
+		a.answer(guard.Answer{Allow: true, Text: text})
+	}
+	a.wait(id)
+	testkit.Contains(t, a.lastRequest().Last().Text, "Name: Kim")
 
 	for _, api := range modelserver.APIs() {
 		provider := modelserver.Start(t, api)
@@ -131,7 +143,7 @@ func TestTheReferenceMCPServerOverHTTP(t *testing.T) {
 
 	config := mcpclient.Config{Name: "all", URL: guarded + "/mcp?key=" + mcpSecret}
 	server := a.add(config)
-	testkit.Contains(t, server.Problem, "refused access (HTTP 401)", "Authorization")
+	testkit.Contains(t, server.Problem, "wants a sign-in (HTTP 401)", "Authorization")
 	config.Headers = []mcpclient.Pair{{Name: "Authorization", Value: "Bearer " + mcpSecret}}
 	testkit.Check(t, a.MCP.Edit(t.Context(), server.ID, config))
 	// The form gets no value back, and saving it keeps the one that there is.
@@ -184,7 +196,7 @@ func TestAnMCPServerThatCannotBeReachedSaysWhy(t *testing.T) {
 
 	testkit.Check(t, a.Settings.Set("mcp.timeoutSec", "1"))
 	testkit.Contains(t, a.add(mcpclient.Config{Name: "mute", Command: "sleep 600"}).Problem, "did not answer within 1 seconds")
-	testkit.Fault(t, a.MCP.Import(t.Context(), `{"new": {"command": "cat"}, "MUTE": {"command": "cat"}}`), fault.Invalid, "has the name of another")
+	testkit.Fault(t, a.MCP.Import(t.Context(), `{"new": {"command": "cat"}, "MUTE": {"command": "cat"}}`, nil), fault.Invalid, "is here already")
 	testkit.Equal(t, len(a.MCP.List().Servers), 7)
 }
 

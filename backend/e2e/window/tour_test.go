@@ -218,6 +218,9 @@ func (p *typist) tourTheRestOfTheMenu(gallery string) {
 	p.use("Add a server", "URL", "Add a header")
 	p.stop("mcp-add", "Add and connect")
 	p.escapeTo("Add a server")
+	p.use("Import")
+	p.stop("mcp-import", "None found")
+	p.escapeTo("Import")
 
 	p.use("Notices")
 	p.stop("notices", "Newest first")

@@ -67,7 +67,7 @@ func (s *Service) candidates(read block, from Origin) (candidates []Candidate) {
 		}
 		for _, known := range config.Values {
 			if !isPlace(known.Name) {
-				each.Needs = append(each.Needs, Need{Name: known.Name, Known: true})
+				each.Needs = append(each.Needs, Need{Name: known.Name, Known: true, Secret: read.input(known.Name).Password})
 			}
 		}
 		for _, name := range missing {

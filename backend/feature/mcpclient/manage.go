@@ -77,7 +77,7 @@ func (s *Service) admit(replaced int64, configs []Config) (checked []Config, err
 			return nil, err
 		}
 		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, config.Name) }) {
-			return nil, config.invalid("has the name of another").Fix("Rename it, or edit the other one.")
+			return nil, config.invalid("is here already, or another of that name is").Fix("Rename one of them, or edit the one that is here.")
 		}
 		names, checked = append(names, config.Name), append(checked, config)
 	}

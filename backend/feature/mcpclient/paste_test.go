@@ -7,9 +7,16 @@ import (
 
 	"pgregory.net/rapid"
 
+	"sidepocket/backend/base/deps"
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/lists"
 	"sidepocket/backend/testkit"
 )
+
+func configsIn(block string) ([]Config, error) {
+	candidates, err := (&Service{Options: Options{Base: deps.Base{Getenv: func(string) string { return "" }}}}).Review(block, Origin{})
+	return lists.Map(candidates, func(each Candidate) Config { return each.config }), err
+}
 
 func TestEveryWayToWriteABlock(t *testing.T) {
 	const server = `"notes": {"command": "npx", "args": ["-y", "notes", 8080], "env": {"DEBUG": true}}`
@@ -24,9 +31,9 @@ func TestEveryWayToWriteABlock(t *testing.T) {
 		"\uFEFF```json\r\n{\r\n\u00a0\u00a0/* Notes */ " + server + "}\r\n```\r\n",
 		`{"notes": {"type": "stdio", "Command": " npx -y notes 8080 ", "args": null, "env": {"DEBUG": "true"}}}`,
 	} {
-		testkit.Equal(t, testkit.Must(Parse(block))(t), want)
+		testkit.Equal(t, testkit.Must(configsIn(block))(t), want)
 	}
-	testkit.Equal(t, testkit.Must(Parse(`"a/b": {"serverUrl": "https://example.com/mcp", "headers": {"X-Key": "k\u00a0k\n"}, "disabled": true}, "servers": {"command": "/my tools/run"}`))(t),
+	testkit.Equal(t, testkit.Must(configsIn(`"a/b": {"serverUrl": "https://example.com/mcp", "headers": {"X-Key": "k\u00a0k\n"}, "disabled": true}, "servers": {"command": "/my tools/run"}`))(t),
 		[]Config{{Name: "a-b", URL: "https://example.com/mcp", Headers: []Pair{{Name: "X-Key", Value: "k k"}}, Disabled: true}, {Name: "servers", Command: "/my tools/run"}})
 }
 
@@ -42,10 +49,8 @@ func TestABadBlockIsExplainedWithoutItsSecrets(t *testing.T) {
 		`"a": {"command": "x", "args": "sesame"}`:                         "args as a list",
 		`"a": {"command": "x", "url": "http://sesame"}`:                   "either a command or a URL",
 		`"a": {"url": "ftp://sesame"}`:                                    "starting with https://",
-		`"a": {"url": "http://a", "type": "sse"}`:                         "older SSE",
 		`"a": {"url": "http://a", "headers": {"Key: sesame": ""}}`:        "header number 1",
 		`"a": {"command": "x", "env": {"KEY=sesame": ""}}`:                "variable number 1",
-		`"a": {"command": "x", "env": {"KEY": "${input:key}"}}`:           "${input:key}",
 		`"a": {"command": "x", "envFile": ".env"}`:                        "envFile",
 		`"a": {"command": "KEY=sesame npx x"}`:                            "starts with a variable",
 		`"a": {"command": "x 'sesame seed'"}`:                             "quotes",
@@ -53,7 +58,7 @@ func TestABadBlockIsExplainedWithoutItsSecrets(t *testing.T) {
 		strings.Repeat("[", 1000):                                         "levels deep",
 		strings.Repeat(" ", maxPasteBytes+1):                              "1 MB",
 	} {
-		_, err := Parse(block)
+		_, err := configsIn(block)
 		testkit.Fault(t, err, fault.Invalid, want)
 		testkit.Lacks(t, err.Error(), "sesame")
 	}
@@ -63,9 +68,9 @@ func TestPastedValuesArriveExactly(t *testing.T) {
 	testkit.Property(t, func(r *rapid.T) {
 		value := strings.ReplaceAll(rapid.String().Draw(r, "value"), "\x00", "")
 		encoded, _ := json.MarshalIndent(node{"mcpServers": node{"a": node{"command": "x", "args": []string{value}, "env": node{"V": value}}}}, "", "\t")
-		testkit.Equal(t, testkit.Must(Parse(string(encoded)))(t), []Config{{Name: "a", Command: "x", Args: []string{value}, Env: []Pair{{Name: "V", Value: value}}}})
+		testkit.Equal(t, testkit.Must(configsIn(string(encoded)))(t), []Config{{Name: "a", Command: "x", Args: []string{value}, Env: []Pair{{Name: "V", Value: value}}}})
 
-		if _, err := Parse(string(encoded[:rapid.IntRange(0, len(encoded)-1).Draw(r, "cut")])); fault.KindOf(err) != fault.Invalid {
+		if _, err := configsIn(string(encoded[:rapid.IntRange(0, len(encoded)-1).Draw(r, "cut")])); fault.KindOf(err) != fault.Invalid {
 			r.Fatalf("a block that was cut short gave %v", err)
 		}
 	})

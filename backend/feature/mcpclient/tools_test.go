@@ -51,19 +51,7 @@ func TestSchemasAreMendedOrRefused(t *testing.T) {
 	}
 }
 
-func TestOnlySoManyToolsAreOffered(t *testing.T) {
-	s := &Service{Options: Options{Registry: &agent.Registry{}}, servers: []*server{{id: 1, name: "many", enabled: true}}}
-	for i := range maxOffered + 1 {
-		s.servers[0].tools = append(s.servers[0].tools, listed{Tool{Name: fmt.Sprint(i)}, json.RawMessage(`{"type":"object"}`)})
-	}
-	tools := s.List().Servers[0].Tools
-	testkit.Equal(t, []any{len(s.Module().Tools), tools[maxOffered-1].Skipped, tools[maxOffered].Skipped}, []any{maxOffered, "", noRoom})
-}
-
-func TestToolsThatWouldFillAModelsWindowAreNotOffered(t *testing.T) {
-	s := &Service{Options: Options{Registry: &agent.Registry{}}, servers: []*server{{id: 1, name: "large", enabled: true}}}
-	for i := range 20 {
-		s.servers[0].tools = append(s.servers[0].tools, listed{Tool{Name: fmt.Sprint(i)}, json.RawMessage(`{"type":"object","title":"` + strings.Repeat("x", 30<<10) + `"}`)})
-	}
-	testkit.Equal(t, []any{len(s.Module().Tools), s.List().Servers[0].Tools[6].Skipped}, []any{6, noRoom})
+func TestAFewLargeToolsAreFoundBySearchToo(t *testing.T) {
+	large := offer{listed: listed{Schema: make([]byte, maxOfferedBytes/2+1)}}
+	testkit.Equal(t, []bool{tooMany([]offer{large}), tooMany([]offer{large, large})}, []bool{false, true})
 }

@@ -61,17 +61,13 @@ func (p *program) serverCommand(verb, short, done string, work func(ctx context.
 		if err != nil {
 			return err
 		}
-		warnings := make(chan string, 1)
 		defer p.app.Events.Subscribe(func(e event.Event) {
-			if n, _ := e.(notice.Notice); n.Topic == mcpclient.UnrevokedTopic && len(warnings) == 0 {
-				warnings <- n.Message
+			if n, _ := e.(notice.Notice); n.Topic == mcpclient.UnrevokedTopic {
+				fmt.Fprintln(p.caller.Stderr, n.Message)
 			}
 		})()
 		if err := work(ctx, server.ID); err != nil {
 			return err
-		}
-		if len(warnings) > 0 {
-			fmt.Fprintln(p.caller.Stderr, <-warnings)
 		}
 		return p.say(done, server.Name)
 	})}

@@ -19,15 +19,25 @@ export function ImportServers({ onClose }: { onClose: () => void }) {
   const [ticked, setTicked] = useState<string[]>([]);
   const [answers, setAnswers] = useState<Record<string, string>>({});
   const chosen = found.data?.servers.filter(({ key }) => ticked.includes(key)) ?? [];
-  const toggle = (key: string) => setTicked(ticked.includes(key) ? ticked.filter((each) => each !== key) : [...ticked, key]);
-  const save = () => MCP.AdoptFound(chosen.map(({ key }) => key), answers).catch((error: unknown) => {
-    void found.refetch();
-    throw error;
-  });
+  const toggle = (key: string) =>
+    setTicked(ticked.includes(key) ? ticked.filter((each) => each !== key) : [...ticked, key]);
+  const save = () =>
+    MCP.AdoptFound(
+      chosen.map(({ key }) => key),
+      answers,
+    ).catch((error: unknown) => {
+      void found.refetch();
+      throw error;
+    });
   return (
     <Dialog title="Import servers" className="prompt wide mcp-dialog" onClose={onClose}>
       <h2>Import servers</h2>
-      <Saving verb={chosen.length > 0 ? `Add ${plural(chosen.length, "server")}` : "Add"} disabled={chosen.length === 0} save={save} onClose={onClose}>
+      <Saving
+        verb={chosen.length > 0 ? `Add ${plural(chosen.length, "server")}` : "Add"}
+        disabled={chosen.length === 0}
+        save={save}
+        onClose={onClose}
+      >
         <Loaded query={found} label="Looking…">
           {({ servers, problems }) => (
             <>
@@ -41,7 +51,12 @@ export function ImportServers({ onClose }: { onClose: () => void }) {
                   </Empty>
                 )}
                 {servers.map((server) => (
-                  <Candidate key={server.key} server={server} ticked={chosen.includes(server)} onToggle={() => toggle(server.key)} />
+                  <Candidate
+                    key={server.key}
+                    server={server}
+                    ticked={chosen.includes(server)}
+                    onToggle={() => toggle(server.key)}
+                  />
                 ))}
               </div>
               <Needs servers={chosen} answers={answers} onChange={setAnswers} />
@@ -64,7 +79,13 @@ function Candidate({ server: { name, app, file, project, runs, problem }, ticked
   return (
     <div className="stack mcp-server">
       <label className="row" title={file}>
-        <input type="checkbox" aria-label={`Import ${name} from ${app}`} disabled={!!problem} checked={ticked} onChange={onToggle} />
+        <input
+          type="checkbox"
+          aria-label={`Import ${name} from ${app}`}
+          disabled={!!problem}
+          checked={ticked}
+          onChange={onToggle}
+        />
         <span className="item-title">{name}</span>
         <span className="detail grow truncate">
           {app}

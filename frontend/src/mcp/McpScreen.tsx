@@ -53,7 +53,9 @@ export function McpScreen() {
               <div className="card">
                 {servers.length === 0 && (
                   <Empty icon={Server} title="No servers yet">
-                    <p>Paste a block from a server’s instructions, or import from Claude Desktop, Claude Code or Cursor.</p>
+                    <p>
+                      Paste a block from a server’s instructions, or import from Claude Desktop, Claude Code or Cursor.
+                    </p>
                   </Empty>
                 )}
                 {servers.map((server) => (

@@ -12,10 +12,14 @@ interface NeedsProps {
 /** Says which variables the servers would get from the environment, and asks for those that have no value. */
 export function Needs({ servers, answers, onChange, focus }: NeedsProps) {
   const taken = servers.flatMap(({ name, needs }) => {
-    const known = needs.filter((need) => need.known).map((need) => `\`${need.name}\``);
+    const known = needs
+      .filter((need) => need.known && !need.name.startsWith("input:"))
+      .map((need) => `\`${need.name}\``);
     return known.length > 0 ? `${name} gets ${known.join(", ")} from your environment.` : [];
   });
-  const asked = new Map(servers.flatMap(({ needs }) => needs.filter((need) => !need.known).map((need) => [need.name, need] as const)));
+  const asked = new Map(
+    servers.flatMap(({ needs }) => needs.filter((need) => !need.known).map((need) => [need.name, need] as const)),
+  );
   return (
     <>
       {taken.length > 0 && <Callout level="info" message={taken.join(" ")} />}

@@ -17,7 +17,17 @@ const kinds = [
   { value: "program", label: "Program", icon: SquareTerminal },
   { value: "remote", label: "URL", icon: Globe },
 ];
-const blank: mcpclient.Config = { name: "", command: "", args: [], dir: "", env: [], url: "", headers: [], client: {}, values: [] };
+const blank: mcpclient.Config = {
+  name: "",
+  command: "",
+  args: [],
+  dir: "",
+  env: [],
+  url: "",
+  headers: [],
+  client: {},
+  values: [],
+};
 const example = `{
   "mcpServers": {
     "notes": { "command": "npx", "args": ["-y", "some-server"] }
@@ -50,12 +60,7 @@ export function AddServer({ onClose }: { onClose: () => void }) {
         <h2 className="grow">Add a server</h2>
         <Segments label="How to add it" value={kind} options={[paste, ...kinds]} onChange={setKind} />
       </header>
-      <Saving
-        key={kind}
-        verb="Add and connect"
-        save={save}
-        onClose={onClose}
-      >
+      <Saving key={kind} verb="Add and connect" save={save} onClose={onClose}>
         {pasting ? (
           <>
             <Lines

@@ -92,7 +92,9 @@ function SignIn({ server: { id, name, signedIn, problem } }: { server: mcpclient
   const signIn = useMutation({ mutationFn: () => MCP.SignIn(id) });
   const waiting = signIn.isPending;
   // The remedy is the button, so only the cause is shown.
-  const cause = signedIn ? `${problem.split(". ")[0]}.` : "Sign in with your browser, or edit it to give a token instead.";
+  const cause = signedIn
+    ? `${problem.split(". ")[0]}.`
+    : "Sign in with your browser, or edit it to give a token instead.";
   return (
     <>
       <Callout level={waiting ? "info" : "warning"} message={waiting ? "Finish signing in, in your browser." : cause}>

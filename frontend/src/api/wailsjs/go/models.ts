@@ -440,9 +440,32 @@ export namespace main {
 
 export namespace mcpclient {
 	
+	export interface Need {
+	    name: string;
+	    about: string;
+	    known: boolean;
+	    secret: boolean;
+	}
+	export interface Candidate {
+	    key: string;
+	    name: string;
+	    app: string;
+	    file: string;
+	    project: string;
+	    runs: string;
+	    needs: Need[];
+	    problem: string;
+	}
+	export interface Client {
+	    id?: string;
+	    secret?: string;
+	    port?: number;
+	    scopes?: string;
+	}
 	export interface Pair {
 	    name: string;
 	    value: string;
+	    secret?: boolean;
 	    kept?: number;
 	}
 	export interface Config {
@@ -453,8 +476,20 @@ export namespace mcpclient {
 	    env: Pair[];
 	    url: string;
 	    headers: Pair[];
+	    sse?: boolean;
+	    client: Client;
+	    values: Pair[];
 	    disabled?: boolean;
 	}
+	export interface Found {
+	    servers: Candidate[];
+	    problems: string[];
+	}
+	export interface Mention {
+	    value: string;
+	    name: string;
+	}
+	
 	export interface Tool {
 	    name: string;
 	    description: string;
@@ -471,10 +506,14 @@ export namespace mcpclient {
 	    problem: string;
 	    log: string;
 	    tools: Tool[];
+	    prompts: string[];
+	    resources: number;
+	    signedIn: boolean;
 	}
 	export interface Overview {
 	    on: boolean;
 	    servers: Server[];
+	    searched: boolean;
 	}
 	
 	

@@ -4,18 +4,32 @@ import {mcpclient} from '../models';
 
 export function Add(arg1:mcpclient.Config):Promise<void>;
 
+export function AdoptFound(arg1:Array<string>,arg2:Record<string, string>):Promise<void>;
+
+export function CancelSignIn():Promise<void>;
+
 export function Config(arg1:number):Promise<mcpclient.Config>;
+
+export function Discover():Promise<mcpclient.Found>;
 
 export function Edit(arg1:number,arg2:mcpclient.Config):Promise<void>;
 
 export function Enable(arg1:number,arg2:boolean):Promise<void>;
 
-export function Import(arg1:string):Promise<void>;
+export function Import(arg1:string,arg2:Record<string, string>):Promise<void>;
 
 export function List():Promise<mcpclient.Overview>;
+
+export function Mentions(arg1:string):Promise<Array<mcpclient.Mention>>;
 
 export function OwnBlock():Promise<string>;
 
 export function Reconnect(arg1:number):Promise<void>;
 
 export function Remove(arg1:number):Promise<void>;
+
+export function Review(arg1:string):Promise<Array<mcpclient.Candidate>>;
+
+export function SignIn(arg1:number):Promise<void>;
+
+export function SignOut(arg1:number):Promise<void>;

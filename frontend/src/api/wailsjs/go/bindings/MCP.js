@@ -6,8 +6,20 @@ export function Add(arg1) {
   return window['go']['bindings']['MCP']['Add'](arg1);
 }
 
+export function AdoptFound(arg1, arg2) {
+  return window['go']['bindings']['MCP']['AdoptFound'](arg1, arg2);
+}
+
+export function CancelSignIn() {
+  return window['go']['bindings']['MCP']['CancelSignIn']();
+}
+
 export function Config(arg1) {
   return window['go']['bindings']['MCP']['Config'](arg1);
+}
+
+export function Discover() {
+  return window['go']['bindings']['MCP']['Discover']();
 }
 
 export function Edit(arg1, arg2) {
@@ -18,12 +30,16 @@ export function Enable(arg1, arg2) {
   return window['go']['bindings']['MCP']['Enable'](arg1, arg2);
 }
 
-export function Import(arg1) {
-  return window['go']['bindings']['MCP']['Import'](arg1);
+export function Import(arg1, arg2) {
+  return window['go']['bindings']['MCP']['Import'](arg1, arg2);
 }
 
 export function List() {
   return window['go']['bindings']['MCP']['List']();
+}
+
+export function Mentions(arg1) {
+  return window['go']['bindings']['MCP']['Mentions'](arg1);
 }
 
 export function OwnBlock() {
@@ -36,4 +52,16 @@ export function Reconnect(arg1) {
 
 export function Remove(arg1) {
   return window['go']['bindings']['MCP']['Remove'](arg1);
+}
+
+export function Review(arg1) {
+  return window['go']['bindings']['MCP']['Review'](arg1);
+}
+
+export function SignIn(arg1) {
+  return window['go']['bindings']['MCP']['SignIn'](arg1);
+}
+
+export function SignOut(arg1) {
+  return window['go']['bindings']['MCP']['SignOut'](arg1);
 }
