@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -66,7 +67,7 @@ func TestTheReferenceMCPServerOverStdio(t *testing.T) {
 	a.run("Read @"+a.MCP.Mentions("architecture")[0].Value+".", say("Done."))
 	testkit.Contains(t, a.lastRequest().Last().Text, "[Resource demo://", "# Everything Server")
 	id = a.start(agent.Auto, "Go", call("all__trigger-elicitation-request", args{}), say("Done."))
-	testkit.Equal(t, a.approval().Effect.Question.From, "The MCP server all")
+	testkit.Equal(t, a.approval().Effect.Question.From, "The MCP server “all”")
 	for _, text := range []string{"Kim", "That is all", ""} {
 		a.answer(guard.Answer{Allow: true, Text: text})
 	}
@@ -124,12 +125,12 @@ func (a *mcpApp) serveHTTP(handler http.HandlerFunc) string {
 func TestTheReferenceMCPServerOverHTTP(t *testing.T) {
 	a, port := newMCPApp(t, modelserver.Anthropic), testkit.FreePort(t)
 	kill := a.serveEverything(port)
-	var streams atomic.Int64
+	var underWay atomic.Bool
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "127.0.0.1:" + port})
 	proxy.Transport, proxy.ErrorLog = &http.Transport{DisableKeepAlives: true}, log.New(io.Discard, "", 0)
 	proxy.ModifyResponse = func(response *http.Response) error {
-		if response.Request.Header.Get("Mcp-Session-Id") != "" && response.Request.ContentLength > 0 {
-			streams.Add(1)
+		if response.Request.Header.Get("Long") == "true" {
+			underWay.Store(true)
 		}
 		return nil
 	}
@@ -138,6 +139,9 @@ func TestTheReferenceMCPServerOverHTTP(t *testing.T) {
 			http.Error(w, "Who is "+r.URL.String(), http.StatusUnauthorized)
 			return
 		}
+		body, _ := io.ReadAll(r.Body)
+		r.Header.Set("Long", fmt.Sprint(bytes.Contains(body, []byte("long-running"))))
+		r.Body = io.NopCloser(bytes.NewReader(body))
 		proxy.ServeHTTP(w, r)
 	})
 
@@ -163,9 +167,8 @@ func TestTheReferenceMCPServerOverHTTP(t *testing.T) {
 	kill = a.serveEverything(port)
 	testkit.Contains(t, a.use("all__echo", args{"message": "again"}).Text, "Echo: again")
 
-	before := streams.Load()
 	id = a.start(agent.Auto, "Go", call("all__trigger-long-running-operation", args{"duration": 600, "steps": 1}), say("Done."))
-	testkit.Eventually(t, "the ping and the call", func() bool { return streams.Load() == before+2 })
+	testkit.Eventually(t, "the call", underWay.Load)
 	kill()
 	testkit.Equal(t, a.last(a.wait(id)), "assistant: Done.")
 	testkit.Contains(t, a.lastRequest().Last().Text, "may or may not have taken effect, and was not repeated")

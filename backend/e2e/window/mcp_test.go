@@ -111,7 +111,7 @@ func TestMCPInTheWindow(t *testing.T) {
 	p.Press("Tab")
 	p.submit()
 	p.Click("Allow")
-	p.awaitIn(".approval", "The MCP server everything asks")
+	p.awaitIn(".approval", "The MCP server “everything” asks")
 	p.Screenshot("mcp-question")
 	p.Click("Skip")
 	p.WaitText("You declined.")

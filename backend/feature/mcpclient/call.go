@@ -14,6 +14,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/message"
 )
@@ -41,7 +42,7 @@ func (s *Service) call(ctx context.Context, o offer, call agent.Invocation, argu
 	name, _, _ := strings.Cut(o.target, "/")
 	c := &caller{
 		service: s, life: limited, session: call.Session, call: message.Call{ID: call.CallID, Name: o.alias, Arguments: string(arguments)},
-		from: "The MCP server " + name, secrets: l.secrets, deadline: time.AfterFunc(limit, func() { cancel(late) }),
+		from: "The MCP server " + safetext.Quoted(name, maxName), secrets: l.secrets, deadline: time.AfterFunc(limit, func() { cancel(late) }),
 	}
 	defer c.deadline.Stop()
 	defer s.attend(l, c)()

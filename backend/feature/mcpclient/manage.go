@@ -85,7 +85,8 @@ func (s *Service) admit(replaced int64, configs []Config) (checked []Config, err
 }
 
 func (s *Service) keep(ctx context.Context, account string, config Config) error {
-	config.Disabled = false            // The database knows that.
+	config.Disabled = false // The database knows that.
+	config.Values = append([]Pair{}, config.Values...)
 	encoded, _ := json.Marshal(config) // Plain data.
 	return s.Keychain.Set(ctx, account, string(encoded))
 }
@@ -104,6 +105,9 @@ func (s *Service) running(ctx context.Context, account string) (Config, error) {
 	config, err := s.kept(ctx, account)
 	if err == nil && config.Name == "" {
 		err = fault.New(fault.Keychain, "The server's settings are not in the keychain any more.").Fix("Edit it in Menu → MCP servers, and give them again.")
+	}
+	if config.Values == nil { // It was stored before placeholders were expanded, and may have them for a shell.
+		return config, err
 	}
 	return config.expanded(), err
 }

@@ -173,7 +173,9 @@ func clientOf(written ...json.RawMessage) (client Client) {
 		fields := gjson.ParseBytes(each)
 		client.ID = cmp.Or(client.ID, fields.Get("clientId").String(), fields.Get("CLIENT_ID").String())
 		client.Secret = cmp.Or(client.Secret, fields.Get("clientSecret").String(), fields.Get("CLIENT_SECRET").String())
-		client.Port = cmp.Or(client.Port, int(fields.Get("callbackPort").Int()))
+		if port := fields.Get("callbackPort"); port.Type != gjson.Null && port.Raw != "0" {
+			client.Port = cmp.Or(int(port.Int()), -1) // What is no number is refused with the other bad ports.
+		}
 		client.Scopes = cmp.Or(client.Scopes, strings.Join(lists.Map(fields.Get("scopes").Array(), gjson.Result.String), " "))
 	}
 	return client

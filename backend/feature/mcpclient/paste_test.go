@@ -51,6 +51,7 @@ func TestABadBlockIsExplainedWithoutItsSecrets(t *testing.T) {
 		`"a": {"url": "ftp://sesame"}`:                                    "starting with https://",
 		`"a": {"url": "http://a", "headers": {"Key: sesame": ""}}`:        "header number 1",
 		`"a": {"command": "x", "env": {"KEY=sesame": ""}}`:                "variable number 1",
+		`"a": {"url": "http://a", "oauth": {"callbackPort": "sesame"}}`:   "callback port",
 		`"a": {"command": "x", "envFile": ".env"}`:                        "envFile",
 		`"a": {"command": "KEY=sesame npx x"}`:                            "starts with a variable",
 		`"a": {"command": "x 'sesame seed'"}`:                             "quotes",

@@ -21,6 +21,8 @@ const (
 	// maxRequests is how often a server may ask in one call.
 	maxRequests = 20
 	maxMessage  = 2000
+	// longestWait keeps a question that nobody sees from holding a run, and its server, for ever.
+	longestWait = time.Hour
 )
 
 // The ways in which a request ends without the person's answer.
@@ -96,7 +98,7 @@ func (c *caller) visit(ctx context.Context, words, page string) error {
 
 // ask puts one question through the gate, so that the window, the terminal and Telegram all show it.
 func (c *caller) ask(ctx context.Context, question agent.Question) (string, error) {
-	question.From, question.Text = c.from, strings.TrimSpace(c.secrets.hideLikely(question.Text))
+	question.From, question.Timeout, question.Text = c.from, longestWait, strings.TrimSpace(c.secrets.hideLikely(question.Text))
 	admission, err := c.service.Gate.Admit(ctx, c.session, c.call, agent.Effect{Kind: agent.Harmless, Question: &question}, func() {})
 	switch answer := admission.Answer; {
 	case answer.Denied:

@@ -170,7 +170,7 @@ func asks(r *rig, versions []string) {
 	answer := func(shown, text string) {
 		t.Helper()
 		approval := waiting()
-		testkit.Contains(t, fmt.Sprint(*approval.Effect.Question), "The MCP server notes", shown)
+		testkit.Contains(t, fmt.Sprint(*approval.Effect.Question), "The MCP server “notes”", shown)
 		testkit.Check(t, r.gate.Answer(t.Context(), agent.Owner, approval.ID, guard.Answer{Allow: text != "", Text: text}))
 	}
 

@@ -25,6 +25,7 @@ const (
 	maxOffered, maxOfferedBytes = 40, 32 << 10
 
 	maxListed, maxPages = 2000, 200
+	maxListedBytes      = 8 << 20
 	maxDescription      = 1000
 	maxRemoteName       = 128
 	maxModelName        = 64
@@ -55,6 +56,12 @@ func listTools(ctx context.Context, session *sdk.ClientSession, secrets secrets)
 			}
 		}
 		cursor = page.NextCursor
+	}
+	room := maxListedBytes
+	for i, tool := range tools {
+		if room -= len(tool.Schema); room < 0 {
+			tools[i].Schema, tools[i].Skipped = nil, "The server's schemas come to more than 8 MB."
+		}
 	}
 	slices.SortFunc(tools, func(a, b listed) int { return cmp.Compare(a.Name, b.Name) })
 	return tools, nil

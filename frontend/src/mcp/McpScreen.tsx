@@ -30,7 +30,7 @@ export function McpScreen() {
     <>
       <Section
         title="Servers"
-        description="Folder sessions get their tools, prompts and resources. In Ask mode, each tool asks first."
+        description="Folder sessions use them. In Ask mode, each tool asks first."
         action={
           <>
             <Button icon={Import} onClick={() => setImporting(true)}>
