@@ -64,7 +64,8 @@ func Start(t *testing.T) *Server {
 
 // Do has the authorisation server "expire" its access tokens, "revoke" all tokens, go "down" or come "up". Any other word only looks.
 func (s *Server) Do(act string) (state State) {
-	response := testkit.Must(http.Get(strings.TrimSuffix(s.URL, "mcp") + "test/" + act))(s.t)
+	response, err := http.Get(strings.TrimSuffix(s.URL, "mcp") + "test/" + act)
+	testkit.Check(s.t, err)
 	defer response.Body.Close()
 	testkit.Check(s.t, json.NewDecoder(response.Body).Decode(&state))
 	return state
