@@ -39,6 +39,7 @@ func init() { runtime.LockOSThread() }
 func services(deps bindings.Deps) []any {
 	return []any{
 		&bindings.Window{Deps: deps}, &bindings.Sessions{Deps: deps}, &bindings.Approvals{Deps: deps}, &bindings.Changes{Deps: deps},
+		&bindings.Review{Deps: deps}, &bindings.Files{Deps: deps},
 		&bindings.Providers{Deps: deps}, &bindings.Phones{Deps: deps}, &bindings.Notices{Deps: deps},
 		&bindings.Assistant{Deps: deps}, &bindings.Workspace{Deps: deps}, &bindings.Memory{Deps: deps}, &bindings.Schedules{Deps: deps},
 		&bindings.Spend{Deps: deps}, &bindings.People{Deps: deps}, &bindings.Extensions{Deps: deps},
@@ -71,7 +72,7 @@ func (window) Run(ctx context.Context, app *backend.App, raise <-chan struct{}) 
 		Width: width, Height: height, MinWidth: desktop.MinWidth, MinHeight: desktop.MinHeight,
 		HideWindowOnClose:        desktop.ClosingHidesNatively,
 		EnableDefaultContextMenu: true,
-		AssetServer:              desktop.Assets(page, app.Media, browser.Handler(app.Extensions)),
+		AssetServer:              desktop.Assets(page, app.Media, desktop.FolderPictures(app, browser.Handler(app.Extensions))),
 		Menu:                     shell.MenuBar(page),
 		Bind:                     services(bindings.NewDeps(ctx, app, shell)),
 		ErrorFormatter:           bindings.ErrorFormatter(app),

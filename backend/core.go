@@ -52,6 +52,7 @@ func openCore(ctx context.Context, options Options) (*Core, error) {
 	c.places = rules.Places{Home: resolve(c.Getenv, "~"), Data: c.DataDir, Pi: piDir(c.Getenv)}
 	setting.Define(c.Settings, "theme", "system", setting.OneOf("system", "light", "dark"))
 	setting.Define(c.Settings, "textSize", 100, setting.Between(80, 150, "Text cannot be shown at %d%% of its size."))
+	setting.Define(c.Settings, "paneWidth", 50, setting.Between(10, 90, "The pane cannot take %d%% of the room."))
 	screenshotMB := setting.Define(c.Settings, "screenshotsMB", media.DefaultScreenshotMB, setting.Between(10, 1<<20, "Screenshots cannot be limited to %d MB."))
 	c.Media = media.Store{Dir: filepath.Join(c.DataDir, "media"), Retention: &media.Retention{Bytes: func() int64 { return int64(screenshotMB.Get()) << 20 }}}
 	c.Models = model.New(model.Options{Base: c.Base, Keychain: c.keychain, PiDir: c.places.Pi})

@@ -14,6 +14,7 @@ import (
 	"sidepocket/backend/feature/browser"
 	"sidepocket/backend/feature/changes"
 	"sidepocket/backend/feature/extension"
+	"sidepocket/backend/feature/files"
 	"sidepocket/backend/feature/githubwatch"
 	"sidepocket/backend/feature/goal"
 	"sidepocket/backend/feature/mcpclient"
@@ -21,6 +22,7 @@ import (
 	"sidepocket/backend/feature/phone"
 	"sidepocket/backend/feature/phone/codes"
 	"sidepocket/backend/feature/phone/drive"
+	"sidepocket/backend/feature/review"
 	"sidepocket/backend/feature/schedule"
 	"sidepocket/backend/feature/skill"
 	"sidepocket/backend/feature/team"
@@ -34,6 +36,8 @@ import (
 // Features is the services of the features that a front calls.
 type Features struct {
 	Changes    *changes.Service
+	Review     *review.Service
+	Files      *files.Service
 	Workspace  *workspace.Service
 	Phones     *phone.Service
 	Todos      todo.Service
@@ -75,6 +79,11 @@ func newFeatures(c *Core) (f *Features, err error) {
 		Variables: c.Models.SecretVariables, IsKeyFile: c.places.IsKey, DataDir: c.places.Data, Redact: phoneCodes.Redact,
 	}, f.Sandbox, f.Changes.Follow)
 	folderTools.Media, f.Tools = c.Media, folderTools
+	f.Review = &review.Service{
+		Base: c.Base, Folder: c.Sharing.Folder, Changes: f.Changes, Shell: folderTools.Shell(), Send: c.Runner.Send, AskModel: c.Runner.AskModel,
+		Secrets: folderTools.Known, IsKey: c.places.IsKey,
+	}
+	f.Files = &files.Service{Folder: c.Sharing.Folder, IsKey: c.places.IsKey, Cache: filepath.Join(c.places.Data, "cache")}
 	f.Memory = &memory.Service{Base: c.Base, Workspace: f.Workspace, Sessions: c.Sessions, Routines: f.Phones.Routines}
 	f.Assistant = assistant.New(assistant.Options{
 		Base: c.Base, Sessions: c.Sessions, Runner: c.Runner, People: c.People, Phones: f.Phones, Workspace: f.Workspace, Skills: skills,

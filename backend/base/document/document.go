@@ -53,6 +53,8 @@ type Line struct {
 	// Number rises within a page, from 0 for its title. In a sheet it is the row's number.
 	Number int
 	Text   string
+	// Cells is set for a sheet's row. They are not masked.
+	Cells []string
 	// Scanned marks the line that stands for a page that is a picture.
 	Scanned bool
 	// trimmed lines are the middle of a long output.
@@ -64,6 +66,8 @@ type Document struct {
 	// Unit is what a page is called here, or "" if there are none.
 	Unit  string
 	Pages int
+	// Sheets names a workbook's.
+	Sheets []string
 
 	name   string
 	ctx    context.Context

@@ -39,7 +39,7 @@ func (o *office) openWorkbook(main string) error {
 	var sheets []*node
 	err = o.each(main, "workbookPr sheet calcPr", func(n *node) error {
 		if n.name == "sheet" {
-			sheets = append(sheets, n)
+			sheets, o.Sheets = append(sheets, n), append(o.Sheets, sheetName(n))
 		}
 		w.from1904, w.unworked = w.from1904 || n.is("date1904"), w.unworked || n.is("fullCalcOnLoad")
 		return o.keep(n.size)
@@ -176,7 +176,7 @@ func (w *workbook) row(row *node, out *page) error {
 	if row.is("hidden") {
 		label += " (hidden)"
 	}
-	out.put(Line{Text: label + " " + out.cells(cells)})
+	out.put(Line{Text: label + " " + out.cells(cells), Cells: cells})
 	return nil
 }
 

@@ -25,6 +25,7 @@ var featureImports = [][]string{
 	{"schedule", "workspace"},
 	{"extension", "skill", "team"},
 	{"goal", "tools"},
+	{"review", "changes", "tools"},
 }
 
 // libraries maps an import to the only folders that may have it.

@@ -21,6 +21,7 @@ import (
 	"sidepocket/backend/core/spend"
 	"sidepocket/backend/feature/githubwatch"
 	"sidepocket/backend/feature/mcpclient"
+	"sidepocket/backend/feature/review"
 	"sidepocket/backend/feature/schedule"
 	"sidepocket/backend/feature/team"
 	"sidepocket/backend/feature/todo"
@@ -87,6 +88,7 @@ func (a *botApp) leaveFolderWork() {
 	a.undo(1)
 	a.redo(1)
 	testkit.Check(t, a.Todos.Set(1, []todo.Item{{Text: "Round once", Status: "done"}}))
+	testkit.Check(t, a.Review.SaveDraft(ctx, agent.Owner, 1, review.Draft{Comments: []review.Comment{{ID: "1", Path: "total.txt", Line: 1, Text: "Why?"}}}))
 	a.send(1, post("/remember Round last."))
 	a.limit(1, "25")
 	testkit.Check(t, a.Drafts.SaveText(1, "An unsent thought"))

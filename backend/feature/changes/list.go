@@ -47,7 +47,7 @@ func (s *Service) List(ctx context.Context, session int64) ([]Turn, error) {
 				return *st.lines
 			}
 			found, err := s.count(ctx, st)
-			if err == nil { // Diff and Undo report a damaged copy.
+			if err == nil { // Content and Undo report a damaged copy.
 				counted[st.id] = found
 			}
 			return found

@@ -21,8 +21,10 @@ func TestUndoAndRedoTakeAWholeTurnBackAndForth(t *testing.T) {
 	after := f.state()
 	testkit.Equal(t, f.files(), "modified a +2 -1, deleted empty/ +0 -0, deleted flip +0 -1, added flip/c +1 -0, added flop +1 -0, deleted flop/c +0 -1, "+
 		"added hollow/ +0 -0, modified link +1 -1, added new/deep/d +0 -0, deleted old/b +0 -1, modified run +0 -0")
-	for name, diff := range map[string]string{"a": "-2\n+3\n+4\n", "run": "mode changed", "new/deep/d": "not a text file", "link": "+link to keep", "empty/": "a folder"} {
-		testkit.Contains(t, testkit.Must(f.Diff(t.Context(), 1, f.session.Turn, name))(t), diff)
+	compared := func(turn int64) []Compared { return testkit.Must(f.Compare(t.Context(), 1, turn))(t) }
+	testkit.Equal(t, compared(0), compared(f.session.Turn))
+	for i, want := range []string{"1\n2\n", "1\n3\n4\n"} {
+		testkit.Equal(t, string(testkit.Must(f.Content(t.Context(), compared(0)[0].Stretches[0][i].Hash))(t)), want)
 	}
 	_, err := f.Undo(t.Context(), f.request(false, "../x"))
 	testkit.Fault(t, err, fault.NotFound, "no recorded change")
@@ -32,6 +34,7 @@ func TestUndoAndRedoTakeAWholeTurnBackAndForth(t *testing.T) {
 		f.undo()
 		testkit.Equal(t, f.state(), before)
 		testkit.Equal(t, f.list()[0].Files[0].Undone, true)
+		testkit.Equal(t, []int{len(compared(0)), len(compared(f.session.Turn))}, []int{0, 11})
 		testkit.Equal(t, f.undo(), "")
 		f.redo()
 		testkit.Equal(t, f.state(), after)

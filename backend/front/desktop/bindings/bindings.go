@@ -18,6 +18,8 @@ type Shell interface {
 	PickSaveFile(name string) (string, error)
 	// OpenLink opens an http or https address in the system browser, and refuses any other.
 	OpenLink(address string) error
+	// OpenWith starts a program that shows a file.
+	OpenWith(command []string) error
 	SetFocused(focused bool)
 	// Ready shows the window, and returns where it was asked to go before the page could listen.
 	Ready() Destination

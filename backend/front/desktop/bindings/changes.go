@@ -2,17 +2,12 @@ package bindings
 
 import "sidepocket/backend/feature/changes"
 
-// Changes is the Changes panel.
+// Changes is the turns and their Undo.
 type Changes struct{ Deps }
 
 // List returns a session's turns that changed files, newest first.
 func (c *Changes) List(session int64) ([]changes.Turn, error) {
 	return c.app.Changes.List(c.ctx, session)
-}
-
-// Diff returns one file's change as a unified diff.
-func (c *Changes) Diff(session, turn int64, path string) (string, error) {
-	return c.app.Changes.Diff(c.ctx, session, turn, path)
 }
 
 // Preview returns what Undo would do.
