@@ -45,7 +45,7 @@ func TestHostileTextStaysText(t *testing.T) {
 	p.awaitIn(".step-body", script)
 	p.Click("Changes")
 	p.awaitIn(".changes", fileName)
-	p.awaitIn(".changes .diff", script)
+	p.awaitIn(".changes .diffs", script)
 	p.awaitIn(".sidebar", "<b>Bold</b> of you")
 	p.inspect("hostile")
 

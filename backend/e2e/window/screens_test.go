@@ -72,7 +72,7 @@ func (p person) inspect(name string) {
 		...(await axe.run({resultTypes: ['violations'], selectors: false, preload: false})).violations
 			.filter(({impact}) => impact === 'serious' || impact === 'critical')
 			.flatMap(({id, nodes}) => nodes.map(node => id + ': ' + node.html + ' ' + node.failureSummary)),
-		...[...document.querySelectorAll('#root, main, .bar, .composer-tools, .approval, [role=tabpanel], [role=dialog], .changes-list')]
+		...[...document.querySelectorAll('#root, main, .bar, .composer-tools, .approval, [role=tabpanel], [role=dialog], .pane-view, .review-tools, .review-footer, .files-bar')]
 			.filter(box => box.scrollWidth > box.clientWidth + 1).map(box => 'overflow: ' + box.cloneNode().outerHTML),
 		...[...document.querySelectorAll('[role=dialog], [role=menu]')]
 			.filter(box => (({top, bottom, right}) => top < 0 || bottom > innerHeight || right > innerWidth)(box.getBoundingClientRect()))

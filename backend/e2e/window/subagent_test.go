@@ -73,7 +73,7 @@ func TestASubagentGetsAnotherModelOnceItIsTicked(t *testing.T) {
 
 	p.Click("Changes")
 	p.awaitIn(".changes .turn-title", "scout")
-	p.awaitIn(".changes .diff", "/older")
+	p.awaitIn(".changes .diffs", "/older")
 	p.inspect("subagent-changes")
 	p.Click("Undo turn")
 	p.Click("Undo and delete")

@@ -22,11 +22,13 @@ func TestEveryScreenByKeyboardAlone(t *testing.T) {
 	}
 	pastSpend(t, desk)
 	scriptABugFix(t, desk, server)
+	inFolder(t, desk, commitAll)
 	p := newTypist(t, desk)
 	p.Wait("document.documentElement.dataset.theme === 'dark'")
 
 	p.tourNewSession()
 	p.tourSession()
+	p.tourPane(desk, server)
 	server.Answer(turnOnWiFi(phone))
 	p.tourPhoneTask()
 	p.tourPalette()

@@ -10,7 +10,10 @@ import (
 )
 
 func TestChangesAreShownAndUndone(t *testing.T) {
-	p, desk, server := openWithModel(t)
+	desk := window.NewDesktop(t)
+	server := desk.UseModel(modelserver.Anthropic)
+	noteWhatOpens(t, desk)
+	p := open(t, desk)
 	testkit.WriteFile(t, desk.Folder, "my colours.txt", "red\ngreen\n")
 	server.Script(
 		modelserver.Call("edit", object{"path": "my colours.txt", "oldText": "green", "newText": "blue"}).
@@ -57,6 +60,7 @@ func TestChangesAreShownAndUndone(t *testing.T) {
 	p.Click("Redo turn")
 	awaitFile(t, desk, "my colours.txt", "red\nblue\n")
 
+	p.openWhatAnAnswerNames(desk, server)
 	p.coverWithChanges()
 }
 

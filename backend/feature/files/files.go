@@ -78,6 +78,8 @@ type Listing struct {
 	Names []string `json:"names"`
 	// More counts those past the most that are listed.
 	More int `json:"more"`
+	// Stamp is what Stamps gave just before.
+	Stamp string `json:"stamp"`
 }
 
 // List gives a folder's entries, but for git's own folder.
@@ -112,7 +114,7 @@ func (s *Service) List(ctx context.Context, person string, id int64, name string
 		}
 	}
 	slices.SortFunc(all, func(a, b sorted) int { return cmp.Or(cmp.Compare(a.key, b.key), cmp.Compare(a.name, b.name)) })
-	listing := Listing{Names: []string{}, More: max(len(all)-mostEntries, 0)}
+	listing := Listing{Names: []string{}, Stamp: stampOf(at.info), More: max(len(all)-mostEntries, 0)}
 	for _, each := range all[:len(all)-listing.More] {
 		listing.Names = append(listing.Names, each.name)
 	}

@@ -21,9 +21,10 @@ const mostText, mostRows, mostColumns, mostCells = 2 << 20, 20_000, 200, 200_000
 // View is a file as it is shown.
 type View struct {
 	// Kind is "text", "markdown", "table", "picture", "pdf", "document" or "binary". The first four have Text where the file is text.
-	Kind string `json:"kind"`
-	Size int64  `json:"size"`
-	Text string `json:"text"`
+	Kind  string `json:"kind"`
+	Stamp string `json:"stamp"`
+	Size  int64  `json:"size"`
+	Text  string `json:"text"`
 	// Rows each begin with their number.
 	Rows   [][]string `json:"rows"`
 	Sheets []string   `json:"sheets"`
@@ -45,7 +46,8 @@ func (s *Service) View(ctx context.Context, person string, id int64, name string
 	}
 	defer file.Close()
 	head := headOf(file)
-	view := View{Kind: "binary", Size: at.info.Size(), Key: s.IsKey(at.absolute()), Opens: mayOpen(at, head) == nil, Edits: mayEdit(at, head) == nil}
+	view := View{Kind: "binary", Size: at.info.Size(), Stamp: stampOf(at.info), Rows: [][]string{}, Sheets: []string{},
+		Key: s.IsKey(at.absolute()), Opens: mayOpen(at, head) == nil, Edits: mayEdit(at, head) == nil}
 	switch {
 	case document.Is(at.name, head):
 		if err := s.readDocument(ctx, at, file, sheet, &view); err != nil {
@@ -136,7 +138,7 @@ func (s *Service) readDocument(ctx context.Context, at place, file *os.File, she
 		view.Kind, view.Pages = "pdf", doc.Pages
 		return nil
 	case "sheet":
-		view.Kind, view.Sheets, sheet = "table", doc.Sheets, max(min(sheet, doc.Pages), 1)
+		view.Kind, view.Sheets, sheet = "table", append(view.Sheets, doc.Sheets...), max(min(sheet, doc.Pages), 1)
 		add := view.rowAdder()
 		return doc.Lines(sheet, func(line document.Line) bool {
 			return line.Page == sheet && (line.Cells == nil || add(line.Number, line.Cells))

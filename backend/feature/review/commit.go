@@ -44,7 +44,7 @@ type Committed struct {
 	// Notice is what the person should know, Output what the hooks printed, and Choices the values of Hooks to offer.
 	Notice  string   `json:"notice"`
 	Output  string   `json:"output"`
-	Choices []string `json:"choices"`
+	Choices []string `json:"choices,omitempty"`
 }
 
 // commit is one under way. It is built in an index of its own, so that what the person has staged stays out of it, and stays staged.
@@ -206,8 +206,10 @@ func (c *commit) stage(ctx context.Context, filtered bool) (stop *Committed, err
 		err = cmp.Or(unread, os.WriteFile(c.index, data, 0o600), os.Chtimes(c.index, info.ModTime(), info.ModTime()))
 	}
 	merging := slices.ContainsFunc([]string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"}, func(name string) bool { return folder.Exists(filepath.Join(c.Own, name)) })
-	if err == nil && !merging {
-		_, err = c.inIndex(ctx, "", "read-tree", "--reset", cmp.Or(c.head, "--empty"))
+	if err == nil && c.head == "" {
+		_, err = c.inIndex(ctx, "", "read-tree", "--empty")
+	} else if err == nil && !merging {
+		_, err = c.inIndex(ctx, "", "read-tree", "--reset", c.head)
 	}
 	if err == nil {
 		_, err = c.inIndex(ctx, records(c.paths(func(each *change) bool { return !each.last().exists })), "update-index", "--force-remove", "-z", "--stdin")

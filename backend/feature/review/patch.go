@@ -3,6 +3,7 @@ package review
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"path"
 	"slices"
@@ -20,6 +21,7 @@ const pictureEndings = ".png .jpg .jpeg .gif .webp .bmp .ico .svg"
 func (c *change) describe() {
 	if slices.Contains(strings.Fields(pictureEndings), strings.ToLower(path.Ext(c.Path))) {
 		c.Before, c.After = c.first().picture(), c.last().picture()
+		c.Stamp = fmt.Sprint(c.last().size, "-", crc32.ChecksumIEEE(c.last().data))
 	}
 	if c.Held != "" {
 		return

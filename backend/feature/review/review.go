@@ -73,6 +73,8 @@ type File struct {
 	// Before and After name a picture's versions for Content.
 	Before string `json:"before,omitempty"`
 	After  string `json:"after,omitempty"`
+	// Stamp is different when the picture on the disk is.
+	Stamp string `json:"stamp,omitempty"`
 	// Key marks a file that may hold keys or passwords.
 	Key      bool `json:"key,omitempty"`
 	Undone   bool `json:"undone,omitempty"`

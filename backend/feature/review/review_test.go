@@ -71,7 +71,7 @@ func (b *bench) sh(script string) string {
 
 func (b *bench) compare(scope string, asked ...string) Comparison {
 	b.Helper()
-	return testkit.Must(b.Compare(b.Context(), owner, Query{Session: 1, Scope: scope, Asked: asked}))(b)
+	return testkit.Must(b.Compare(b.Context(), owner, Query{Session: 1, Scope: scope, Asked: asked}))(b.T)
 }
 
 func (c Comparison) String() string {
@@ -98,13 +98,13 @@ func (b *bench) seeing(paths ...string) Commit {
 func (b *bench) commit(request Commit, hooks string) Committed {
 	b.Helper()
 	request.Hooks = hooks
-	return testkit.Must(b.Commit(b.Context(), owner, request))(b)
+	return testkit.Must(b.Commit(b.Context(), owner, request))(b.T)
 }
 
 func (b *bench) refuses(request Commit, kind fault.Kind, words string) {
 	b.Helper()
 	_, err := b.Commit(b.Context(), owner, request)
-	testkit.Fault(b, err, kind, words)
+	testkit.Fault(b.T, err, kind, words)
 }
 
 func TestABranchIsComparedWithWhereItCameFrom(t *testing.T) {

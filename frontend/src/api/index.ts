@@ -7,7 +7,6 @@ export type * from "./wailsjs/go/models";
 export type Answer = guard.Answer;
 export type Approval = guard.Approval;
 export type Call = message.Call;
-export type ChangedFile = changes.File;
 export type Destination = bindings.Destination;
 export type Device = phone.Device;
 export type DeviceList = phone.DeviceList;

@@ -37,8 +37,6 @@ export const queries = {
 
   changes: (session: number) => followed(["changes", session], () => list(Changes.List(session))),
   kept: (session: number) => fresh(["kept", session], () => Changes.Kept(session)),
-  diff: (session: number, turn: number, path: string) =>
-    followed(["changes", session, turn, path], () => Changes.Diff(session, turn, path)),
 
   providers: fresh(["providers", "list"], () => list(Providers.List())),
   models: fresh(["providers", "models"], () => list(Providers.Models())),

@@ -1,7 +1,7 @@
 import { Globe } from "lucide-react";
 
 import type { browser, Session } from "../api";
-import { showChanges } from "../navigation/navigation";
+import { showPane } from "../navigation/navigation";
 import { closePhonePanel } from "../phone/panel";
 import { isRunning } from "../session/state";
 import { Button, IconButton } from "../ui/Button";
@@ -12,7 +12,7 @@ export function BrowserButton({ session, state, open }: { session: Session; stat
   const toggle = () => {
     showBrowser(session.id, !open);
     if (open) return;
-    showChanges(false);
+    showPane(null);
     closePhonePanel();
   };
   if (open || !state.held || !isRunning(session)) {

@@ -2,7 +2,7 @@ import { type KeyboardEvent, useEffect, useId, useLayoutEffect, useRef, useState
 import { flushSync } from "react-dom";
 
 import type { Settings } from "../api";
-import { conversationIsCovered } from "../changes/uncover";
+import { conversationIsCovered } from "../pane/uncover";
 import { useNavigation } from "../navigation/navigation";
 import { useSetting } from "../settings/setting";
 import { Exact } from "../ui/Exact";

@@ -4,7 +4,9 @@ import { decodeHTMLStrict } from "entities/decode";
 import type { MarkedToken, Token, Tokens } from "marked";
 import { memo, type ReactNode, useMemo, useRef, useState } from "react";
 
-import { Link } from "../ui/Link";
+import { PathLink, PathsContext } from "../files/PathLink";
+import { pathInCode, pathInLink, splitAtPaths } from "../files/paths";
+import { Link, webAddress } from "../ui/Link";
 import { Loading } from "../ui/States";
 import { blockSplitter } from "./blocks";
 import { CodeBlock } from "./CodeBlock";
@@ -14,7 +16,7 @@ import { usePaced } from "./usePaced";
 
 /**
  * Draws untrusted Markdown. Tokens become React elements from the fixed set below and no HTML is ever parsed, so
- * there is nothing to sanitise: raw HTML is text, and a picture is a link that loads nothing.
+ * there is nothing to sanitise: raw HTML is text, and a picture loads nothing but a file of the session's folder.
  */
 export const Markdown = memo(function Markdown({ text, streaming = false }: { text: string; streaming?: boolean }) {
   const box = useRef<HTMLDivElement>(null);
@@ -91,15 +93,32 @@ const Piece = memo(function Piece({ token }: { token: MarkedToken }): ReactNode 
     case "del":
       return <del>{draw(token.tokens)}</del>;
     case "codespan":
-      return <code className="inline-code">{token.text}</code>;
+      return (
+        <PathLink written={pathInCode(token.text)}>
+          <code className="inline-code">{token.text}</code>
+        </PathLink>
+      );
     case "link":
-      return <Link address={decodeHTMLStrict(token.href)}>{draw(token.tokens)}</Link>;
+      return (
+        <Target address={token.href}>
+          {/* No link lies within another. */}
+          {token.tokens.some(({ type }) => type === "image") ? (
+            draw(token.tokens)
+          ) : (
+            <PathsContext value={null}>{draw(token.tokens)}</PathsContext>
+          )}
+        </Target>
+      );
     case "image":
-      return <Link address={decodeHTMLStrict(token.href)}>[picture{token.text && `: ${token.text}`}]</Link>;
+      return (
+        <Target address={token.href} picture={token.text}>
+          [picture{token.text && `: ${token.text}`}]
+        </Target>
+      );
     case "html":
       return token.block ? <p className="raw-html">{token.text}</p> : token.text;
     case "text":
-      return token.tokens ? draw(token.tokens) : decodeHTMLStrict(token.text);
+      return token.tokens ? draw(token.tokens) : drawProse(decodeHTMLStrict(token.text));
     case "escape":
       return token.text;
     case "space":
@@ -107,6 +126,28 @@ const Piece = memo(function Piece({ token }: { token: MarkedToken }): ReactNode 
       return null;
   }
 });
+
+function Target({ address, picture, children }: { address: string; picture?: string; children: ReactNode }) {
+  const decoded = decodeHTMLStrict(address);
+  if (webAddress(decoded)) return <Link address={decoded}>{children}</Link>;
+  return (
+    <PathLink written={pathInLink(decoded)} picture={picture}>
+      {children}
+    </PathLink>
+  );
+}
+
+function drawProse(text: string): ReactNode {
+  return splitAtPaths(text).map((piece, index) =>
+    index % 3 < 2 ? (
+      piece
+    ) : (
+      <PathLink key={index} written={pathInCode(piece)}>
+        {piece}
+      </PathLink>
+    ),
+  );
+}
 
 function drawCells(Cell: "th" | "td", row: Tokens.TableCell[]): ReactNode {
   return row.map((cell, index) => (

@@ -22,6 +22,8 @@ const groups: Record<string, [does: string, ...keys: string[]][]> = {
     ["Find in this session", shortcutLabel("F")],
     ["Earlier or later match", "Enter", "Shift Enter"],
     ["First or last loaded message", "Home", "End"],
+    ["Comment on a line of a diff", "Enter"],
+    ["Next or previous diff", "N", "P"],
   ],
   Writing: [
     ["Send, or steer a run", "Enter"],

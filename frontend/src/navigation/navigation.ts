@@ -12,6 +12,8 @@ export interface Jump {
 
 type Overlay = MenuScreen | "search" | "keys";
 
+export type PaneName = "changes" | "files";
+
 interface Navigation {
   /** 0 is the new-session screen. */
   session: number;
@@ -21,7 +23,8 @@ interface Navigation {
   overlay: Overlay | null;
   /** The part of the open screen to scroll to. */
   section: MenuSection | null;
-  changesOpen: boolean;
+  /** What is open beside the conversation. */
+  pane: PaneName | null;
   /** The first-run screen is over, by getting a model or by going elsewhere. */
   welcomed: boolean;
 }
@@ -32,7 +35,7 @@ export const useNavigation = create<Navigation>(() => ({
   page: null,
   overlay: null,
   section: null,
-  changesOpen: false,
+  pane: null,
   welcomed: false,
 }));
 
@@ -73,8 +76,8 @@ export function closeOverlay() {
   useNavigation.setState({ overlay: null });
 }
 
-export function showChanges(changesOpen: boolean) {
-  useNavigation.setState({ changesOpen });
+export function showPane(pane: PaneName | null) {
+  useNavigation.setState({ pane });
 }
 
 export function finishWelcome() {

@@ -1,9 +1,9 @@
-import { FileDiff, Keyboard, Monitor, Moon, Sparkles, Square, SquarePen, Sun } from "lucide-react";
+import { FileDiff, FolderTree, Keyboard, Monitor, Moon, Sparkles, Square, SquarePen, Sun } from "lucide-react";
 
 import { type Session, Sessions } from "../api";
 import { openChat } from "../assistant/chat";
 import { screens } from "../menu/screens";
-import { newSession, openOverlay, showChanges } from "../navigation/navigation";
+import { newSession, openOverlay, showPane } from "../navigation/navigation";
 import { type Action, sessionActions } from "../session/actions";
 import { isRunning } from "../session/state";
 import { saveSetting } from "../settings/setting";
@@ -21,10 +21,11 @@ export const appCommands: Action[] = [
 
 export function sessionCommands(session: Session): Action[] {
   const stop = { label: "Stop", icon: Square, run: () => attempt(Sessions.Stop(session.id)) };
-  const changes = { label: "Show changes", icon: FileDiff, run: () => showChanges(true) };
+  const changes = { label: "Show changes", icon: FileDiff, run: () => showPane("changes") };
+  const files = { label: "Show files", icon: FolderTree, run: () => showPane("files") };
   return [
     ...(isRunning(session) ? [stop] : []),
-    ...(session.settings.kind === "folder" ? [changes] : []),
+    ...(session.settings.kind === "folder" ? [changes, files] : []),
     ...sessionActions(session),
   ];
 }

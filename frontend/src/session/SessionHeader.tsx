@@ -1,14 +1,14 @@
 import { useQuery } from "@tanstack/react-query";
-import { FileDiff, Folder, PanelRight, Smartphone } from "lucide-react";
+import { FileDiff, Folder, FolderTree, PanelRight, Smartphone } from "lucide-react";
 import type { ReactNode } from "react";
 
 import type { Session } from "../api";
 import { queries } from "../api/queries";
-import { showChanges, useNavigation } from "../navigation/navigation";
+import { showPane, useNavigation } from "../navigation/navigation";
 import { closePhonePanel, openPhonePanel, useSessionPhone } from "../phone/panel";
 import { SessionCost } from "../spend/SessionCost";
 import { ParentLink } from "../team/ParentLink";
-import { Button } from "../ui/Button";
+import { Button, IconButton } from "../ui/Button";
 import { formatCount } from "../ui/format";
 import { baseName, useShortPath } from "../ui/paths";
 import { SessionMenu } from "./SessionMenu";
@@ -48,6 +48,7 @@ export function SessionHeader({ session, phoneOpen, children }: SessionHeaderPro
       <span className="grow" />
       <Usage session={session} />
       {hasChanges(session) && <ChangesButton session={session.id} />}
+      {hasChanges(session) && <FilesButton />}
       {phone && <PhoneButton serial={phone} open={phoneOpen} />}
       {children}
       {!assistant && <SessionMenu session={session} label="Session actions" align="end" />}
@@ -84,12 +85,19 @@ function PhoneButton({ serial, open }: { serial: string; open: boolean }) {
   );
 }
 
+function FilesButton() {
+  const open = useNavigation((state) => state.pane === "files");
+  return (
+    <IconButton icon={FolderTree} label="Files" aria-expanded={open} onClick={() => showPane(open ? null : "files")} />
+  );
+}
+
 function ChangesButton({ session }: { session: number }) {
-  const open = useNavigation((state) => state.changesOpen);
+  const open = useNavigation((state) => state.pane === "changes");
   const turns = useQuery(queries.changes(session)).data ?? [];
   const changed = new Set(turns.flatMap((turn) => turn.files.flatMap((file) => (file.undone ? [] : file.path))));
   return (
-    <Button variant="quiet" icon={FileDiff} aria-expanded={open} onClick={() => showChanges(!open)}>
+    <Button variant="quiet" icon={FileDiff} aria-expanded={open} onClick={() => showPane(open ? null : "changes")}>
       Changes
       {changed.size > 0 && (
         <span className="badge" data-tone="info">

@@ -1,7 +1,7 @@
 import "./session.css";
 
 import { useQuery } from "@tanstack/react-query";
-import { useEffect, useLayoutEffect, useRef } from "react";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "react";
 
 import { type Outgoing, type Session, Sessions } from "../api";
 import { queries } from "../api/queries";
@@ -10,13 +10,15 @@ import { BackgroundBar } from "../background/BackgroundBar";
 import { BrowserButton } from "../browser/BrowserButton";
 import { BrowserPanel } from "../browser/BrowserPanel";
 import { useBrowser } from "../browser/panel";
-import { ChangesPanel } from "../changes/ChangesPanel";
-import { uncoverConversation } from "../changes/uncover";
 import { Composer } from "../composer/Composer";
 import { focusComposerAfter } from "../composer/focus";
 import { QueueList } from "../composer/QueueList";
+import { PathsContext } from "../files/PathLink";
+import { useShown } from "../files/shown";
 import { GoalBar } from "../goals/GoalBar";
-import { showChanges, useNavigation } from "../navigation/navigation";
+import { showPane, useNavigation } from "../navigation/navigation";
+import { Pane } from "../pane/Pane";
+import { uncoverConversation } from "../pane/uncover";
 import { closePhonePanel, phoneOf, usePanelPhone } from "../phone/panel";
 import { PhonePanel } from "../phone/PhonePanel";
 import { EntriesInView } from "../phone/steps";
@@ -55,10 +57,13 @@ export function SessionScreen({ id }: { id: number }) {
 function OpenSession({ session, opened }: { session: Session; opened: Opened | null }) {
   const { id, settings } = session;
   const running = isRunning(session);
-  const changesOpen = useNavigation((state) => state.changesOpen) && hasChanges(session);
+  const paths = useMemo(() => ({ session: id }), [id]);
+  // A session with no changes shows Files only for a path in one of its answers.
+  const linked = useShown(id).target !== null;
+  const pane = useNavigation(({ pane }) => (hasChanges(session) || (pane === "files" && linked) ? pane : null));
   const phone = usePanelPhone(session);
   const browser = useBrowser(session);
-  const browserOpen = browser.wanted && !changesOpen && !phone;
+  const browserOpen = browser.wanted && !pane && !phone;
   const covered = useNavigation((state) => state.overlay !== null);
   const transcript = useRef<TranscriptHandle>(null);
   const stop = () => attempt(Sessions.Stop(id));
@@ -66,9 +71,9 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
   // A session or a message that was asked for must be seen.
   const jump = useNavigation((state) => state.jump);
   useLayoutEffect(uncoverConversation, [jump]);
-  usePanelFocus(changesOpen, browserOpen || phone !== "");
+  usePanelFocus(pane, browserOpen || phone !== "");
   useEscape(() => {
-    if (changesOpen) showChanges(false);
+    if (pane) showPane(null);
     else if (running) stop();
   });
 
@@ -88,7 +93,9 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
       </p>
       <div className="session-body">
         <div className="conversation" onFocus={uncoverConversation}>
-          {opened ? <Transcript key={opened.key} ref={transcript} session={session} opened={opened} /> : <Loading />}
+          <PathsContext value={paths}>
+            {opened ? <Transcript key={opened.key} ref={transcript} session={session} opened={opened} /> : <Loading />}
+          </PathsContext>
           <div className="dock column">
             {session.state === "interrupted" && (
               <Callout level="warning" message="This session was interrupted before its work was done.">
@@ -113,11 +120,11 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
             />
           </div>
         </div>
-        {changesOpen && <ChangesPanel session={session} />}
+        {pane && <Pane session={session} name={pane} />}
         {browser.state && browserOpen && (
           <BrowserPanel key={id} session={id} state={browser.state} working={running} covered={covered} />
         )}
-        {phone && !changesOpen && (
+        {phone && !pane && (
           <PhonePanel
             key={phone}
             serial={phone}

@@ -7,6 +7,7 @@ interface Settings {
   theme: string;
   /** In percent. */
   textSize: number;
+  paneWidth: number;
   screenshotsMB: number;
   localOnly: boolean;
   sandbox: boolean;

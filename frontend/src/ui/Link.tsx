@@ -4,7 +4,7 @@ import { Window } from "../api";
 import { attempt } from "./toast";
 
 /** The address in its normal form if it is http or https, and otherwise null. */
-function webAddress(address: string): string | null {
+export function webAddress(address: string): string | null {
   try {
     const url = new URL(address);
     return url.protocol === "http:" || url.protocol === "https:" ? url.href : null;
@@ -13,22 +13,28 @@ function webAddress(address: string): string | null {
   }
 }
 
-/**
- * Opens a web address in the system browser; any other address is plain text. It has no href, so no drag, middle
- * click or context menu can lead the webview itself to another page.
- */
+/** Opens a web address in the system browser; any other address is plain text. */
 export function Link({ address, children }: { address: string; children: ReactNode }) {
   const url = webAddress(address);
   if (!url) return children;
+  return (
+    <Anchor title={url} onOpen={() => attempt(Window.OpenLink(url))}>
+      {children}
+    </Anchor>
+  );
+}
+
+/** A link with no href, so no drag, middle click or context menu can lead the webview itself to another page. */
+export function Anchor({ title, onOpen, children }: { title: string; onOpen: () => void; children: ReactNode }) {
   const open = (event: Pick<MouseEvent, "stopPropagation">) => {
     event.stopPropagation();
-    attempt(Window.OpenLink(url));
+    onOpen();
   };
   return (
     <a
       role="link"
       tabIndex={0}
-      title={url}
+      title={title}
       onClick={open}
       onKeyDown={(event) => {
         if (event.key === "Enter") open(event);

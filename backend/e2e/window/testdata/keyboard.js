@@ -5,7 +5,7 @@ window.keyboard = {
   // The control of the topmost layer with this name, or else with a name that begins so.
   find(name) {
     const layer = [...document.querySelectorAll("body, [role$=dialog], [role=menu]")].at(-1);
-    const controls = [...layer.querySelectorAll("button, input, textarea, summary, [role^=menuitem]")].filter(
+    const controls = [...layer.querySelectorAll("button, input, textarea, summary, [role^=menuitem], .pane [tabindex='0'], .markdown a")].filter(
       (control) => !control.disabled && control.getClientRects().length > 0,
     );
     return controls.find((each) => this.nameOf(each) === name) ?? controls.find((each) => this.nameOf(each).startsWith(name));

@@ -256,6 +256,33 @@ export namespace extension {
 
 }
 
+export namespace files {
+	
+	export interface Found {
+	    path: string;
+	    stamp: string;
+	}
+	export interface Listing {
+	    names: string[];
+	    more: number;
+	    stamp: string;
+	}
+	export interface View {
+	    kind: string;
+	    stamp: string;
+	    size: number;
+	    text: string;
+	    rows: string[][];
+	    sheets: string[];
+	    pages: number;
+	    note: string;
+	    key: boolean;
+	    opens: boolean;
+	    edits: boolean;
+	}
+
+}
+
 export namespace gallery {
 	
 	export interface Author {
@@ -760,6 +787,74 @@ export namespace phone {
 	    paused: boolean;
 	    away: boolean;
 	    queued: number[];
+	}
+
+}
+
+export namespace review {
+	
+	export interface Chosen {
+	    path: string;
+	    from?: string;
+	    seen: string;
+	    key?: boolean;
+	}
+	export interface Comment {
+	    id: string;
+	    path: string;
+	    line: number;
+	    removed: boolean;
+	    quote: string;
+	    text: string;
+	}
+	export interface Commit {
+	    session: number;
+	    message: string;
+	    files: Chosen[];
+	    hooks: string;
+	}
+	export interface Committed {
+	    hash: string;
+	    notice: string;
+	    output: string;
+	    choices?: string[];
+	}
+	export interface File {
+	    path: string;
+	    from?: string;
+	    status: string;
+	    added: number;
+	    removed: number;
+	    patch: string;
+	    held?: string;
+	    before?: string;
+	    after?: string;
+	    stamp?: string;
+	    key?: boolean;
+	    undone?: boolean;
+	    doubtful?: boolean;
+	    seen?: string;
+	}
+	export interface Comparison {
+	    files: File[];
+	    more: number;
+	    branch: string;
+	    base: string;
+	}
+	export interface Draft {
+	    comments: Comment[];
+	    message: string;
+	}
+	
+	export interface Query {
+	    session: number;
+	    scope: string;
+	    turn: number;
+	    asked: string[];
+	}
+	export interface Suggestion {
+	    message: string;
+	    problem: string;
 	}
 
 }

@@ -19,7 +19,7 @@ interface Question {
   onClose: () => void;
 }
 
-interface Undoing {
+export interface Undoing {
   start: (paths: string[], redo: boolean) => void;
   busy: boolean;
   error: unknown;
@@ -35,12 +35,13 @@ export function useUndo(session: number, turn: number): Undoing {
     onMutate: () => act.reset(),
     onSuccess: (preview, request) => preview.deleted.length === 0 && act.mutate(request),
   });
+  const ofThisTurn = look.variables?.turn === turn;
   const busy = look.isPending || act.isPending;
   return {
     start: (paths, redo) => !busy && look.mutate({ session, turn, paths, redo }),
     busy,
-    error: look.error ?? act.error,
-    outcome: act.data,
+    error: ofThisTurn ? (look.error ?? act.error) : null,
+    outcome: ofThisTurn ? act.data : undefined,
     question:
       look.isSuccess && look.data.deleted.length > 0 && act.isIdle
         ? {
