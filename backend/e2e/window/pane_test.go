@@ -31,6 +31,8 @@ func inFolder(t testing.TB, desk *window.Desktop, script string) string {
 func (p *typist) tourPane(desk *window.Desktop, server *modelserver.Server) {
 	inFolder(p.t, desk, `echo KEY=1 >.env; echo Mine >notes.txt; printf '#!/bin/sh\nsh check.sh' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit
 		echo 'touch ../escaped; echo "total.go:5: net is never negative"; exit 1' >check.sh`)
+	p.large = false
+	p.Resize(900, 600)
 	p.use("Changes")
 	p.Wait("document.querySelector('.diffs .hljs-keyword') && document.querySelector('.diffs mark')")
 	p.reach("Diffs")
@@ -54,27 +56,25 @@ func (p *typist) tourPane(desk *window.Desktop, server *modelserver.Server) {
 	p.WaitText("now: see")
 	p.awaitIdle()
 	testkit.Contains(p.t, server.Requests()[len(server.Requests())-1].Last().Text, "“invoice/total.go”, line 5:\nCall it sum", "1. \tnet := 0.0\n</lines-")
-	if p.count(".pane") == 0 {
-		p.use("Changes")
-	}
-	p.use("Commit…")
+	p.reach("invoice/total.go:5")
+	p.Press("Return")
+	p.awaitIn(".files [aria-current]", "net := 0.0")
+	p.stop("files", "func Total")
+	p.Press("Escape")
+
+	p.use("Changes", "Commit…")
 	p.Wait("document.activeElement.value?.startsWith('Round an')")
+	p.use("Include check.sh") // From the branch, all but the key file came ticked.
 	p.reach("Changed files")
-	p.Press("Down", "space", "End", "space") // From the branch, all but the key file came ticked.
+	p.Press("End", "Up", "space")
 	p.use("Commit 2 files")
 	p.stop("commit", "never negative")
 	inFolder(p.t, desk, "test ! -e ../escaped; echo >check.sh")
 	p.use("Commit 2 files")
 	p.WaitText("Committed 2 files")
 	testkit.Equal(p.t, inFolder(p.t, desk, "git show --format=%s --name-only"), "Round an invoice's tax once\n\ninvoice/total.go\ninvoice/total_test.go")
-	p.use("Dismiss")
-
-	p.reach("invoice/total.go:5")
-	p.Press("Return")
-	p.stop("files", "func Total")
-	p.awaitIn(".files [aria-current]", "net := 0.0")
-	p.Press("Escape")
-	p.WaitGone("func Total")
+	window.Eval[any](p.Window, "document.querySelector('.toast button')?.click()")
+	p.use("Close Changes")
 }
 
 // noteWhatOpens stands in for the system's opener.

@@ -62,7 +62,8 @@ func (c *commit) execute(ctx context.Context, what, script string) (*Committed, 
 	if process.Kill(); ended && process.ExitCode() == 0 {
 		return nil, nil
 	}
-	stop := &Committed{Notice: what + " failed", Output: strings.TrimSpace(process.TakeOutput())}
+	output, _, _ := strings.Cut(process.TakeOutput(), "[Sandbox: ") // What follows is for a model.
+	stop := &Committed{Notice: what + " failed", Output: strings.TrimSpace(output)}
 	if !ended {
 		stop.Notice = fmt.Sprintf("%s was ended after %v minutes", what, hookTimeout.Minutes())
 	}

@@ -27,7 +27,12 @@ export function FilesView({ session }: { session: Session }) {
 
   return (
     <>
-      <style>{paneStyles + styles}</style>
+      <style href="pane" precedence="pane">
+        {paneStyles}
+      </style>
+      <style href="files" precedence="pane">
+        {styles}
+      </style>
       <header className="pane-header row">
         <h2>Files</h2>
         <span className="grow detail truncate">{baseName(session.settings.folder)}</span>

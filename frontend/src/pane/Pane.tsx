@@ -20,7 +20,7 @@ const views = {
 const [least, most, step] = [10, 90, 4];
 
 /** The frame of Changes and Files, whose code and styles load when they are first shown. */
-export function Pane({ session, name }: { session: Session; name: PaneName }) {
+export function Pane({ session, name, onSent }: { session: Session; name: PaneName; onSent: () => void }) {
   const pane = useRef<HTMLElement>(null);
   const saved = useSetting("paneWidth") ?? 50;
   const [moved, setMoved] = useState<number>();
@@ -67,7 +67,7 @@ export function Pane({ session, name }: { session: Session; name: PaneName }) {
       />
       <IconButton icon={X} className="pane-close" label={`Close ${capitalise(name)}`} onClick={() => showPane(null)} />
       <div className="pane-view">
-        <View key={session.settings.folder} session={session} />
+        <View key={session.settings.folder} session={session} onSent={onSent} />
       </div>
     </aside>
   );

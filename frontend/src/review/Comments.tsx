@@ -67,9 +67,15 @@ export function CommentBox({ session, comment, adrift }: CommentProps) {
   );
 }
 
-export function SendBar({ session }: { session: number }) {
+export function SendBar({ session, onSent }: { session: number; onSent: () => void }) {
   const count = useDraft(session, ({ comments }) => comments.filter(isWritten).length);
-  const send = useMutation({ mutationFn: () => sendComments(session), onSuccess: focusComposer });
+  const send = useMutation({
+    mutationFn: () => sendComments(session),
+    onSuccess() {
+      onSent();
+      focusComposer();
+    },
+  });
   if (count === 0) return null;
   return (
     <footer className="review-footer stack">

@@ -1,4 +1,4 @@
-import { ChevronRight, FileText, Redo2, Undo2 } from "lucide-react";
+import { ChevronRight, FileText, Redo2, Square, SquareCheck, Undo2 } from "lucide-react";
 import { memo, useMemo } from "react";
 
 import type { review } from "../api";
@@ -119,15 +119,17 @@ interface HeadingProps {
 
 export function FileHeading({ session, file, onUndo }: HeadingProps) {
   const { folded, committing } = useReview(session);
+  const ticked = committing && isTicked(committing, file);
   return (
     <div className="diff-heading row">
       {committing && (
-        <input
-          type="checkbox"
-          aria-label={`Include ${file.path}`}
+        <IconButton
+          icon={ticked ? SquareCheck : Square}
+          label={`Include ${file.path}`}
+          role="checkbox"
+          aria-checked={ticked}
           disabled={!file.seen}
-          checked={isTicked(committing, file)}
-          onChange={(event) => tick(session, [file.path], event.target.checked)}
+          onClick={() => tick(session, [file.path], !ticked)}
         />
       )}
       <button

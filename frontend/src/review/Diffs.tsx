@@ -74,7 +74,7 @@ export function Diffs({ session, files, split, onUndo, children }: DiffsProps) {
             className="review-files"
             role="listbox"
             aria-label="Changed files"
-            style={{ flexBasis: `calc(${Math.min(files.length, 4.5) * 26}px * var(--scale) + 1px)` }}
+            style={{ flexBasis: `calc(${Math.min(files.length, 8.5) * 26}px * var(--scale) + 1px)` }}
             list={names}
             rows={files}
             rowHeight={26}

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
 import { Columns2, FileDiff, GitCommitHorizontal, Rows2 } from "lucide-react";
-import { useEffect, useLayoutEffect, useRef, useState } from "react";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "react";
 
 import { Review, type review, type Session, type Turn } from "../api";
 import { cache } from "../api/cache";
@@ -33,7 +33,7 @@ const nothing: Record<Scope, [title: string, text: string]> = {
   uncommitted: ["Nothing to commit", "The folder is as it was in the last commit."],
 };
 
-export function ReviewView({ session }: { session: Session }) {
+export function ReviewView({ session, onSent }: { session: Session; onSent: () => void }) {
   const { id } = session;
   const state = useReview(id);
   const turns = useQuery(queries.changes(id));
@@ -51,7 +51,12 @@ export function ReviewView({ session }: { session: Session }) {
 
   return (
     <>
-      <style>{paneStyles + styles}</style>
+      <style href="pane" precedence="pane">
+        {paneStyles}
+      </style>
+      <style href="review" precedence="pane">
+        {styles}
+      </style>
       <Loaded query={draft}>
         {() => (
           <Loaded query={turns}>
@@ -67,6 +72,7 @@ export function ReviewView({ session }: { session: Session }) {
           </Loaded>
         )}
       </Loaded>
+      {!state.committing && <SendBar session={id} onSent={onSent} />}
     </>
   );
 }
@@ -90,7 +96,12 @@ function Scoped({ session, scopes, scope, turns, turn }: ScopedProps) {
     // An old comparison is large, and wrong by the time that it is shown again.
     gcTime: 0,
   });
-  const files = compared.data?.files ?? [];
+  const offered = committing?.offered;
+  const files = useMemo(() => {
+    const later = (file: review.File) =>
+      Number(offered !== undefined && (file.key === true || !offered.has(file.path)));
+    return (compared.data?.files ?? []).toSorted((a, b) => later(a) - later(b));
+  }, [compared.data, offered]);
   const undo = useUndo(session, turn?.id ?? 0);
   const [header, wide] = useRoom();
 
@@ -162,7 +173,6 @@ function Scoped({ session, scopes, scope, turns, turn }: ScopedProps) {
           </>
         )}
       </Loaded>
-      {!committing && <SendBar session={session} />}
     </>
   );
 }

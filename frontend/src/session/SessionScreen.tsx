@@ -120,7 +120,7 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
             />
           </div>
         </div>
-        {pane && <Pane session={session} name={pane} />}
+        {pane && <Pane session={session} name={pane} onSent={() => transcript.current?.showLatest()} />}
         {browser.state && browserOpen && (
           <BrowserPanel key={id} session={id} state={browser.state} working={running} covered={covered} />
         )}

@@ -26,7 +26,9 @@ export function Link({ address, children }: { address: string; children: ReactNo
 
 /** A link with no href, so no drag, middle click or context menu can lead the webview itself to another page. */
 export function Anchor({ title, onOpen, children }: { title: string; onOpen: () => void; children: ReactNode }) {
-  const open = (event: Pick<MouseEvent, "stopPropagation">) => {
+  const open = (event: Pick<MouseEvent, "stopPropagation" | "preventDefault">) => {
+    // Or Enter would go on to press what has the focus by then.
+    event.preventDefault();
     event.stopPropagation();
     onOpen();
   };
