@@ -18,6 +18,8 @@ const mostKeys = 60
 type typist struct {
 	person
 	large bool
+	// bothThemes has a stop inspect light and dark at each size.
+	bothThemes bool
 }
 
 func newTypist(t *testing.T, desk *window.Desktop) *typist {
@@ -120,7 +122,9 @@ func (p *typist) look(name string) {
 	if p.large {
 		size, inspected, pictured = "large", "dark", "light"
 	}
-	if os.Getenv("SIDEPOCKET_SHOTS") != "" {
+	if p.bothThemes {
+		p.inspectIn(pictured, fmt.Sprintf("tour-%s-%s", size, name))
+	} else if os.Getenv("SIDEPOCKET_SHOTS") != "" {
 		p.paint(pictured)
 		p.Screenshot(fmt.Sprintf("%s-tour-%s-%s", pictured, size, name))
 	}
