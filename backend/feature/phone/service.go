@@ -131,6 +131,6 @@ func (s *Service) SetDefault(serial string) error { return s.defaultPhone.Set(se
 func (s *Service) phone(serial string) *android.Phone {
 	phone := android.New(s.adb, serial, s.options.Clock)
 	known, _ := s.known.LoadOrStore(serial, phone.Known)
-	phone.Known = known.(*android.Known)
+	phone.Known, phone.Keychain = known.(*android.Known), s.options.Keychain
 	return phone
 }

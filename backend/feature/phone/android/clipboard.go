@@ -2,9 +2,12 @@ package android
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
+	"strings"
 	"time"
 )
 
@@ -18,8 +21,68 @@ const (
 // pasteTime lets an app that reads the clipboard after it has handled the key, as web pages do, find our text still there.
 const pasteTime = 300 * time.Millisecond
 
+// clipboardNote outlives a crash or a pulled cable. It holds a hash of each text that typing may have left on the clipboard.
+const clipboardNote = "/data/local/tmp/sidepocket-clipboard"
+
+func hashOf(text string) string { return fmt.Sprintf("%x ", sha256.Sum256([]byte(text))) }
+
+func (p *Phone) clipboardAccount() string { return "clipboard:" + p.serial }
+
+// saveClipboard reports whether RestoreClipboard could bring theirs back. Typing goes on without that.
+func (p *Phone) saveClipboard(ctx context.Context, theirs, text string) bool {
+	if theirs == "" || p.Keychain == nil || p.Keychain.Set(ctx, p.clipboardAccount(), theirs) != nil {
+		return false
+	}
+	note := hashOf(text)
+	for _, piece := range pieces(text) {
+		note += hashOf(piece)
+	}
+	_ = p.put(ctx, clipboardNote, strings.NewReader(note)) // Typing fails likewise.
+	return true
+}
+
+func (p *Phone) forgetClipboard(ctx context.Context) error {
+	_, err := p.run(ctx, "rm -f "+clipboardNote)
+	return errors.Join(err, p.Keychain.Delete(ctx, p.clipboardAccount()))
+}
+
+// RestoreClipboard puts the person's text back if typing was cut short, unless the clipboard has changed since.
+// The phone must be unlocked, or its clipboard would seem empty. It reports whether it set the clipboard, which may show a preview.
+func (p *Phone) RestoreClipboard(ctx context.Context) (bool, error) {
+	jar := findScrcpy(p.adb.Getenv)
+	if jar == "" || p.Keychain == nil {
+		return false, nil
+	}
+	note, err := p.run(ctx, "cat "+clipboardNote)
+	if err != nil || note.Status != 0 {
+		return false, err
+	}
+	theirs, err := p.Keychain.Get(ctx, p.clipboardAccount())
+	if err != nil {
+		return false, nil //nolint:nilerr // Typing goes on without a keychain, and the note waits.
+	}
+	control, stop, err := p.startScrcpy(ctx, jar)
+	if err != nil {
+		return false, err
+	}
+	defer stop()
+	defer time.AfterFunc(commandLimit, stop).Stop()
+	held, err := swapClipboard(control, theirs)
+	// Android empties the clipboard after a while, and a password must not come back then.
+	if err == nil && !strings.Contains(string(note.Stdout), hashOf(held)) {
+		_, err = swapClipboard(control, held)
+	}
+	if _ = p.clock.Sleep(ctx, pasteTime); err != nil { // The next look must find the preview of this already there.
+		return true, err
+	}
+	return true, p.forgetClipboard(ctx)
+}
+
 // borrowClipboard types by pasting. It first proves that the clipboard takes text.
 func (p *Phone) borrowClipboard(ctx context.Context, jar, text string) (route, error) {
+	if _, err := p.RestoreClipboard(ctx); err != nil { // Or what an earlier text left would be saved as theirs.
+		return route{}, err
+	}
 	control, stop, err := p.startScrcpy(ctx, jar)
 	if err != nil {
 		return route{}, err
@@ -42,9 +105,13 @@ func (p *Phone) borrowClipboard(ctx context.Context, jar, text string) (route, e
 		return err
 	}
 	theirs, err := swap(text)
+	saved := p.saveClipboard(ctx, theirs, text)
 	restore := func(context.Context) error {
 		defer stop()
 		_, err := swap(theirs)
+		if err == nil && saved {
+			_ = p.forgetClipboard(context.WithoutCancel(ctx)) // The next task tries again.
+		}
 		_ = p.clock.Sleep(context.WithoutCancel(ctx), pasteTime) // The next look must find the preview of this already there.
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 
 	"sidepocket/backend/base/clock"
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/keychain"
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/feature/phone/adb"
 	"sidepocket/backend/feature/phone/screen"
@@ -33,6 +34,9 @@ type Phone struct {
 
 	// WithoutScrcpy, if set, hears that a text needs scrcpy's server, and says why nothing was typed.
 	WithoutScrcpy func(context.Context) error
+
+	// Keychain, if set, holds the clipboard's text while typing has borrowed it, since that may be a password.
+	Keychain keychain.Store
 
 	// Known may be shared with the Phones that come later for the same phone.
 	Known  *Known

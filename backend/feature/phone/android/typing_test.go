@@ -125,6 +125,24 @@ func TestTheKeyboardComesBack(t *testing.T) {
 	testkit.Equal(t, len(r.sim.Commands()), before+1)
 }
 
+func TestTheClipboardComesBack(t *testing.T) {
+	server := testphone.StartServer(t)
+	for copied, want := range map[string]string{"é": "theirs", "newer": "newer", "": ""} {
+		r, keys := writing(t, server), &testkit.Keychain{}
+		r.installScrcpy("3.3.1")
+		r.Keychain = keys
+		r.sim.FailTimes(testphone.DropAfterInput, 1)
+		_, err := r.arrives("é\nmore")
+		testkit.Equal(t, []any{errors.Is(err, adb.ErrDropped), r.sim.Clipboard()}, []any{true, "é"})
+		r.sim.Replug(t)
+		r.sim.SetClipboard(copied)
+		afterCrash := New(r.adb, r.serial, r.time)
+		afterCrash.Keychain = keys
+		testkit.Equal(t, testkit.Must(afterCrash.RestoreClipboard(t.Context()))(t), true)
+		testkit.Equal(t, []any{r.sim.Clipboard(), len(r.sim.Files()), testkit.Must(keys.Get(t.Context(), r.clipboardAccount()))(t)}, []any{want, 0, ""})
+	}
+}
+
 func TestASecretStaysOffTheClipboardAndOutOfErrors(t *testing.T) {
 	r := writing(t, testphone.StartServer(t))
 	r.installScrcpy("3.3.1")

@@ -50,7 +50,14 @@ func (p *policy) open(ctx context.Context) (*screen.View, error) {
 	if p.view == nil {
 		group.Go(func() { _ = phone.RestoreKeyboard(ctx) }) // The next task tries again.
 	}
-	return p.readScreenUnlocked(ctx)
+	first := p.view == nil
+	view, err := p.readScreenUnlocked(ctx)
+	if first && err == nil && !view.Locked {
+		if set, _ := phone.RestoreClipboard(ctx); set { // Likewise.
+			return p.readScreenUnlocked(ctx)
+		}
+	}
+	return view, err
 }
 
 // readScreenUnlocked opens a lock if it can: a phone locks itself while a person takes their time to answer.
