@@ -12,8 +12,8 @@ import (
 	"sidepocket/backend/base/textfile"
 )
 
-// GitIndex gives what a git folder's index holds, as far as it can be read.
-func GitIndex(gitDir string) []*index.Entry {
+// gitIndex gives what a git folder's index holds, as far as it can be read.
+func gitIndex(gitDir string) []*index.Entry {
 	var read index.Index
 	name := filepath.Join(gitDir, "index")
 	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() {
@@ -33,7 +33,7 @@ func tracked(top string) map[string]bool {
 		gitDir = Resolve(top, strings.TrimSpace(strings.TrimPrefix(pointer, "gitdir:")))
 	}
 	names := map[string]bool{}
-	for _, entry := range GitIndex(gitDir) {
+	for _, entry := range gitIndex(gitDir) {
 		for name := entry.Name; name != path.Dir(name) && !names[name]; name = path.Dir(name) {
 			names[name] = true
 		}

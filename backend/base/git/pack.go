@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"os"
@@ -9,15 +8,21 @@ import (
 	"time"
 )
 
-// Pack makes to a folder of objects that holds only some of those in from. It keeps their deltas, and looks for no new ones.
-func (g *Reader) Pack(ctx context.Context, ids []string, from, to string, limit time.Duration) {
-	alternates := filepath.Join(to, "info", "alternates")
-	if errors.Join(os.MkdirAll(filepath.Dir(alternates), 0o700), os.Mkdir(filepath.Join(to, "pack"), 0o700), os.WriteFile(alternates, []byte(from), 0o600)) != nil {
+// Pack makes to a folder of objects that holds only some of those in a pack, which is named without its ending.
+// It keeps their deltas and looks for no new ones, and reads no other objects, since alternates may lead anywhere.
+func (g *Reader) Pack(ctx context.Context, ids []string, pack, to string, limit time.Duration) {
+	dir := filepath.Join(to, "pack")
+	source := filepath.Join(dir, "source")
+	if errors.Join(os.Mkdir(dir, 0o700), os.Symlink(pack+".pack", source+".pack"), os.Symlink(pack+".idx", source+".idx")) != nil {
 		g.Failed = true
 		return
 	}
+	var name string
 	packer := Reader{Top: g.Top, Untrusted: g.Untrusted, objects: to, limit: limit}
-	packer.Run(ctx, ids, func(*bufio.Reader) {}, "pack-objects", "-q", "--window=0", "--delta-base-offset", filepath.Join(to, "pack", "pack"))
-	made, _ := os.ReadDir(filepath.Join(to, "pack")) // Out of time, it has left only a temporary file.
-	g.Failed = os.Remove(alternates) != nil || packer.Failed || len(made) < 2
+	packer.Records(ctx, ids, '\n', func(line string) { name = line }, "pack-objects", "-q", "--window=0", "--delta-base-offset", filepath.Join(dir, "pack"))
+	err := errors.Join(os.Remove(source+".pack"), os.Remove(source+".idx"))
+	if _, missing := os.Stat(pack + ".promisor"); missing == nil { // In a partial clone it excuses what the pack lacks.
+		err = errors.Join(err, os.WriteFile(filepath.Join(dir, "pack-"+name+".promisor"), nil, 0o600))
+	}
+	g.Failed = err != nil || packer.Failed || name == ""
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -163,4 +164,40 @@ func TestACommittedKeyIsHiddenInGitsObjects(t *testing.T) {
 	testkit.Equal(t, b.asked, nil)
 	b.reply.Allow = true
 	testkit.Contains(t, b.script(dump, "keys"), "retto", "taots", "noreh", "elov")
+}
+
+func TestNoStandInGetsIntoAnyWorkTreeOrCommit(t *testing.T) {
+	b := newBoxed(t, agent.Ask)
+	// A key has had three names. Each of two work trees tracks a key file that the other lacks.
+	b.person(`git init -q --object-format=sha256; echo /w >>.git/info/exclude; echo API_KEY=otter >old; echo DB_PASSWORD=heron >.env; echo 1 >a; git add .; git commit -qm One
+		git mv old a.env; cp a.env b.env; git add .; git commit -qm Two; git gc -q; git worktree add -q w
+		echo PORT=1 >w/side.env; git -C w add .; git -C w commit -qm Side; echo 2 >w/a
+		echo PORT=2 >main.env; echo API_KEY=vole >new.env; git add .; git commit -qm Main; echo 1 >b; git add b`)
+	b.bash("git commit -qam A && git -C w commit -qam B")
+	testkit.Equal(t, b.person("git status --short; git -C w status --short; git show --name-only --format= main w --"), "b\na")
+	b.person("git switch -qc topic main~2; echo 3 >a; git commit -qam Topic; git switch -q main")
+	testkit.Equal(t, b.bash("git merge -q --no-edit topic && cat a"), "3")
+	b.person("rm a.env b.env")
+	testkit.Equal(t, strings.Count(b.bash("git restore .; git restore -s topic~2 old"), "fatal"), 2)
+	testkit.Equal(t, []any{b.person("git status --short"), b.asked}, []any{"D a.env\n D b.env", []string(nil)})
+
+	// A yes for one key file covers its committed versions, and no other's.
+	b.reply.Allow = true
+	b.person("git restore .; echo MORE=1 >>.env")
+	shown := b.bash("git commit -qm More .env && git checkout -q topic -- .env && git show HEAD~:.env topic~2")
+	testkit.Contains(t, shown, "heron", "# Hidden")
+	testkit.Lacks(t, shown, "otter")
+	testkit.Equal(t, b.person("git fsck --no-dangling; git show HEAD:.env | tail -1; cat .env"), "MORE=1\nDB_PASSWORD=heron")
+}
+
+func TestALinkAmongGitsObjectsBringsInNothing(t *testing.T) {
+	b := newBoxed(t, agent.Ask)
+	b.person(`git init -q; echo API_KEY=otter >.env; git add .; git commit -qm One; git gc -q; echo private >~/diary
+		for name in objects/pack/x.idx objects/pack/x.pack objects/info/alternates info/attributes; do ln -s ~/diary .git/$name; done; mkfifo .git/objects/pack/y.idx
+		echo 'mv .git/objects/pack .git/moved 2>&-; grep -rs -D skip private .git/objects .git/info' >.git/hooks/post-commit; chmod +x .git/hooks/post-commit`)
+	testkit.Lacks(t, b.bash("git commit -q --allow-empty -m Two"), "private")
+	b.person("test ! -e .git/moved; echo 'cat .git/objects/pack/x.* >part; mv part out' >try.sh")
+	b.use("bash", args{"command": "bash try.sh", "background": true})
+	testkit.Eventually(t, "the script", func() bool { return slices.Contains(b.names("."), "out") })
+	testkit.Equal(t, []any{b.person("cat out"), b.asked}, []any{"", []string(nil)})
 }

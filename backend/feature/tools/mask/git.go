@@ -36,21 +36,23 @@ type repository struct {
 	// tips are commits whose history has been read, and blobs the versions of key files that have.
 	tips  []string
 	blobs map[string]bool
-	// secret holds the path of each of those that holds a secret, and plain the ones that the index also has as an ordinary file.
-	secret map[string]string
+	// unread holds the commits for which there was no time, newest first.
+	unread []string
+	// secret holds every path of each of those that holds a secret, and plain the ones that the index also has as an ordinary file.
+	secret map[string][]string
 	plain  map[string]bool
 }
 
 // committed gives the blobs that only a key file holds.
-func (r *repository) committed() map[string]string {
+func (r *repository) committed() map[string][]string {
 	blobs := maps.Clone(r.secret)
-	maps.DeleteFunc(blobs, func(id, _ string) bool { return r.plain[id] })
+	maps.DeleteFunc(blobs, func(id string, _ []string) bool { return r.plain[id] })
 	return blobs
 }
 
 func (k *keys) addRepository(top string) {
 	if !slices.ContainsFunc(k.repos, func(r *repository) bool { return r.top == top }) {
-		k.repos = append(k.repos, &repository{top: top, blobs: map[string]bool{}, secret: map[string]string{}})
+		k.repos = append(k.repos, &repository{top: top, blobs: map[string]bool{}, secret: map[string][]string{}})
 	}
 }
 
@@ -86,32 +88,48 @@ func (k *keys) readRepository(ctx context.Context, r *repository) {
 	for _, sign := range r.signs {
 		stamps = append(stamps, stampOf(sign))
 	}
-	if slices.Equal(stamps, r.stamps) {
+	if slices.Equal(stamps, r.stamps) && len(r.unread) == 0 {
 		return
 	}
 	tips := g.Lines(ctx, nil, "rev-list", "--no-walk", "--all", "--reflog", "--ignore-missing")
-	wanted := k.keyBlobs(ctx, &g, r, tips)
+	unread := r.unread
+	wanted, names := k.keyBlobs(ctx, &g, r, tips)
 	readBlobs(ctx, &g, slices.Collect(maps.Keys(wanted)), func(id string, data []byte) {
 		found := append(secret.OfFile(wanted[id], data), secret.ShortOnes(wanted[id], data)...)
 		if r.blobs[id] = true; len(found) > 0 || !utf8.Valid(data) { // A key store is binary.
-			r.secret[id] = wanted[id]
+			r.secret[id] = []string{wanted[id]}
 		}
 		k.add(found)
 	})
-	maps.DeleteFunc(r.plain, func(id string, _ bool) bool { return r.secret[id] == "" })
+	for id, paths := range r.secret {
+		paths = slices.Clone(paths) // A command may be reading it.
+		for _, name := range names[id] {
+			paths = append(paths, filepath.Join(r.top, name))
+		}
+		slices.Sort(paths)
+		r.secret[id] = slices.Compact(paths)
+	}
+	maps.DeleteFunc(r.plain, func(id string, _ bool) bool { return r.secret[id] == nil })
 	if r.stamps = stamps; ctx.Err() != nil {
-		r.stamps = nil
+		r.stamps, r.unread = nil, unread
 	} else if !g.Failed { // Else it starts over at the next change.
 		r.tips = tips
+	} else if r.unread = nil; len(unread) > 0 {
+		r.tips = nil
 	}
 }
 
 // keyBlobs gives the path of each unread version of a key file, in the index and in the commits that tips have brought.
-func (k *keys) keyBlobs(ctx context.Context, g *git.Reader, r *repository, tips []string) map[string]string {
-	wanted, keyDirs := map[string]string{}, map[string]bool{}
+// It also gives the names that any blob has there.
+func (k *keys) keyBlobs(ctx context.Context, g *git.Reader, r *repository, tips []string) (map[string]string, map[string][]string) {
+	wanted, names, keyDirs := map[string]string{}, map[string][]string{}, map[string]bool{}
 	// Below .git there is no such file, so it is judged by its name and not by what it holds today.
 	isKey := func(name string) bool { return k.IsKey(filepath.Join(r.top, ".git", name)) }
 	note := func(name string, fields string) (key bool) {
+		ids := slices.DeleteFunc(strings.Fields(fields), func(id string) bool { return len(id) < 40 || strings.Trim(id, "0") == "" })
+		for _, id := range ids {
+			names[id] = append(names[id], name)
+		}
 		dir, base := path.Split(name)
 		if _, judged := keyDirs[dir]; !judged {
 			keyDirs[dir] = isKey(dir + "any")
@@ -121,8 +139,8 @@ func (k *keys) keyBlobs(ctx context.Context, g *git.Reader, r *repository, tips 
 			return false
 		}
 		k.watch(file) // It may lie above the folder, where git diff still shows it.
-		for id := range strings.FieldsSeq(fields) {
-			if len(id) >= 40 && strings.Trim(id, "0") != "" && !r.blobs[id] && len(wanted) < mostBlobs {
+		for _, id := range ids {
+			if !r.blobs[id] && len(wanted) < mostBlobs {
 				wanted[id] = file
 			}
 		}
@@ -146,24 +164,32 @@ func (k *keys) keyBlobs(ctx context.Context, g *git.Reader, r *repository, tips 
 			}
 		}
 	}
-	if slices.Equal(tips, r.tips) {
-		return wanted
+	if slices.Equal(tips, r.tips) && len(r.unread) == 0 {
+		return wanted, names
 	}
 	span := slices.Clone(tips)
 	for _, tip := range r.tips {
 		span = append(span, "^"+tip)
 	}
 	commits := g.Lines(ctx, span, "rev-list", "--ignore-missing", fmt.Sprint("--max-count=", mostCommits), "--stdin")
+	commits = append(commits, r.unread...)
 	var fields string
+	begun := 0
 	g.Records(ctx, commits, 0, func(record string) {
 		if fields != "" {
 			note(record, fields)
 			fields = ""
 		} else if strings.HasPrefix(record, ":") {
 			fields = record
+		} else {
+			begun++
 		}
-	}, "diff-tree", "--stdin", "-r", "-c", "--root", "--raw", "-z", "--no-abbrev", "--no-commit-id", "--no-renames", "--ignore-submodules")
-	return wanted
+	}, "diff-tree", "--stdin", "-r", "-c", "--root", "--raw", "-z", "--no-abbrev", "--always", "--no-renames", "--ignore-submodules")
+	// The last may have been cut short. One that alone takes all the time is passed over.
+	if r.unread = nil; begun < len(commits) {
+		r.unread = commits[max(1, begun-1):]
+	}
+	return wanted, names
 }
 
 func readBlobs(ctx context.Context, g *git.Reader, ids []string, each func(id string, data []byte)) {

@@ -43,7 +43,7 @@ type known struct {
 	secrets secret.Set
 	turn    int64
 	// committed is what Committed gives.
-	committed map[string]map[string]string
+	committed map[string]map[string][]string
 }
 
 // listing is a folder's subfolders, at one time.
@@ -116,7 +116,7 @@ func (k *keys) look(ctx context.Context, turn int64, call Call) secret.Set {
 			delete(k.files, path)
 		}
 	}
-	committed := map[string]map[string]string{}
+	committed := map[string]map[string][]string{}
 	for _, r := range k.repos {
 		committed[r.top] = r.committed()
 	}

@@ -82,8 +82,8 @@ func (s *Service) For(ctx context.Context, session agent.Session, call Call) sec
 	return slices.DeleteFunc(all, func(each secret.Secret) bool { return allowed[each.Value] })
 }
 
-// Committed gives, for each work tree that For has read, the path of each blob that is a key file with a secret.
-func (s *Service) Committed(session agent.Session) map[string]map[string]string {
+// Committed gives, for each work tree that For has read, the paths of each blob that is a key file with a secret.
+func (s *Service) Committed(session agent.Session) map[string]map[string][]string {
 	_, keys := s.use(session)
 	return keys.known.Load().committed
 }

@@ -105,6 +105,20 @@ func TestAPartialCloneFetchesNothing(t *testing.T) {
 	b.sh("test ! -e ran")
 }
 
+func TestAHistoryThatWasCutShortIsReadOn(t *testing.T) {
+	testkit.Need(t, "git")
+	b := newBench(t)
+	b.sh(`git init -q; for n in 1 2 3 4 5 6; do key $n.env v$n; save; rm $n.env; save; done`)
+	// This git gets through five commits at a time.
+	git := testkit.Must(exec.LookPath("git"))(t)
+	slow := testkit.WriteFile(t, t.TempDir(), "git", fmt.Sprintf("#!/bin/sh\ncase $* in *diff-tree*) head -5 | %q \"$@\";; *) exec %[1]q \"$@\";; esac", git))
+	testkit.Check(t, os.Chmod(slow, 0o700))
+	t.Setenv("PATH", filepath.Dir(slow)+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	for _, want := range []string{"v1 v2 v3", "v1", ""} {
+		testkit.Equal(t, b.shown(Call{Git: true}, "v1 v2 v3 v4 v5 v6"), want)
+	}
+}
+
 // BenchmarkLook is what one look costs when nothing has changed. A command takes two.
 func BenchmarkLook(b *testing.B) {
 	for _, dirs := range []int{50, 5000} {

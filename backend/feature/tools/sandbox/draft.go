@@ -31,6 +31,8 @@ type draft struct {
 	made   map[string]bool
 	// logs holds the files that it has added to.
 	logs map[string]bool
+	// opened lists the key files that it may have.
+	opened []string
 	// standIns lists the tracked key files for which git is shown a stand-in.
 	standIns []string
 	// hiddenIDs names a list of the committed keys of each repository that has any, and alternates is where macOS has git look for their stand-ins.
@@ -135,6 +137,7 @@ func (d *draft) opensKey(key string) bool {
 
 // hide closes the key files, and the sockets through which the computer's programs listen.
 func (d *draft) hide() {
+	d.opened = slices.DeleteFunc(slices.Clone(d.keys), func(key string) bool { return !d.opensKey(key) })
 	d.keys = slices.DeleteFunc(d.keys, d.opensKey)
 	if len(d.sockets) > 0 {
 		d.sockets = slices.DeleteFunc(d.sockets, d.system.listensAt)

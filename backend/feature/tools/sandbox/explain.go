@@ -17,7 +17,9 @@ var (
 	refusedWrite      = regexp.MustCompile(`(?i)read-only file system|resource busy|\bE(?:ROFS|BUSY)\b`)
 	refusedConnection = regexp.MustCompile(`(?i)network is unreachable|could not resolve|name resolution|\bE(?:NOTFOUND|AI_AGAIN|NETUNREACH)\b|` +
 		`connection refused|ECONNREFUSED|(?:failed to|couldn't|cannot|could not) connect|could not read username|failed to sign|cannot open display`)
-	copier = regexp.MustCompile(`\b(?:cp|tar|zip|rsync|7z)\b`)
+	// lacksBlob matches what git says when it sends a stand-in, or builds on one.
+	lacksBlob = regexp.MustCompile(`failed to apply delta|unresolved delta|is corrupt|COLLISION FOUND|hash mismatch|missing necessary objects|did not (?:send|receive) (?:all necessary|expected) object`)
+	copier    = regexp.MustCompile(`\b(?:cp|tar|zip|rsync|7z)\b`)
 	// pathInText matches a path in quotes, or a word that may be one.
 	pathInText = regexp.MustCompile(`['"‘]([^'"’\n]+)['"’]|[\w~./@+-]*[\w]`)
 )
@@ -69,6 +71,12 @@ func (r *Run) Explain(output string, failed bool) string {
 		r.note(`%s is a key file, so the command saw a stand-in. Allow "keys" for the real one.`, d.show(d.standIns[0]))
 	} else if d.hiddenIDs != nil && strings.Contains(output, standInWords[:12]) {
 		r.note(`Git showed a stand-in for a committed key file. Allow "keys" for the real one.`)
+	}
+	if strings.Contains(output, "clean filter 'hidden' failed") {
+		r.note("If the person's own git refreshed the index meanwhile, a second try needs no keys.")
+	}
+	if d.hiddenIDs != nil && lacksBlob.MatchString(output) {
+		r.note(`Git may have needed a committed key file, which is hidden. The repository is sound. Allow "keys".`)
 	}
 	if strings.Contains(output, "can only add regular files") {
 		r.note("Git cannot add a hidden key file. Name the other files, or have git ignore it.")

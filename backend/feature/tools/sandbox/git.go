@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -48,8 +49,19 @@ func firstLine(path string) string {
 	return line
 }
 
+// shared is what the work trees of one repository have to hide, since they share its objects and its attributes.
+type shared struct {
+	repository
+	// blobs holds the paths of each committed key in them all, and names those paths as git has them.
+	blobs, names map[string][]string
+	// filters holds the filter for each name.
+	filters map[string]string
+}
+
 // addRepositories lets plain git write each repository but for what steers it, and keeps git from seeing a change in a hidden file.
-func (d *draft) addRepositories(ctx context.Context, committed map[string]map[string]string) error {
+func (d *draft) addRepositories(ctx context.Context, committed map[string]map[string][]string) error {
+	var repositories []repository
+	all := map[string]*shared{}
 	var excluded []string
 	keys := slices.Clone(d.keys)
 	// The deepest first, since a key file belongs to the nearest repository.
@@ -64,48 +76,55 @@ func (d *draft) addRepositories(ctx context.Context, committed map[string]map[st
 		if err := d.addRepository(r); err != nil {
 			return err
 		}
-		var attributes []string
-		blobs := d.keyBlobs(r, committed[r.top])
-		if len(blobs) > 0 {
-			if err := d.hideObjects(ctx, r, blobs); err != nil {
-				return err
+		if repositories = append(repositories, r); all[r.common] == nil {
+			all[r.common] = &shared{r, map[string][]string{}, map[string][]string{}, map[string]string{}}
+		}
+		s := all[r.common]
+		for id, paths := range committed[r.top] {
+			for _, path := range paths {
+				s.blobs[id], s.names[id] = append(s.blobs[id], path), append(s.names[id], r.name(path))
 			}
 		}
-		for _, key := range slices.Compact(slices.Sorted(maps.Values(blobs))) {
-			if canSubstitute {
-				attributes = append(attributes, strconv.Quote(patternFor(filepath.ToSlash(key[len(r.top)+1:])))+" filter=committed")
-			}
-		}
+	}
+	for _, r := range repositories {
+		all[r.common].blobs = d.keyBlobs(r, all[r.common].blobs)
+	}
+	for _, r := range repositories {
+		s := all[r.common]
 		for _, key := range keys {
 			if !folder.Holds(r.top, key) {
 				continue
 			}
-			name := filepath.ToSlash(key[len(r.top)+1:])
+			name := r.name(key)
 			excluded = append(excluded, patternFor(name))
 			// Plain file tools run no git, and should fail aloud rather than copy a stand-in.
-			if entry, tracked := d.box.git.tracked(r)[name]; tracked && canSubstitute && !d.Reach.Known {
-				filter, committed := "sandbox", blobs[entry.Hash.String()] != ""
-				if committed {
-					filter = "hidden"
+			if !canSubstitute || d.Reach.Known {
+				continue
+			}
+			if entry, tracked := d.box.git.tracked(r, d.dir)[name]; tracked {
+				if s.blobs[entry.id] != nil || strings.HasPrefix(s.filters[name], "hidden") {
+					s.filters[name] = "hidden -text -ident"
+				} else {
+					s.filters[name] = "sandbox -text -ident"
 				}
-				attributes = append(attributes, strconv.Quote(patternFor(name))+" filter="+filter+" -text -ident")
-				if err := d.standIn(r, key, entry, committed); err != nil {
+				if err := d.standIn(r, key, entry, s.blobs[entry.id] != nil); err != nil {
 					return err
 				}
 			}
 		}
 		keys = slices.DeleteFunc(keys, func(key string) bool { return folder.Holds(r.top, key) })
-		if path := filepath.Join(r.common, "info", "attributes"); attributes != nil {
-			own, _ := textfile.Read(path)                                           // It is seldom there.
-			exclude, _ := textfile.Read(filepath.Join(r.common, "info", "exclude")) // Or this.
-			dir, err := d.box.keep(map[string]string{"attributes": own + "\n" + strings.Join(attributes, "\n"), "exclude": exclude}, 0o600)
-			if err != nil {
-				return err
+	}
+	var allowed []string
+	for _, r := range repositories {
+		for _, key := range d.opened {
+			if folder.Holds(r.top, key) && all[r.common].filters[r.name(key)] != "" {
+				allowed = append(allowed, key)
 			}
-			if !exists(filepath.Dir(path)) {
-				d.reserved = append(d.reserved, filepath.Dir(path))
-			}
-			d.rules = append(d.rules, rule{filepath.Dir(path), mayRead, dir})
+		}
+	}
+	for _, common := range slices.Sorted(maps.Keys(all)) {
+		if err := cmp.Or(d.hideObjects(ctx, all[common]), d.addFilters(all[common])); err != nil {
+			return err
 		}
 	}
 	for _, key := range keys { // For a repository that the command makes.
@@ -113,16 +132,61 @@ func (d *draft) addRepositories(ctx context.Context, committed map[string]map[st
 			excluded = append(excluded, patternFor(filepath.ToSlash(key[len(d.dir)+1:])))
 		}
 	}
-	return d.configureGit(excluded)
+	return d.configureGit(excluded, allowed)
 }
 
-// keyBlobs leaves a command the whole history if it may have all those keys, or is a script that may rewrite the repository.
-func (d *draft) keyBlobs(r repository, blobs map[string]string) map[string]string {
-	rewrites := !d.git() && (withinAny(d.Access.Write, r.common) || slices.Contains(d.Access.Write, filepath.Join(r.top, ".git")))
-	if d.Access.Keys || rewrites || d.destroys(r.common) || !slices.ContainsFunc(slices.Collect(maps.Values(blobs)), func(key string) bool { return !d.opensKey(key) }) {
+func (r repository) name(path string) string { return filepath.ToSlash(path[len(r.top)+1:]) }
+
+// keyBlobs leaves a command the keys that it was allowed, and the whole history if it may rewrite the repository.
+func (d *draft) keyBlobs(r repository, blobs map[string][]string) map[string][]string {
+	if d.Access.Keys || withinAny(d.Access.Write, r.common) || slices.Contains(d.Access.Write, filepath.Join(r.top, ".git")) || d.destroys(r.common) {
 		return nil
 	}
-	return blobs
+	closed := maps.Clone(blobs)
+	maps.DeleteFunc(closed, func(_ string, paths []string) bool { return slices.ContainsFunc(paths, d.opensKey) })
+	if len(closed) > 0 && !d.git() && !d.ReadOnly {
+		return blobs // A script wants the file, and that is not worth another copy of a pack.
+	}
+	return closed
+}
+
+func (d *draft) addFilters(s *shared) error {
+	for id := range s.blobs {
+		for _, name := range s.names[id] {
+			s.filters[name] = cmp.Or(s.filters[name], "committed")
+		}
+	}
+	if len(s.filters) == 0 || !canSubstitute {
+		return nil
+	}
+	info := filepath.Join(s.common, "info")
+	attributes := d.visibleText(filepath.Join(info, "attributes"))
+	for _, name := range slices.Sorted(maps.Keys(s.filters)) {
+		attributes += "\n" + strconv.Quote(patternFor(name)) + " filter=" + s.filters[name]
+	}
+	files := map[string]string{"attributes": attributes}
+	for _, name := range []string{"exclude", "sparse-checkout"} {
+		if path := filepath.Join(info, name); exists(path) {
+			files[name] = d.visibleText(path)
+		}
+	}
+	dir, err := d.box.keep(files, 0o600)
+	if !exists(info) {
+		d.reserved = append(d.reserved, info)
+	}
+	d.rules = append(d.rules, rule{info, mayRead, dir})
+	return err
+}
+
+// visibleText reads a file that is to be copied for the command. A link counts only if the command could follow it.
+func (d *draft) visibleText(path string) string {
+	if target := folder.Resolve("", path); target != path {
+		if r, shown := ruleFor(d.ordered(), target); !shown || r.right == hidden || cmp.Or(r.source, r.path) != r.path {
+			return ""
+		}
+	}
+	text, _ := textfile.Read(path) // It is seldom there.
+	return text
 }
 
 func patternFor(name string) string {
@@ -132,7 +196,7 @@ func patternFor(name string) string {
 // tracks reports whether the nearest repository holds a path, or something below it.
 func (d *draft) tracks(path string) bool {
 	r, _ := openRepository(folder.Lineage(filepath.Dir(path))[0]) // Without one there is no index.
-	for name := range d.box.git.tracked(r) {
+	for name := range d.box.git.tracked(r, d.dir) {
 		if folder.Holds(path, filepath.Join(r.top, name)) {
 			return true
 		}
@@ -177,7 +241,7 @@ func (d *draft) addRepository(r repository) error {
 			d.keepReadOnly(path)
 		}
 	}
-	if clean := withoutSecrets(text); clean != text && canSubstitute && !opened(config) {
+	if clean := withoutSecrets(text); clean != text && canSubstitute && isRegular(config) && !opened(config) {
 		if err := d.substitute(config, clean); err != nil {
 			return err
 		}
@@ -209,7 +273,8 @@ func (d *draft) keepReadOnly(path string) {
 	}
 }
 
-func (d *draft) configureGit(excluded []string) error {
+// configureGit lets allowed key files through a filter that their name has for the sake of another work tree.
+func (d *draft) configureGit(excluded, allowed []string) error {
 	global := d.box.git.global(d.dir, d.env)
 	ignore := filepath.Join(d.places.Home, ".config", "git", "ignore")
 	if match := excludesFile.FindStringSubmatch(global); match != nil {
@@ -218,18 +283,23 @@ func (d *draft) configureGit(excluded []string) error {
 	ignored, _ := textfile.Read(ignore) // Most people have none.
 	dir, err := d.box.keep(map[string]string{"config": global, "ignore": ignored + "\n" + strings.Join(excluded, "\n")}, 0o600)
 	d.add(mayRead, dir)
+	var passes string
+	for _, key := range allowed {
+		passes += `[ "$(pwd -P)"/%f =` + strings.ReplaceAll(words(key), "%", "%%") + " ] && exec cat; "
+	}
 	// Upkeep goes on after git has returned, and would be ended halfway.
 	// A branch's upstream goes into the config, and git would find that it cannot write there when it has half switched.
 	settings := []string{"branch.autoSetupMerge=false", "gc.auto=0", "maintenance.auto=false", "core.excludesFile=" + filepath.Join(dir, "ignore"),
-		"filter.sandbox.clean=cat >/dev/null; git cat-file blob :%f", "filter.sandbox.smudge=cat", "filter.sandbox.required=true"}
+		"filter.sandbox.clean=" + passes + "cat >/dev/null; git cat-file blob :%f", "filter.sandbox.smudge=cat", "filter.sandbox.required=true"}
 	if d.hiddenIDs != nil {
 		// No stand-in gets into the work tree or a commit.
 		refuse, clean := `echo %f '`+needsKeys+`' >&2; false`, "cat"
 		if d.git() {
-			clean = refuse
+			clean = passes + refuse
 		}
-		settings = append(settings, "core.multiPackIndex=false", "filter.committed.clean=cat", "filter.committed.smudge="+refuse, "filter.committed.required=true",
-			"filter.hidden.clean="+clean, "filter.hidden.smudge="+refuse, "filter.hidden.required=true")
+		smudge := `sed '1{/^.` + standInWords[1:] + ` (/q1;}' || { ` + refuse + `; }`
+		settings = append(settings, "core.multiPackIndex=false", "filter.committed.clean=cat", "filter.committed.smudge="+smudge, "filter.committed.required=true",
+			"filter.hidden.clean="+clean, "filter.hidden.smudge="+smudge, "filter.hidden.required=true", "filter.sandbox.smudge="+smudge)
 	}
 	if d.alternates != nil {
 		d.env = append(d.env, "GIT_ALTERNATE_OBJECT_DIRECTORIES="+strings.Join(d.alternates, ":"))

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"fmt"
@@ -10,9 +11,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-git/go-git/v5/plumbing/format/index"
-
 	"sidepocket/backend/base/folder"
+	"sidepocket/backend/base/git"
 )
 
 // gitFacts keeps what is slow to find out, while the files that it came from are unchanged.
@@ -26,7 +26,13 @@ type gitFacts struct {
 
 type trackedFiles struct {
 	stamp   string
-	entries map[string]index.Entry
+	entries map[string]indexEntry
+}
+
+// indexEntry is a tracked file: its blob, and the mode and the size that git expects.
+type indexEntry struct {
+	id         string
+	mode, size uint32
 }
 
 func stampOf(paths ...string) (stamp string) {
@@ -72,18 +78,37 @@ func (g *gitFacts) global(dir string, env []string) string {
 
 var quoting = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
-func (g *gitFacts) tracked(r repository) map[string]index.Entry {
+// tracked asks git, which alone reads every kind of index.
+func (g *gitFacts) tracked(r repository, untrusted string) map[string]indexEntry {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	path := filepath.Join(r.own, "index")
-	if known := (trackedFiles{stampOf(path), map[string]index.Entry{}}); known.stamp != g.indexes[path].stamp {
-		for _, entry := range folder.GitIndex(r.own) {
-			known.entries[entry.Name] = *entry
+	known := trackedFiles{stampOf(path), map[string]indexEntry{}}
+	if !isRegular(path) {
+		return nil
+	} else if known.stamp == g.indexes[path].stamp {
+		return g.indexes[path].entries
+	}
+	reader := git.Reader{Top: r.top, Untrusted: untrusted}
+	reader.Run(context.Background(), nil, func(output *bufio.Reader) {
+		for record, err := output.ReadString(0); err == nil; record, err = output.ReadString(0) {
+			fields, name, _ := strings.Cut(record[:len(record)-1], "\t")
+			var entry indexEntry
+			_, err = fmt.Sscanf(fields, "%o %s", &entry.mode, &entry.id)
+			// Lines about the file follow, with the size in the last.
+			for found := false; err == nil && !found; {
+				if record, err = output.ReadString('\n'); strings.HasPrefix(record, "  size:") {
+					_, err = fmt.Sscanf(record, "  size: %d", &entry.size)
+					known.entries[name], found = entry, true
+				}
+			}
 		}
-		if g.indexes == nil {
-			g.indexes = map[string]trackedFiles{}
-		}
+	}, "ls-files", "--stage", "--debug", "-z")
+	if g.indexes == nil {
+		g.indexes = map[string]trackedFiles{}
+	}
+	if !reader.Failed {
 		g.indexes[path] = known
 	}
-	return g.indexes[path].entries
+	return known.entries
 }

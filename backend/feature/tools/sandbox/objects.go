@@ -17,22 +17,32 @@ import (
 	"time"
 
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/folder"
 	"sidepocket/backend/base/git"
-	"sidepocket/backend/base/textfile"
 )
 
 // repackLimit bounds the copying of one pack.
 const repackLimit = 10 * time.Minute
 
 // hideObjects closes the files of a repository that hold a committed key. Git finds stand-ins, and the rest of those packs, among its alternates.
-func (d *draft) hideObjects(ctx context.Context, r repository, blobs map[string]string) error {
-	objects, ids := filepath.Join(r.common, "objects"), slices.Sorted(maps.Keys(blobs))
+func (d *draft) hideObjects(ctx context.Context, s *shared) error {
+	objects, ids := folder.Resolve(s.common, "objects"), slices.Sorted(maps.Keys(s.blobs))
+	// A hook can make links here, which must not bring in what lies outside.
+	if len(ids) == 0 || (!folder.Holds(s.common, objects) && !folder.Holds(d.dir, objects)) {
+		return nil
+	}
+	isFile := func(path string) bool { return isRegular(path) && folder.Resolve("", path) == path }
+	hide := func(path string) {
+		if d.add(hidden, path); d.git() {
+			d.pin([]string{path})
+		}
+	}
 	copies := filepath.Join(filepath.Dir(d.box.dir), fmt.Sprintf("packs-%.8x", sha256.Sum256([]byte(objects))))
 	forgetGonePacks(copies, objects)
 	var alternates, stored []string
 	for _, id := range ids {
-		if loose := filepath.Join(objects, id[:2], id[2:]); exists(loose) {
-			d.add(hidden, loose)
+		if loose := filepath.Join(objects, id[:2], id[2:]); isFile(loose) {
+			hide(loose)
 			stored = append(stored, id)
 		}
 	}
@@ -44,6 +54,9 @@ func (d *draft) hideObjects(ctx context.Context, r repository, blobs map[string]
 	indexes, _ := fs.Glob(os.DirFS(objects), "pack/*.idx") // The pattern is valid.
 	for _, index := range indexes {
 		pack := filepath.Join(objects, strings.TrimSuffix(index, ".idx"))
+		if !isFile(pack+".idx") || !isFile(pack+".pack") {
+			continue
+		}
 		held := d.box.git.packed(pack, ids)
 		if len(held) == 0 {
 			if frozen {
@@ -51,18 +64,20 @@ func (d *draft) hideObjects(ctx context.Context, r repository, blobs map[string]
 			}
 			continue
 		}
+		if hide(pack + ".pack"); d.Reach.Known { // Plain file tools need no copy, and so also work on a full disk.
+			continue
+		}
 		rest := filepath.Join(copies, fmt.Sprintf("%s.%.8x", filepath.Base(pack), sha256.Sum256(fmt.Append(nil, held))))
 		if !exists(rest) {
-			if err := d.repack(ctx, r, pack, held, rest); err != nil {
+			if err := d.repack(ctx, s.repository, pack, held, rest); err != nil {
 				return err
 			}
 		}
-		d.add(hidden, pack+".pack")
 		d.add(mayRead, rest, pack+".idx") // Or upkeep would remove the index of the pack that it cannot see.
 		alternates, stored = append(alternates, rest), append(stored, held...)
 	}
 
-	own, _ := textfile.Read(filepath.Join(objects, "info", "alternates")) // Few have any.
+	own := d.visibleText(filepath.Join(objects, "info", "alternates"))
 	// On Linux this folder takes the place of info, and so names itself.
 	files := map[string]string{"alternates": strings.Join(append(alternates, "info", own), "\n"), "ids": strings.Join(ids, "\n")}
 	for _, id := range stored {
@@ -95,7 +110,10 @@ func standInObject(id string) string {
 
 // repack makes a folder of objects with all of a pack but some blobs.
 func (d *draft) repack(ctx context.Context, r repository, pack string, omitted []string, to string) error {
-	fresh, err := os.MkdirTemp(d.box.dir, "new")
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return err
+	}
+	fresh, err := os.MkdirTemp(filepath.Dir(to), filepath.Base(pack)+".new") // What a crash leaves goes with the pack.
 	if err != nil {
 		return err
 	}
@@ -105,10 +123,13 @@ func (d *draft) repack(ctx context.Context, r repository, pack string, omitted [
 		_, found := slices.BinarySearch(omitted, id)
 		return found
 	})
-	if g.Pack(ctx, kept, filepath.Join(r.common, "objects"), fresh, repackLimit); ctx.Err() != nil {
+	if len(kept) > 0 { // A partial clone may fetch a key alone.
+		g.Pack(ctx, kept, pack, fresh, repackLimit)
+	}
+	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	if err = os.MkdirAll(filepath.Dir(to), 0o700); err == nil && !g.Failed {
+	if !g.Failed {
 		err = os.Rename(fresh, to)
 	}
 	if !exists(to) { // Another command may have been quicker.

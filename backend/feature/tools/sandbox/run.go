@@ -29,8 +29,8 @@ type Request struct {
 	Admission agent.Admission
 	// Recording is set for a background command that may write.
 	Recording agent.Recording
-	// Committed holds, for each work tree, the path of each blob that is a key file with a secret.
-	Committed map[string]map[string]string
+	// Committed holds, for each work tree, the paths of each blob that is a key file with a secret.
+	Committed map[string]map[string][]string
 }
 
 // Run is one confined command, from Begin to End.
