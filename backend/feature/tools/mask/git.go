@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"sidepocket/backend/base/folder"
@@ -19,16 +20,12 @@ import (
 	"sidepocket/backend/core/guard/rules"
 )
 
-const (
-	mostCommits, mostBlobs = 20_000, 2000
-	// fewRepositories is how many of a folder's repositories are read without being named in the call.
-	fewRepositories = 8
-)
+const mostCommits, mostBlobs = 20_000, 2000
 
 // repository is what has been read of one work tree's index and history.
 type repository struct {
 	top string
-	// signs are files of which one changes when the index or the history does.
+	// signs are files of which one changes when the index or the history does. The last is the folder of packs.
 	signs  []string
 	stamps []stamp
 	// broken is how .git was when git could not open it.
@@ -38,6 +35,8 @@ type repository struct {
 	blobs map[string]bool
 	// unread holds the commits for which there was no time, newest first.
 	unread []string
+	// absent holds the path of each version that could not be read, as in a partial clone. A new pack may bring it.
+	absent map[string]string
 	// secret holds every path of each of those that holds a secret, and plain the ones that the index also has as an ordinary file.
 	secret map[string][]string
 	plain  map[string]bool
@@ -52,13 +51,15 @@ func (r *repository) committed() map[string][]string {
 
 func (k *keys) addRepository(top string) {
 	if !slices.ContainsFunc(k.repos, func(r *repository) bool { return r.top == top }) {
-		k.repos = append(k.repos, &repository{top: top, blobs: map[string]bool{}, secret: map[string][]string{}})
+		k.repos = append(k.repos, &repository{top: top, blobs: map[string]bool{}, absent: map[string]string{}, secret: map[string][]string{}})
 	}
 }
 
+// readGit leaves to the next call the repositories for which there is no time, unless this one names them.
 func (k *keys) readGit(ctx context.Context, call string) {
-	for i, r := range k.repos {
-		if i < fewRepositories || strings.Contains(call, filepath.Base(r.top)) {
+	begun := time.Now()
+	for _, r := range k.repos {
+		if time.Since(begun) < git.Timeout || strings.Contains(call, filepath.Base(r.top)) {
 			k.readRepository(ctx, r)
 		}
 	}
@@ -94,7 +95,13 @@ func (k *keys) readRepository(ctx context.Context, r *repository) {
 	tips := g.Lines(ctx, nil, "rev-list", "--no-walk", "--all", "--reflog", "--ignore-missing")
 	unread := r.unread
 	wanted, names := k.keyBlobs(ctx, &g, r, tips)
-	readBlobs(ctx, &g, slices.Collect(maps.Keys(wanted)), func(id string, data []byte) {
+	if last := len(stamps) - 1; last < 0 || len(r.stamps) <= last || stamps[last] != r.stamps[last] {
+		maps.Copy(wanted, r.absent)
+	}
+	maps.Copy(r.absent, wanted)
+	// A reader of its own, since a blob that is absent is no reason to read the history again.
+	readBlobs(ctx, &git.Reader{Top: r.top, Untrusted: k.dir}, slices.Collect(maps.Keys(wanted)), func(id string, data []byte) {
+		delete(r.absent, id)
 		found := append(secret.OfFile(wanted[id], data), secret.ShortOnes(wanted[id], data)...)
 		if r.blobs[id] = true; len(found) > 0 || !utf8.Valid(data) { // A key store is binary.
 			r.secret[id] = []string{wanted[id]}

@@ -103,12 +103,25 @@ func TestAPartialCloneFetchesNothing(t *testing.T) {
 	b.session.Folder = filepath.Join(b.session.Folder, "clone")
 	testkit.Equal(t, b.shown(Call{Git: true}, "absent1 present"), "absent1")
 	b.sh("test ! -e ran")
+
+	// The history counts as read, and a version that is fetched later is still found.
+	testkit.Equal(t, len(b.service.folders[0].repos[0].tips), 1)
+	b.sh("git show HEAD~3:.env")
+	testkit.Equal(t, b.shown(Call{Git: true}, "absent1 absent2"), "absent2")
+}
+
+func TestEachRepositoryOfAFolderIsRead(t *testing.T) {
+	t.Parallel()
+	testkit.Need(t, "git")
+	b := newBench(t)
+	b.sh(`for n in a b c d e f g h i j; do git init -q $n; done; cd j; key .env tenth; save; git rm -q .env; save`)
+	testkit.Eventually(t, "the last", func() bool { return b.shown(Call{Git: true}, "tenth") == "" })
 }
 
 func TestAHistoryThatWasCutShortIsReadOn(t *testing.T) {
 	testkit.Need(t, "git")
 	b := newBench(t)
-	b.sh(`git init -q; for n in 1 2 3 4 5 6; do key $n.env v$n; save; rm $n.env; save; done`)
+	b.sh(`git init -q; git config core.logAllRefUpdates false; for n in 1 2 3 4 5 6; do key $n.env v$n; save; rm $n.env; save; done`)
 	// This git gets through five commits at a time.
 	git := testkit.Must(exec.LookPath("git"))(t)
 	slow := testkit.WriteFile(t, t.TempDir(), "git", fmt.Sprintf("#!/bin/sh\ncase $* in *diff-tree*) head -5 | %q \"$@\";; *) exec %[1]q \"$@\";; esac", git))
