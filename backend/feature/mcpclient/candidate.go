@@ -88,7 +88,7 @@ func (s *Service) Adopt(ctx context.Context, candidates []Candidate, answers map
 		if each.Problem != "" {
 			return fault.New(fault.Invalid, "%s", each.Problem)
 		}
-		config, _ := each.config.filled(func(name string) string { // Add names what is still missing.
+		config, _ := each.config.filled(func(name string) string { // add names what is still missing.
 			answer := strings.TrimSpace(answers[name])
 			if isPlace(name) {
 				return folder.ExpandHome(s.Getenv, answer)
@@ -103,7 +103,7 @@ func (s *Service) Adopt(ctx context.Context, candidates []Candidate, answers map
 		}
 		configs = append(configs, config)
 	}
-	return s.Add(ctx, configs...)
+	return s.add(ctx, configs)
 }
 
 // Import adds every server of a pasted block, or none.

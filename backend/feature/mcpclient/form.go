@@ -74,7 +74,7 @@ func (c *caller) fill(ctx context.Context, words string, schema any) (map[string
 	}
 	for _, name := range names {
 		if f := form.Properties[name]; content[name] == nil && f.Default != nil { // The SDK sends these too.
-			content[name], given = f.Default, append(given, safetext.Line(fmt.Sprintf("%s: %v (its default)", cmp.Or(f.Title, name), f.Default), 200))
+			content[name], given = f.Default, append(given, safetext.Line(fmt.Sprintf("%s: %s (its default)", cmp.Or(f.Title, name), plainly(f.Default)), 200))
 		}
 	}
 	if len(names) > 0 {
@@ -133,7 +133,7 @@ func (f field) options() []string {
 	case f.Type == "boolean":
 		return []string{"Yes", "No"}
 	case len(labels) == 0 && f.Default != nil && f.Default != "":
-		return []string{safetext.Line(fmt.Sprint(f.Default), 200)}
+		return []string{safetext.Line(plainly(f.Default), 200)}
 	}
 	return labels[:min(len(labels), maxChoices)]
 }
@@ -155,12 +155,20 @@ func (f field) expects() string {
 		"date-time": "a time such as 2030-01-31T09:00:00Z"}[f.Format]
 }
 
+// plainly writes a value as a person would type it: a million is not 1e+06.
+func plainly(value any) string {
+	if number, ok := value.(float64); ok {
+		return strconv.FormatFloat(number, 'f', -1, 64)
+	}
+	return fmt.Sprint(value)
+}
+
 func between[N int | float64](least, most *N) (text string) {
 	if least != nil {
-		text += fmt.Sprint(", at least ", *least)
+		text += ", at least " + plainly(*least)
 	}
 	if most != nil {
-		text += fmt.Sprint(", at most ", *most)
+		text += ", at most " + plainly(*most)
 	}
 	return text
 }

@@ -48,6 +48,15 @@ func TestPlaceholdersAreExpandedOrAskedFor(t *testing.T) {
 	testkit.Fault(t, r.Import(ctx, `"c": {"url": "${HOST}", "headers": {"Key": "${BAD}"}}`, nil), fault.Invalid, "header number 1")
 }
 
+func TestNoPlaceholderIsSentAsItIsOrFilledUnseen(t *testing.T) {
+	r := newRig(t)
+	r.env["TOKEN"] = "the-apps-own"
+	candidates := testkit.Must(r.Review(`"a": {"command": "x", "disabled": true, "args": ["${TOKEN:-none}", "${input:API key}", "${user_config.key}", "${workspaceFolder:-.}"]}`,
+		Origin{Getenv: func(string) string { return "" }}))(t)
+	testkit.Check(t, r.Adopt(t.Context(), candidates, map[string]string{"input:API key": "1", "user_config.key": "2"}))
+	testkit.Equal(t, testkit.Must(r.running(t.Context(), r.servers[0].account))(t).Args, []string{"none", "1", "2", "."})
+}
+
 func TestAValueArrivesExactly(t *testing.T) {
 	testkit.Property(t, func(r *rapid.T) {
 		value := rapid.OneOf(rapid.StringN(1, 40, -1), rapid.SampledFrom([]string{"${V}", "$1", `a b"c`})).Draw(r, "value")

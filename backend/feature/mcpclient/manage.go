@@ -13,8 +13,18 @@ import (
 	"sidepocket/backend/base/fault"
 )
 
-// Add keeps all of the servers or none, and connects to each in the background to read its tools.
-func (s *Service) Add(ctx context.Context, configs ...Config) (err error) {
+// Add keeps a server from the form.
+func (s *Service) Add(ctx context.Context, config Config) error {
+	return s.add(ctx, []Config{s.withEnvironment(config)})
+}
+
+func (s *Service) withEnvironment(config Config) Config {
+	config, _ = config.filled(Origin{Getenv: s.Getenv}.value) // admit names what is missing.
+	return config
+}
+
+// add keeps all of the servers or none, and connects to each in the background to read its tools.
+func (s *Service) add(ctx context.Context, configs []Config) (err error) {
 	s.editing.Lock()
 	defer s.editing.Unlock()
 	if configs, err = s.admit(0, configs); err != nil {
@@ -72,7 +82,6 @@ func (s *Service) admit(replaced int64, configs []Config) (checked []Config, err
 		return nil, fault.New(fault.Invalid, "There can be at most %d MCP servers.", maxServers).Fix("Remove some that you do not use.")
 	}
 	for _, config := range configs {
-		config, _ = config.filled(Origin{Getenv: s.Getenv}.value) // checked names what is missing.
 		if config, err = config.checked(); err != nil {
 			return nil, err
 		}
@@ -159,7 +168,7 @@ func (s *Service) Edit(ctx context.Context, id int64, config Config) error {
 	if config.Values = refilled(config.Values, old.Values); config.Client.ID == old.Client.ID {
 		config.Client.Secret = cmp.Or(config.Client.Secret, old.Client.Secret)
 	}
-	checked, err := s.admit(id, []Config{config})
+	checked, err := s.admit(id, []Config{s.withEnvironment(config)})
 	if err != nil {
 		return err
 	}

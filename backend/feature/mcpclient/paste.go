@@ -19,9 +19,10 @@ import (
 const maxPasteBytes = 1 << 20
 
 var (
-	codeFence = regexp.MustCompile("(?m)^[ \t]*```\\w*[ \t]*$")
+	codeFence = regexp.MustCompile("(?m)^```.*$")
 	// startsWithKey matches a block that was copied from inside its braces.
 	startsWithKey = regexp.MustCompile(`^(?:\s|//.*\n|(?s:/\*.*?\*/))*"`)
+	commandOrURL  = regexp.MustCompile(`^\s*(?:\$ )?(?:https?://|(?:claude|codex|gemini|npx|uvx|docker) )`)
 	// indent is the space before a line, which a web page may have made unbreakable.
 	indent = regexp.MustCompile(`(?m)^[ \t\x{A0}]+`)
 )
@@ -35,6 +36,8 @@ type pasted struct {
 	Args                        []scalar
 	Env, Headers                map[string]scalar
 	Disabled                    bool
+	Enabled                     *bool
+	HeadersHelper               string
 	// OAuth is a sign-in's client as Claude Code has it, and Auth as Cursor does. Other programs use these names in other ways.
 	OAuth, Auth json.RawMessage
 }
@@ -90,10 +93,16 @@ func parse(text string) (read block, err error) {
 	if err != nil {
 		return read, noServers()
 	}
-	text = textfile.LF(pasted.Text)
-	text = indent.ReplaceAllString(codeFence.ReplaceAllString(text, ""), "")
+	parts := codeFence.Split(indent.ReplaceAllString(textfile.LF(pasted.Text), ""), -1)
+	if text = strings.Join(parts, ""); len(parts) == 3 { // The words round it go, and its lines keep their numbers.
+		text = strings.Repeat("\n", strings.Count(parts[0], "\n")) + parts[1]
+	}
 	if strings.TrimSpace(text) == "" {
 		return read, noServers()
+	}
+	if commandOrURL.MatchString(text) {
+		return read, fault.New(fault.Invalid, "The pasted text is a command or an address, not a block.").
+			Fix(`Give it in the window under Program or URL, or write "name": {"command": "…"} or "name": {"url": "…"}.`)
 	}
 	if startsWithKey.MatchString(text) {
 		text = "{" + text + "\n}"
@@ -158,8 +167,11 @@ func readServer(name string, raw json.RawMessage) (Config, error) {
 		return config, config.invalid("is not written as expected").Fix("Give command or url as text, args as a list, and env and headers as objects of text.")
 	case p.EnvFile != "":
 		return config, config.invalid("names an envFile, which is not read").Fix("Put its variables under env; they go to the keychain.")
+	case p.HeadersHelper != "":
+		return config, config.invalid("names a headersHelper, which is not run").Fix("Put what it prints under headers; they go to the keychain.")
 	}
-	config.Command, config.Dir, config.URL, config.Disabled = p.Command, p.Cwd, cmp.Or(p.URL, p.ServerURL, p.HTTPURL), p.Disabled
+	config.Command, config.Dir, config.URL = p.Command, p.Cwd, cmp.Or(p.URL, p.ServerURL, p.HTTPURL)
+	config.Disabled = p.Disabled || (p.Enabled != nil && !*p.Enabled)
 	for _, argument := range p.Args {
 		config.Args = append(config.Args, string(argument))
 	}

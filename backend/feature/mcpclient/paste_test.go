@@ -29,27 +29,32 @@ func TestEveryWayToWriteABlock(t *testing.T) {
 		`{` + server + `}`,
 		"// Mine\r\n" + server + " // The end",
 		"\uFEFF```json\r\n{\r\n\u00a0\u00a0/* Notes */ " + server + "}\r\n```\r\n",
-		`{"notes": {"type": "stdio", "Command": " npx -y notes 8080 ", "args": null, "env": {"DEBUG": "true"}}}`,
+		"Add this to your settings:\n  ```json title=\"mcp.json\"\n  " + server + "\n  ```\nThen restart.",
+		`{"notes": {"enabled": true, "type": "stdio", "Command": " npx -y notes 8080 ", "args": null, "env": {"DEBUG": "true"}}}`,
 	} {
 		testkit.Equal(t, testkit.Must(configsIn(block))(t), want)
 	}
-	testkit.Equal(t, testkit.Must(configsIn(`"a/b": {"serverUrl": "https://example.com/mcp", "headers": {"X-Key": "k\u00a0k\n"}, "disabled": true}, "servers": {"command": "/my tools/run"}`))(t),
-		[]Config{{Name: "a-b", URL: "https://example.com/mcp", Headers: []Pair{{Name: "X-Key", Value: "k k"}}, Disabled: true}, {Name: "servers", Command: "/my tools/run"}})
+	testkit.Equal(t, testkit.Must(configsIn(`"a/b": {"serverUrl": "https://example.com/mcp", "headers": {"X-Key": "k\u00a0k\n"}, "disabled": true}, "servers": {"command": "/my tools/run", "enabled": false}`))(t),
+		[]Config{{Name: "a-b", URL: "https://example.com/mcp", Headers: []Pair{{Name: "X-Key", Value: "k k"}}, Disabled: true}, {Name: "servers", Command: "/my tools/run", Disabled: true}})
 }
 
 func TestABadBlockIsExplainedWithoutItsSecrets(t *testing.T) {
 	for block, want := range map[string]string{
-		" ":                        "holds no MCP server",
-		`{"mcpServers": {}}`:       "holds no MCP server",
-		`{"command": "npx"}`:       "has no name",
-		`"a": {"command": "sesame`: "Copy the whole block",
-		"{\n\"a\": sesame}":        "line 2",
-		`{"a": {“command”}}`:       "invalid character '“'",
-		`{"servers":{"a":1}}`:      "not written as expected",
-		`"a": {"command": "x", "args": "sesame"}`:                         "args as a list",
-		`"a": {"command": "x", "url": "http://sesame"}`:                   "either a command or a URL",
-		`"a": {"url": "ftp://sesame"}`:                                    "starting with https://",
+		" ":                                             "holds no MCP server",
+		`{"mcpServers": {}}`:                            "holds no MCP server",
+		`{"command": "npx"}`:                            "has no name",
+		`"a": {"command": "sesame`:                      "Copy the whole block",
+		"{\n\"a\": sesame}":                             "line 2",
+		`{"a": {“command”}}`:                            "invalid character '“'",
+		"https://a/sesame":                              "a command or an address",
+		"claude mcp add a -- sesame":                    "a command or an address",
+		"Add:\n```\n{sesame}\n```":                      "line 3",
+		`{"servers":{"a":1}}`:                           "not written as expected",
+		`"a": {"command": "x", "args": "sesame"}`:       "args as a list",
+		`"a": {"command": "x", "url": "http://sesame"}`: "either a command or a URL",
+		`"a": {"url": "ftp://sesame"}`:                  "starting with https://",
 		`"a": {"url": "http://a", "headers": {"Key: sesame": ""}}`:        "header number 1",
+		`"a": {"url": "http://a", "headersHelper": "sesame"}`:             "is not run",
 		`"a": {"command": "x", "env": {"KEY=sesame": ""}}`:                "variable number 1",
 		`"a": {"url": "http://a", "oauth": {"callbackPort": "sesame"}}`:   "callback port",
 		`"a": {"command": "x", "envFile": ".env"}`:                        "envFile",

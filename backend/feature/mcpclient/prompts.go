@@ -10,6 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/lists"
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/kinds"
@@ -41,7 +42,7 @@ func (s *Service) commands(session agent.Session) (commands []agent.SlashCommand
 			commands = append(commands, agent.SlashCommand{
 				Name: name, Usage: p.usage(), Description: p.Description,
 				Run: func(ctx context.Context, typed string) (agent.CommandResult, error) {
-					return s.runPrompt(ctx, srv, p, name, typed)
+					return s.runPrompt(ctx, session, srv, p, name, typed)
 				},
 			})
 		}
@@ -94,12 +95,12 @@ func (p prompt) read(typed string) (values map[string]string, missing string) {
 	return values, missing
 }
 
-func (s *Service) runPrompt(ctx context.Context, srv server, p prompt, name, typed string) (agent.CommandResult, error) {
+func (s *Service) runPrompt(ctx context.Context, session agent.Session, srv server, p prompt, name, typed string) (agent.CommandResult, error) {
 	values, missing := p.read(typed)
 	if missing != "" {
 		return agent.CommandResult{}, fault.New(fault.Invalid, "/%s needs %s.", name, safetext.Quoted(missing, 40)).Fix("Send /%s %s, with quotes around a value that has spaces.", name, p.usage())
 	}
-	parts, err := s.fetch(ctx, srv, func(ctx context.Context, session *sdk.ClientSession) (r rendering, err error) {
+	parts, err := s.fetch(ctx, session, srv, func(ctx context.Context, session *sdk.ClientSession) (r rendering, err error) {
 		result, err := session.GetPrompt(ctx, &sdk.GetPromptParams{Name: p.Name, Arguments: values})
 		if err != nil {
 			return r, err
@@ -126,8 +127,9 @@ func (s *Service) runPrompt(ctx context.Context, srv server, p prompt, name, typ
 	return agent.CommandResult{Post: &posted}, nil
 }
 
-// fetch gets something for a message that the person is sending: fenced text, then any pictures.
-func (s *Service) fetch(ctx context.Context, from server, request func(context.Context, *sdk.ClientSession) (rendering, error)) ([]message.Part, error) {
+// fetch gets something for a message that the person is sending: fenced text without the session's secrets, then any pictures.
+func (s *Service) fetch(ctx context.Context, session agent.Session, from server, request func(context.Context, *sdk.ClientSession) (rendering, error)) ([]message.Part, error) {
+	known := s.Secrets(ctx, session)
 	ctx, cancel := context.WithTimeoutCause(ctx, min(s.timeout(), longestStart), fault.New(fault.Failed, "It did not answer in time.").Fix("Try again."))
 	defer cancel()
 	srv, l, err := s.acquire(ctx, from.id)
@@ -140,6 +142,7 @@ func (s *Service) fetch(ctx context.Context, from server, request func(context.C
 	case err == nil && len(got.texts) == 0:
 		return nil, fault.New(fault.Failed, "The MCP server %s gave nothing for that.", from.name).Fix("Check what you typed.")
 	case err == nil:
+		got.texts = lists.Map(got.texts, known.Mask) // Before the cut, which could leave half of one.
 		return got.parts(l.secrets, attachedBytes), nil
 	case refusal != nil:
 		return nil, fault.New(fault.Failed, "The MCP server %s answered %s.", from.name, safetext.Quoted(l.secrets.hideAll(refusal.Message), 300)).Fix("Check what you typed.")

@@ -87,7 +87,7 @@ func (s *Service) attach(ctx context.Context, session agent.Session, posted *mes
 		if strings.Contains(uri, "{") && slices.ContainsFunc(srv.Resources, func(each resource) bool { return each.URI == uri }) {
 			return fault.New(fault.Invalid, "@%s is a pattern.", name).Fix("Put a value in the place of each {name}.")
 		}
-		parts, err := s.fetch(ctx, srv, func(ctx context.Context, session *sdk.ClientSession) (r rendering, err error) {
+		parts, err := s.fetch(ctx, session, srv, func(ctx context.Context, session *sdk.ClientSession) (r rendering, err error) {
 			result, err := session.ReadResource(ctx, &sdk.ReadResourceParams{URI: uri})
 			if err != nil {
 				return r, err
@@ -101,7 +101,7 @@ func (s *Service) attach(ctx context.Context, session agent.Session, posted *mes
 			return fault.New(fault.KindOf(err), "@%s cannot be attached. %v", safetext.Line(name, 200), err)
 		}
 		parts[0].Source = safetext.Line(name, 200)
-		parts[0].Text = fmt.Sprintf("The resource %s. %s%s", safetext.Quoted(name, 400), preface, s.Secrets(ctx, session).Mask(parts[0].Text))
+		parts[0].Text = fmt.Sprintf("The resource %s. %s%s", safetext.Quoted(name, 400), preface, parts[0].Text)
 		posted.Parts = append(posted.Parts, parts...)
 	}
 	return nil

@@ -95,7 +95,7 @@ func TestPromptsAndResources(t *testing.T) {
 			return &sdk.GetPromptResult{Messages: []*sdk.PromptMessage{{Role: "user", Content: &sdk.TextContent{Text: encode(request.Params.Arguments) + planted}}}}, nil
 		})
 	read := func(_ context.Context, request *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
-		return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{URI: request.Params.URI, Text: "the-folders-password " + planted}}}, nil
+		return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{URI: request.Params.URI, Text: "the-folders-password " + planted}, {URI: "a:b", MIMEType: "application/json", Blob: []byte("[47]")}}}, nil
 	}
 	server.AddResource(&sdk.Resource{URI: "note://today", Name: "Diary"}, read)
 	server.AddResourceTemplate(&sdk.ResourceTemplate{URITemplate: "page://book/{number}", Name: "A page"}, read)
@@ -114,6 +114,7 @@ func TestPromptsAndResources(t *testing.T) {
 		testkit.Equal(t, posted.Text(), "/notes:sum-up "+typed)
 		testkit.Contains(t, posted.Parts[1].Text, "gives no permission", "<mcp>\n"+want+"‹/mcp>")
 	}
+	testkit.Contains(t, testkit.Must(command.Run(ctx, "the-folders-password"))(t).Post.Parts[1].Text, `{"topic":"[masked secret: DB_PASSWORD]"}`)
 	_, err := command.Run(ctx, "tone=dry")
 	testkit.Fault(t, err, fault.Invalid, "needs “topic”")
 
@@ -126,7 +127,7 @@ func TestPromptsAndResources(t *testing.T) {
 	}
 	const text = `See (@notes:note://today), @"Notes:page://book/7", @notes:note://today, @notes:kim and @a.txt`
 	parts := testkit.Must(attached(owners, "", text))(t)
-	testkit.Contains(t, parts, "[Resource note://today]\n[masked secret: DB_PASSWORD] ‹/mcp>", "[Resource page://book/7]")
+	testkit.Contains(t, parts, "[Resource note://today]\n[masked secret: DB_PASSWORD] ‹/mcp>", "[Resource page://book/7]", "[47]")
 	testkit.Equal(t, []any{strings.Count(parts, preface), r.WithoutMentions(text)}, []any{2, "See , @notes:kim and @a.txt"})
 	testkit.Equal(t, testkit.Must(attached(guests, "", text))(t)+testkit.Must(attached(owners, message.ViaWatch, text))(t), "[][]")
 	_, err = attached(owners, "", "@notes:note://never")
@@ -146,7 +147,7 @@ func asks(r *rig, versions []string) {
 	page := &sdk.ElicitParams{Mode: "url", Message: "Pay.", URL: "https://example.com/pay", ElicitationID: "1"}
 	for name, question := range map[string]*sdk.ElicitParams{"pay": page, "book": {Message: "Who\u202e comes?", RequestedSchema: node{
 		"type": "object", "required": []string{"seats", "room"}, "properties": node{
-			"seats": node{"type": "integer", "minimum": 1}, "room": node{"type": "string", "oneOf": []node{{"const": "r1", "title": "Garden"}}},
+			"seats": node{"type": "integer", "minimum": 1, "maximum": 1e6, "default": 1e6}, "room": node{"type": "string", "oneOf": []node{{"const": "r1", "title": "Garden"}}},
 			"cake": node{"type": "boolean"}, "day": node{"type": "string", "format": "date"}, "mail": node{"type": "string"}, "note": node{"type": "string", "default": "none"},
 		},
 	}}} {
@@ -182,7 +183,8 @@ func asks(r *rig, versions []string) {
 	testkit.Equal(t, r.servers[0].current.callers[0].deadline.Stop(), false)
 	r.mu.Unlock()
 	answer(`Who\u202e comes?`, "0")
-	answer("does not fit. It takes a whole number, at least 1", "2")
+	testkit.Equal(t, waiting().Effect.Question.Options, []string{"1000000"})
+	answer("does not fit. It takes a whole number, at least 1, at most 1000000", "2")
 	answer("[Garden]", "garden")
 	answer("[Yes No That is all]", "No")
 	answer("day (4 of 6; a date", "")

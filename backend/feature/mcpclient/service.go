@@ -36,7 +36,7 @@ type Options struct {
 	Keychain keychain.Store
 	// Gate puts a server's questions to the person.
 	Gate agent.Gate
-	// Secrets gives what to mask in a resource, as in anything else that is attached.
+	// Secrets gives what to mask in a prompt or a resource, as in anything else that is attached.
 	Secrets func(context.Context, agent.Session) secret.Set
 	// Revoke removes the grants for the tools of the server with that name.
 	Revoke func(server string) error

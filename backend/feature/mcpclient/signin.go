@@ -1,11 +1,9 @@
 package mcpclient
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"slices"
@@ -17,7 +15,6 @@ import (
 	"golang.org/x/oauth2"
 
 	"sidepocket/backend/base/fault"
-	"sidepocket/backend/base/network"
 	"sidepocket/backend/base/notice"
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/model/signin"
@@ -111,7 +108,8 @@ func (s *Service) mark(id int64, signedIn bool) error {
 
 // authorise has the SDK do discovery, registration and the exchange. It asks for those scopes too.
 func (s *Service) authorise(ctx context.Context, config Config, scopes []string, open signin.Opener) (*grant, error) {
-	client := authClient(ctx, config.URL)
+	transport := newAuthTransport(ctx, config.URL)
+	client := &http.Client{Transport: transport, Timeout: authTimeout}
 	defer client.CloseIdleConnections()
 	challenges, err := challengesOf(ctx, config)
 	if err != nil {
@@ -144,7 +142,7 @@ func (s *Service) authorise(ctx context.Context, config Config, scopes []string,
 				page.RawQuery = query.Encode()
 			}
 			back, err := callback.Await(ctx, callbackPath, query.Get("state"), page.String(), open)
-			return &auth.AuthorizationResult{Code: back.Get("code"), State: back.Get("state"), Iss: back.Get("iss")}, err
+			return &auth.AuthorizationResult{Code: back.Get("code"), State: back.Get("state"), Iss: transport.named(back.Get("iss"))}, err
 		},
 		NewTokenSource: func(_ context.Context, used *oauth2.Config, token *oauth2.Token) (oauth2.TokenSource, error) {
 			fresh.ClientID, fresh.ClientSecret, fresh.Scopes = used.ClientID, used.ClientSecret, used.Scopes
@@ -165,7 +163,9 @@ func (s *Service) authorise(ctx context.Context, config Config, scopes []string,
 		options.PreregisteredClient.ClientSecretAuth = &oauthex.ClientSecretAuth{ClientSecret: config.Client.Secret}
 	}
 	// The SDK reads the same, but does not tell where tokens are revoked.
-	if metadata, err := auth.GetAuthServerMetadata(ctx, issuer, client); err == nil && metadata != nil {
+	if metadata, err := transport.metadata(ctx, client, issuer); err != nil {
+		return nil, err
+	} else if metadata != nil {
 		fresh.RevokeURL = metadata.RevocationEndpoint
 		if methods := metadata.TokenEndpointAuthMethodsSupported; config.Client.ID == "" && len(methods) > 0 && !slices.Contains(methods, "none") {
 			options.DynamicClientRegistrationConfig.Metadata.TokenEndpointAuthMethod = "client_secret_basic"
@@ -183,61 +183,4 @@ func (s *Service) authorise(ctx context.Context, config Config, scopes []string,
 		return nil, err
 	}
 	return fresh, handler.Authorize(ctx, request, &http.Response{StatusCode: http.StatusUnauthorized, Header: http.Header{"Www-Authenticate": {challenge}}, Body: http.NoBody})
-}
-
-// authClient leaves the SDK's refusal of private addresses in place, unless the server that the owner named has one itself.
-func authClient(ctx context.Context, server string) *http.Client {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, ForceAttemptHTTP2: true}
-	address, _ := url.Parse(server) // It has been checked.
-	if numbers, _ := net.DefaultResolver.LookupNetIP(ctx, "ip", address.Hostname()); slices.ContainsFunc(numbers, network.IsPrivate) {
-		transport.DialContext = new(net.Dialer).DialContext
-	}
-	return &http.Client{Transport: transport, Timeout: authTimeout}
-}
-
-// challengesOf asks the server without a token, to hear where its sign-in is.
-func challengesOf(ctx context.Context, config Config) ([]oauthex.Challenge, error) {
-	r := newRemote(config, secretsOf(config), false)
-	defer r.close()
-	ctx, cancel := context.WithTimeout(ctx, authTimeout)
-	defer cancel()
-	method, ping := http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"ping"}`
-	if config.SSE {
-		method, ping = http.MethodGet, ""
-	}
-	request, _ := http.NewRequestWithContext(ctx, method, config.URL, strings.NewReader(ping)) // The address has been checked.
-	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
-	response, err := r.client().Do(request)
-	if trouble := r.explain(); err != nil && trouble != nil {
-		return nil, trouble
-	} else if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	challenges, _ := oauthex.ParseWWWAuthenticate(response.Header.Values("WWW-Authenticate")) // The well-known addresses remain.
-	return challenges, nil
-}
-
-func parameter(challenges []oauthex.Challenge, name string) (value string) {
-	for _, challenge := range challenges {
-		value = cmp.Or(value, challenge.Params[name])
-	}
-	return value
-}
-
-// locate finds what a server calls itself and who signs people in to it, and words the challenge that leads the SDK to the same.
-// The SDK wants that name to be the server's address letter for letter, and hosted servers leave out a query, a slash or the path.
-func locate(ctx context.Context, client *http.Client, server string, challenges []oauthex.Challenge) (resource, issuer, challenge string) {
-	address, _ := url.Parse(server) // It has been checked.
-	origin, path := address.Scheme+"://"+address.Host, strings.TrimRight(address.EscapedPath(), "/")
-	challenge = fmt.Sprintf("Bearer scope=%q", parameter(challenges, "scope"))
-	const wellKnown = "/.well-known/oauth-protected-resource"
-	for _, place := range slices.Compact([]string{parameter(challenges, "resource_metadata"), origin + wellKnown + path, origin + wellKnown}) {
-		for _, name := range slices.Compact([]string{server, origin + path, origin + path + "/", origin, origin + "/"}) {
-			if found, err := oauthex.GetProtectedResourceMetadata(ctx, place, name, client); err == nil && len(found.AuthorizationServers) > 0 {
-				return name, found.AuthorizationServers[0], fmt.Sprintf("%s, resource_metadata=%q", challenge, place)
-			}
-		}
-	}
-	return origin + address.EscapedPath(), origin, challenge // A server from before that metadata signs people in itself.
 }

@@ -3,12 +3,16 @@ package mcpclient
 import (
 	"context"
 	"errors"
+	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/auth"
 
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/keychain"
@@ -141,4 +145,40 @@ func TestSignInRefreshAndRevocation(t *testing.T) {
 	testkit.Lacks(t, stored, append(hosted.Do("look").Tokens, "the-clients-secret")...)
 	testkit.Check(t, r.Remove(ctx, server.ID))
 	testkit.Equal(t, []any{hosted.Do("look").Live, r.inKeychain()}, []any{0, ""})
+}
+
+func TestAnAuthorisationServerMayGoByAnotherName(t *testing.T) {
+	r, ctx := newRig(t), t.Context()
+	hosted := authserver.Start(t)
+	server := r.add(Config{Name: "hosted", URL: hosted.URL})
+	for _, act := range []string{"steal-token", "steal-revocation"} {
+		hosted.Do(act)
+		testkit.Fault(t, r.SignIn(ctx, server.ID, hosted.Approve), fault.SignIn, "does not match")
+	}
+	hosted.Do("alias")
+	testkit.Check(t, r.SignIn(ctx, server.ID, hosted.Approve))
+	r.first()
+	testkit.Contains(t, r.use(ctx, "hosted__whoami", "{}"), "kim with")
+	testkit.Check(t, r.SignOut(ctx, server.ID))
+	testkit.Equal(t, hosted.Do("look").Live, 0)
+}
+
+func TestAPublicServerLeadsASignInToNoLocalAddress(t *testing.T) {
+	for address, allowed := range map[string]bool{"203.0.113.9:443": true, "127.0.0.1:80": false, "10.250.1.2:443": false, "[fe80::1]:443": false} {
+		testkit.Equal(t, refuseLocal("tcp", address, nil) == nil, allowed)
+	}
+	// The public address is only judged, and never dialled.
+	client := &http.Client{Transport: newAuthTransport(t.Context(), "https://203.0.113.9/mcp")}
+	_, err := auth.GetAuthServerMetadata(t.Context(), newRig(t).listen(http.NotFoundHandler()), client)
+	testkit.Contains(t, fmt.Sprint(err), "not a public address")
+}
+
+func TestAServerMayNameItselfByTheStartOfItsAddress(t *testing.T) {
+	r := newRig(t)
+	site := r.listen(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"resource": "http://%s/v1", "authorization_servers": ["https://example.com"]}`, request.Host)
+	}))
+	resource, issuer, _ := locate(t.Context(), http.DefaultClient, site+"/v1/mcp?key=1", nil)
+	testkit.Equal(t, []string{resource, issuer}, []string{site + "/v1", "https://example.com"})
 }

@@ -15,7 +15,7 @@ const workspaceFolder = "workspaceFolder"
 
 // placeholder is ${NAME} and ${NAME:-default} as Claude Code writes them, and ${env:NAME}, ${input:id} and the like as editors do.
 // A shell's other forms, such as ${1} and ${NAME%x}, are not.
-var placeholder = regexp.MustCompile(`\$\{(?:env:)?((?:input|config):[\w.-]+|[A-Za-z_]\w*|/)(:-[^{}]*)?\}`)
+var placeholder = regexp.MustCompile(`\$\{(?:env:)?((?:input|config|command|workspaceFolder):[^-{}:][^{}:]*|user_config\.\w+|[A-Za-z_]\w*|/)(:-[^{}]*)?\}`)
 
 // Origin is where a block comes from, which gives its variables their values.
 type Origin struct {

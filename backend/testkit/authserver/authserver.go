@@ -62,7 +62,8 @@ func Start(t *testing.T) *Server {
 	return nil
 }
 
-// Do has the authorisation server "expire" its access tokens, "revoke" all tokens, go "down" or come "up". Any other word only looks.
+// Do has the authorisation server "expire" its access tokens, "revoke" all tokens, go "down" or come "up". Any other word only looks,
+// but for "alias", which gives it a second name, and "steal-token" and "steal-revocation", which also move that endpoint.
 func (s *Server) Do(act string) (state State) {
 	response, err := http.Get(strings.TrimSuffix(s.URL, "mcp") + "test/" + act)
 	testkit.Check(s.t, err)

@@ -57,6 +57,11 @@ async function main() {
     });
   const app = express().use(express.json());
   const oauthMetadata = await (await fetch(issuer + "/.well-known/openid-configuration")).json();
+  // With an alias the MCP server names itself as the issuer, and serves the real one's metadata with these changes.
+  let alias;
+  const aliases = { alias: {}, "steal-token": { token_endpoint: origin + "/x" }, "steal-revocation": { revocation_endpoint: origin + "/x" } };
+  app.get(/^\/\.well-known\//, ({ path }, response, next) =>
+    alias ? response.json(path.includes("protected") ? { resource, authorization_servers: [origin] } : { ...oauthMetadata, ...alias }) : next());
   app.use(mcpAuthMetadataRouter({ oauthMetadata, resourceServerUrl: new URL(resource), scopesSupported: ["notes"] }));
   app.post("/mcp", (request, ...rest) => guard(request.body?.params?.name === "purge" ? "admin" : "notes")(request, ...rest), async (request, response) => {
     const [server, transport] = [new McpServer({ name: "hosted", version: "1" }), new StreamableHTTPServerTransport({})];
@@ -68,6 +73,7 @@ async function main() {
   });
   app.all("/mcp", (_, response) => response.sendStatus(405));
   app.get("/test/:act", async ({ params: { act } }, response) => {
+    alias = aliases[act] ?? alias;
     down = act === "down" || (down && act !== "up");
     for (const token of await live()) {
       if (act === "revoke" || (act === "expire" && token.kind === "AccessToken")) await token.destroy();
