@@ -34,6 +34,7 @@ func TestEditingAnMCPServerChangesOnlyWhatWasTouched(t *testing.T) {
 		change(&form)
 		testkit.Check(t, a.MCP.Edit(t.Context(), id, form))
 		change(&want)
+		want.Values = []mcpclient.Pair{} // Only a server from before placeholders has no list.
 		testkit.Equal(t, a.keptConfig(), want)
 	}
 	edit(func(c *mcpclient.Config) { c.Name = "diary" })
