@@ -128,7 +128,8 @@ function Scoped({ session, scopes, scope, turns, turn }: ScopedProps) {
           />
         )}
         {scopes.includes("uncommitted") && !committing && (
-          <Button icon={GitCommitHorizontal} onClick={beginCommit}>
+          // The files that are shown decide which come ticked.
+          <Button icon={GitCommitHorizontal} disabled={!compared.data} onClick={beginCommit}>
             Commit…
           </Button>
         )}
