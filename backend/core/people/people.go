@@ -89,6 +89,11 @@ func (s *Service) MayUsePhone(ctx context.Context, person, serial string) bool {
 	return s.checkPhone(ctx, person, serial) == nil
 }
 
+// MayUseAPhone reports whether there is any phone that a person may use, connected or not.
+func (s *Service) MayUseAPhone(ctx context.Context, person string) bool {
+	return person == agent.Owner || s.DB.QueryRowContext(ctx, `SELECT 1 FROM phone_shares WHERE person = ?`, person).Scan(new(int)) == nil
+}
+
 func (s *Service) checkPhone(ctx context.Context, person, serial string) error {
 	if person == agent.Owner || serial == kinds.NoPhone {
 		return nil

@@ -137,9 +137,9 @@ func (s *Runner) claim(id int64) (running bool, key string, err error) {
 		}
 		running = true
 		// Going on without a message is still the earlier message's work, so it keeps that maximum mode.
-		_, err = tx.Exec(`UPDATE sessions SET running = 1, failed = 0, archived = 0, updated_at = ?2, requester = ?3,
+		_, err = tx.Exec(`UPDATE sessions SET running = 1, failed = 0, archived = 0, updated_at = ?2, requester = ?3, run_key = iif(?5, ?6, run_key),
 			max_mode = iif(?5 OR max_mode = '', ?4, max_mode), turn = (SELECT ifnull(max(id), 0) FROM entries WHERE session = ?1) WHERE id = ?1`,
-			id, s.sessions.now(), next.sender, next.maxMode, next.message != nil)
+			id, s.sessions.now(), next.sender, next.maxMode, next.message != nil, key)
 		return err
 	})
 	if errors.Is(err, sql.ErrNoRows) {

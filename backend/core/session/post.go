@@ -160,8 +160,8 @@ func (s *Runner) store(tx *sql.Tx, session Session, change Settings) (id int64, 
 
 func insertSession(tx *sql.Tx, session Session, now int64) (id int64, err error) {
 	settings := session.Settings
-	err = tx.QueryRow(`INSERT INTO sessions (parent, relation, creator, title, kind, folder, phone, model, thinking, mode, created_at, updated_at)
-		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+	err = tx.QueryRow(`INSERT INTO sessions (parent, relation, creator, title, kind, folder, phone, model, thinking, mode, created_at, updated_at, origin)
+		VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ifnull((SELECT run_key FROM sessions WHERE id = ?1), '')) RETURNING id`,
 		session.Parent, session.Relation, cmp.Or(session.Creator, agent.Owner), session.Title, settings.Kind, settings.Folder, settings.Phone, settings.Model, settings.Thinking, settings.Mode, now, now).Scan(&id)
 	return id, err
 }

@@ -15,6 +15,7 @@ import (
 	"sidepocket/backend/core/guard"
 	"sidepocket/backend/core/media"
 	"sidepocket/backend/core/people/peopledb"
+	"sidepocket/backend/core/session/sessiondb"
 	"sidepocket/backend/core/spend"
 )
 
@@ -35,7 +36,7 @@ type Store struct {
 }
 
 const (
-	unfinished    = `(running OR EXISTS (SELECT 1 FROM inbox WHERE inbox.session = sessions.id AND state = 'waiting'))`
+	unfinished    = sessiondb.Unfinished
 	selectSession = `SELECT id, ifnull(parent, 0), title, kind, folder, phone, model, thinking, mode, unread, archived, pinned,
 		cost, unpriced, context_tokens, context_window, created_at, updated_at, creator, relation, held, ifnull(spent, 0), spend_limit,
 		EXISTS (SELECT 1 FROM ` + peopledb.SharedSessions + ` WHERE session IN (sessions.id, iif(relation = 'linked', 0, parent))), failed, ` + unfinished + `

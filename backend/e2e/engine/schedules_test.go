@@ -280,3 +280,51 @@ func TestAPausedScheduleMakesUpNothingAndSetsNoTimer(t *testing.T) {
 	a.awaitTimers(0)
 	testkit.Equal(t, len(a.schedules()), 0)
 }
+
+// expectNext waits until the schedules, in the order in which they were made, have these next runs.
+func (a *timedApp) expectNext(want ...string) {
+	a.t.Helper()
+	a.until("the next runs "+strings.Join(want, ", "), func() bool {
+		next := make([]string, len(want))
+		for _, each := range a.schedules() {
+			next[each.ID-1] = each.Next
+		}
+		return slices.Equal(next, want)
+	})
+}
+
+func TestSchedulesFollowAClockThatIsCorrected(t *testing.T) {
+	a := newTimedApp(t, "2027-01-04 07:00")
+	a.add("every 1m", "Before")
+	a.add("daily 8:00", "Daily")
+	a.add("jan 20 9:00", "Seems missed")
+	a.at("2027-02-03 08:00")
+	a.add("every 1m", "Meanwhile")
+	a.add("every 3 days 9:00", "Stepped")
+	a.add("in 30m", "A wait")
+
+	a.manual.Set(a.time("2027-01-04 07:05"))
+	a.expectNext("today at 7:06", "today at 8:00", "Wed 20 Jan at 9:00", "today at 7:06", "today at 9:00", "today at 7:35")
+	for _, id := range []int64{1, 3, 4, 5} {
+		testkit.Check(t, a.Schedules.Delete(id))
+	}
+	// The run that came a month early comes on its day too.
+	for _, wall := range []string{"2027-01-04 07:35", "2027-02-03 07:59", "2027-02-03 08:00"} {
+		a.at(wall)
+	}
+	a.expectRuns("Feb 3 08:00 EST", "Feb 3 08:00 EST", "Jan 4 07:35 EST", "Feb 3 08:00 EST")
+}
+
+func TestAClockThatIsWronglyBehindBringsNoRunTwice(t *testing.T) {
+	a := newTimedApp(t, "2027-01-04 07:00")
+	a.add("daily 8:00", "Pay")
+	a.add("in 5h", "Later")
+	a.at("2027-01-04 08:00")
+	a.reopenAt("2027-01-04 07:10")
+	a.at("2027-01-04 08:00")
+	a.reopenAt("2000-01-01 00:00")
+	a.expectNext("today at 8:00", "today at 5:00")
+	a.at("2027-01-04 09:00")
+	a.expectNext("tomorrow at 8:00", "today at 12:00")
+	a.expectRuns("Jan 4 08:00 EST")
+}

@@ -8,6 +8,7 @@ import (
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/message"
 	"sidepocket/backend/feature/schedule"
+	"sidepocket/backend/feature/workspace"
 	"sidepocket/backend/testkit"
 )
 
@@ -87,4 +88,52 @@ func TestSchedulesAreLimitedAndFinishedOnesForgotten(t *testing.T) {
 	a.at("2027-01-05 07:00")
 	a.add("8am", "Check")
 	testkit.Equal(t, len(a.schedules()), 21)
+}
+
+func TestAScheduleIsEdited(t *testing.T) {
+	a := newTimedApp(t, "2027-01-04 07:00")
+	a.add("7:30", "Check")
+	a.at("2027-01-04 07:30")
+	for _, row := range [][2]string{
+		{"edit 1 every weekday 9:00 Check the mail", "Changed schedule 1: “Check the mail”. Every weekday at 9:00; next run today at 9:00"},
+		{"Edit #1 daily 10:00", "“Check the mail”. Every day at 10:00"},
+		{"edit 1: 5 things to read", "“5 things to read”. Every day at 10:00"},
+	} {
+		testkit.Contains(t, a.send(a.id, post("/schedule "+row[0])).Reply, row[1])
+	}
+	for text, want := range map[string]string{
+		"edit": "number", "edit 1": "nothing to change", "edit 1 evry day Read": "`/schedule edit 1: MESSAGE`", "edit 1 friday midnight Read": "`friday 23:59`",
+	} {
+		_, err := a.Runner.Send(t.Context(), a.id, post("/schedule "+text))
+		testkit.Fault(t, err, fault.Invalid, want)
+	}
+	_, err := a.Schedules.Edit(t.Context(), 1, schedule.Edit{When: "whenever", Message: "Half an edit", MaxMode: agent.Auto})
+	testkit.Fault(t, err, fault.Invalid, "does not say when")
+	a.at("2027-01-04 09:00")
+	a.at("2027-01-04 10:00")
+	a.expectRuns("Jan 4 07:30 EST", "Jan 4 10:00 EST")
+	testkit.Contains(t, a.lastRequest().Last().Text, "5 things to read")
+
+	// A model edits only its own session's, and lends the runs no more than its mode.
+	edit := call("schedule", args{"action": "edit", "id": 1, "when": "11:00"})
+	testkit.Contains(t, a.told(a.run("Move it", edit)), "no schedule 1 here")
+	a.send(a.id, post("/mode ask"))
+	a.turn(a.id, "Move it", edit)
+	a.send(a.id, post("/mode auto"))
+	edited := a.schedules()[0]
+	testkit.Equal(t, []string{edited.Next, edited.Message}, []string{"today at 11:00", "5 things to read"})
+	testkit.Contains(t, strings.Join(edited.Cautions, " "), "It runs in Ask mode")
+}
+
+func TestAZoneThatIsNotUnderstoodIsTold(t *testing.T) {
+	a := newTimedApp(t, "2027-01-04 07:00")
+	write := func(zone string) {
+		testkit.Check(t, a.Workspace.Space(agent.Owner).Write(workspace.User, "- Timezone: "+zone))
+	}
+	write("Asia/Tokyo (JST)")
+	testkit.Contains(t, a.send(a.id, post("/schedule daily 8:00 Check")).Reply, "(Asia/Tokyo)")
+	write("Asia/Tokio")
+	testkit.Contains(t, a.send(a.id, post("/schedule daily 8:00 Check")).Reply, "“Asia/Tokio”", "not understood")
+	testkit.Contains(t, a.Schedules.Zone().Problem, "Asia/Tokio")
+	testkit.Equal(t, strings.Count(strings.Join(a.warnings(), ""), "Asia/Tokio"), 1)
 }

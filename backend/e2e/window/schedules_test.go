@@ -85,6 +85,17 @@ func TestTheSchedulesScreen(t *testing.T) {
 	p.awaitIn(".schedule-row", "Next run")
 	p.inspect("schedules-list")
 
+	p.Click("Edit")
+	p.Wait("document.activeElement.value === 'Every Monday and Thursday at 19:00'")
+	p.inspect("schedules-edit")
+	p.Press("ctrl+a")
+	p.Type("weekdays 9:00")
+	p.WaitText("Every weekday at 9:00")
+	p.Click("Save")
+	p.awaitIn(".schedule-row", "Every weekday at 9:00")
+	p.awaitIn(".schedule-row", "Add what was merged")
+	p.Wait("!document.querySelector('.schedule-form')")
+
 	testkit.Check(t, os.Remove(desk.Folder))
 	p.Click("Try now")
 	p.awaitIn(".schedule-row [role=alert]", desk.Folder)

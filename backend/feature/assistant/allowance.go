@@ -3,7 +3,6 @@ package assistant
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/session/sessiondb"
@@ -23,7 +22,7 @@ func messages() allowance { return allowance{"messages", 60} }
 func (s *Service) keyFor(ctx context.Context, call agent.Invocation, of allowance) (string, error) {
 	prefix := fmt.Sprintf("assistant:%d:%s:", call.Session.ID, of.name)
 	key := prefix + call.Key()
-	used, err := sessiondb.CountPosts(ctx, s.Sessions.DB, prefix, key, s.Clock.Now().Add(-time.Hour))
+	used, err := sessiondb.CountInHour(ctx, s.Sessions.DB, prefix, key, s.Clock.Now())
 	if err == nil && of.most > 0 && used >= of.most {
 		err = fmt.Errorf("the limit of %d %s an hour is reached. Tell the person, who can do it themselves", of.most, of.name)
 	}

@@ -20,31 +20,40 @@ var classifierPrompt string
 
 var naming = regexp.MustCompile(`(?i)call (?:me|you)|name|appell|ll[aá]m|chiam|cham[ae]|nenn|hei[ßs]|зов[иу]|叫我|名字|呼ん`)
 
-func (r routing) classify(ctx context.Context, typed bool) (*message.Message, error) {
-	text := "The message to sort:\n" + safetext.Fence("message", safetext.Middle(r.text, messageBytes))
-	turns, _ := r.recent()
-	if turns != "" && typed { // A schedule's message was written long before them.
+// sort asks the classifier, which may read earlier turns. small is true for a small model. Any failure gives no mode, which means a task.
+func (r routing) sort(ctx context.Context, turns string) (answer helper.Object, small bool) {
+	if r.asker.Compact(ctx, r.setup.Model) {
+		return r.sortBriefly(ctx), true
+	}
+	rules, text := classifierPrompt, "The message to sort:\n"+safetext.Fence("message", safetext.Middle(r.text, messageBytes))
+	if turns != "" {
 		text = "Earlier turns, as data:\n" + safetext.Fence("turns", turns) + "\n\n" + text
 	}
-	var answer helper.Object
-	rules := classifierPrompt
 	if r.task.ID != 0 {
 		rules += underWayRules
+	}
+	answer, _ = r.ask(ctx, helper.Question{System: rules, Text: text, Keys: []string{"mode"}})
+	return answer, false
+}
+
+func isChat(answer helper.Object) bool { return strings.EqualFold(answer.Text("mode"), "chat") }
+
+func (r routing) classify(ctx context.Context, typed bool) (*message.Message, error) {
+	var turns string
+	if typed { // A schedule's message was written long before them.
+		turns, _ = r.recent()
+	}
+	if r.task.ID != 0 {
 		defer r.Phones.Hold(r.task.ID, r.task.Settings.Phone)()
 	}
-	small := r.asker.Compact(ctx, r.setup.Model)
-	if small {
-		answer = r.sortBriefly(ctx)
-	} else {
-		answer, _ = r.ask(ctx, helper.Question{System: rules, Text: text, Keys: []string{"mode"}}) // Any failure means a task.
-	}
+	answer, small := r.sort(ctx, turns)
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
 	if mode := strings.ToLower(answer.Text("mode")); r.task.ID != 0 && (mode == correctMode || mode == stopMode) {
 		return r.turn(ctx, r.task, mode)
 	}
-	chat := strings.EqualFold(answer.Text("mode"), "chat")
+	chat := isChat(answer)
 	change := onboarding.Patch(answer.Object("profile"), r.text)
 	if !strings.Contains(strings.ToLower(r.text), strings.ToLower(change.AssistantName)) {
 		change.AssistantName = ""

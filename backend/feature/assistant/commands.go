@@ -28,11 +28,11 @@ func (s *Service) commands(chat agent.Session) []agent.SlashCommand {
 		return result{Post: &posted}
 	}
 	commands := []agent.SlashCommand{
-		{Name: "run", Usage: "task", Description: "Start a task, with no routing", Relayed: true, Run: func(ctx context.Context, task string) (result, error) {
+		{Name: "run", Usage: "task", Description: "Start a task, with no routing", Relayed: true, Run: func(_ context.Context, task string) (result, error) {
 			if task == "" {
 				return result{}, fault.New(fault.Invalid, "There is no task.").Fix("Say what to do, as in: /run Turn on Wi-Fi")
 			}
-			return posts(message.User, task, runCommand), s.defaultPhoneReady(ctx, chat)
+			return posts(message.User, task, runCommand), nil
 		}},
 		{Name: "status", Description: "Show the model, the phones and the tasks", Run: func(ctx context.Context, _ string) (result, error) {
 			return s.status(ctx, chat)

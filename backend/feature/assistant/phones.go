@@ -26,14 +26,62 @@ func (s *Service) PhoneFor(ctx context.Context, person, serial string) (string, 
 	return "", fault.New(fault.Refused, "No such phone is connected and shared with you.").Fix("Ask the owner to share one.")
 }
 
-// defaultPhoneReady refuses a scheduled task while its phone is away, so that the schedule tries again.
-func (s *Service) defaultPhoneReady(ctx context.Context, chat agent.Session) error {
-	wanted := s.Phones.Default()
-	if chat.Via != message.ViaSchedule || wanted == "" || !s.People.MayUsePhone(ctx, chat.Requester, wanted) ||
-		slices.ContainsFunc(s.Phones.Devices(ctx).Devices, func(device phone.Device) bool { return device.Serial == wanted && device.Problem == "" }) {
+// awaitPhone refuses a scheduled task while its phone is away, so that the schedule tries again. A reminder needs none.
+func (s *Service) awaitPhone(ctx context.Context, chat agent.Session, posted message.Message) error {
+	text := strings.TrimSpace(posted.Text())
+	away := s.phoneAway(ctx, chat.Requester, text)
+	if away == nil {
+		s.sorted.Delete(text)
 		return nil
 	}
-	return fault.New(fault.Device, "The default phone, %s, is not ready.", wanted).Fix("Plug it in, or see Menu → Devices.")
+	if metaOf(posted).Command == runCommand {
+		return away
+	}
+	isTask, known := s.sorted.Load(text)
+	if !known {
+		model, err := s.Runner.Models.Resolve(ctx, chat.Model)
+		if err != nil {
+			return err
+		}
+		chat.Via = posted.Via
+		r := routing{policy: &policy{Service: s, session: chat, setup: agent.Setup{Model: model.Info(), Status: func(string) {}}}, text: text}
+		answer, _ := r.sort(ctx, "")
+		if answer.Text("mode") == "" { // As in routing, that means a task.
+			return away
+		}
+		isTask = !isChat(answer)
+		s.sorted.Store(text, isTask)
+	}
+	if isTask.(bool) {
+		return away
+	}
+	return nil
+}
+
+// phoneAway says why a task could not have its phone now.
+func (s *Service) phoneAway(ctx context.Context, person, text string) error {
+	list, preferred := s.devicesOf(ctx, person), s.defaultFor(ctx, person)
+	serial, choices := pickPhone(list, preferred, text)
+	at := slices.IndexFunc(list.Devices, func(device phone.Device) bool { return device.Serial == serial })
+	switch {
+	case len(choices) > 0, at >= 0 && list.Devices[at].Problem == "":
+		return nil
+	case !list.AdbFound && preferred == "", !s.People.MayUseAPhone(ctx, person): // They expect none.
+		return nil
+	case at >= 0:
+		return fault.New(fault.Device, "%s", list.Devices[at].Problem)
+	case preferred != "":
+		return fault.New(fault.Device, "The default phone, %s, is not ready.", preferred).Fix("Plug it in, or see Menu → Devices.")
+	}
+	return fault.New(fault.Device, "No phone is ready.").Fix("Plug one in. A job that needs no phone can be scheduled in a folder's session.")
+}
+
+// defaultFor is the default phone if a person may use it, or "".
+func (s *Service) defaultFor(ctx context.Context, person string) string {
+	if serial := s.Phones.Default(); s.People.MayUsePhone(ctx, person, serial) {
+		return serial
+	}
+	return ""
 }
 
 // devicesOf lists the phones that a person may use.

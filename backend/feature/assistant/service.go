@@ -53,6 +53,8 @@ type Service struct {
 	Narrator *narrator.Narrator
 	// locale is the window's language, for a person who has not written yet.
 	locale *setting.Value[string]
+	// sorted says of scheduled messages whether each is a task, so that the classifier is asked once while a phone is away.
+	sorted sync.Map
 
 	closing context.Context
 	close   context.CancelFunc
@@ -81,7 +83,7 @@ func (s *Service) Module() agent.Module {
 		tools[i] = tool.For(kinds.Assistant)
 	}
 	return agent.Module{Name: "assistant", Close: s.Close, Kinds: []agent.Kind{kind}, Tools: tools, Commands: s.commands, Hooks: agent.Hooks{
-		BeforePost: s.stamp, BeforeTool: s.refusePasswordLesson, Doubt: s.doubt, BeforeEnd: s.beforeEnd,
+		BeforePost: s.beforePost, BeforeTool: s.refusePasswordLesson, Doubt: s.doubt, BeforeEnd: s.beforeEnd,
 	}}
 }
 
@@ -138,12 +140,16 @@ func (s *Service) localeHint() string {
 	return cmp.Or(s.locale.Get(), s.Getenv("LC_ALL"), s.Getenv("LC_MESSAGES"), s.Getenv("LANG"))
 }
 
-// stamp gives a message its time, since the system prompt has no clock.
-func (s *Service) stamp(_ context.Context, session agent.Session, posted *message.Message) error {
-	if session.Kind == kinds.Assistant && posted.Role == message.User {
-		stored := metaOf(*posted)
-		stored.Sent = s.Clock.Now().In(s.space(session).Profile().Location()).Format("Monday 2006-01-02 15:04 MST")
-		stored.attach(posted)
+// beforePost gives a message its time, since the system prompt has no clock.
+func (s *Service) beforePost(ctx context.Context, session agent.Session, posted *message.Message) error {
+	if session.Kind != kinds.Assistant || posted.Role != message.User {
+		return nil
+	}
+	stored := metaOf(*posted)
+	stored.Sent = s.Clock.Now().In(s.Workspace.Location(session.Person())).Format("Monday 2006-01-02 15:04 MST")
+	stored.attach(posted)
+	if posted.Via == message.ViaSchedule {
+		return s.awaitPhone(ctx, session, *posted)
 	}
 	return nil
 }

@@ -53,11 +53,7 @@ func (s *Service) prepareTask(ctx context.Context, call agent.Invocation, args t
 			post.Attached[i].Text = hide(part.Text)
 		}
 	}
-	preferred := s.Phones.Default()
-	if !s.People.MayUsePhone(ctx, chat.Requester, preferred) {
-		preferred = ""
-	}
-	serial, choices := pickPhone(s.devicesOf(ctx, chat.Requester), preferred, args.Task)
+	serial, choices := pickPhone(s.devicesOf(ctx, chat.Requester), s.defaultFor(ctx, chat.Requester), args.Task)
 	// In Plan mode the task starts too, and only looks.
 	action, refusal := agent.Action{Effect: agent.Effect{Kind: agent.Harmless}}, ""
 	action.Handover = &agent.Handover{Question: "Start this task?", Words: post.Text}

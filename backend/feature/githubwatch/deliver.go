@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"sidepocket/backend/base/store"
 	"sidepocket/backend/core/agent"
@@ -86,7 +85,7 @@ func (s *Service) mayDeliver(ctx context.Context, r record) (bool, error) {
 	if r.isPull() {
 		return true, nil
 	}
-	sent, err := sessiondb.CountPosts(ctx, s.DB, repoModule+":", "", s.now().Add(-time.Hour))
+	sent, err := sessiondb.CountInHour(ctx, s.DB, repoModule+":", "", s.now())
 	return err == nil && sent < repoMessagesAnHour, err
 }
 

@@ -51,7 +51,7 @@ func (s *Service) begin(ctx context.Context, setup agent.Setup) (agent.Policy, e
 	if setup.Session.Person() == agent.Owner {
 		s.options.Workspace.Record(prompt)
 	}
-	options.BuiltIn, options.Zone = s.installBuiltIn(setup.Session, prompt), s.options.Workspace.Space(setup.Session.Person()).Profile().Location()
+	options.BuiltIn, options.Zone = s.installBuiltIn(setup.Session, prompt), s.options.Workspace.Location(setup.Session.Person())
 	options.Specs, options.Compact = prompt.Tools, prompt.Mode == task.CompactPrompt
 	options.System, options.IsSkill = prompt.System, func(file string) bool {
 		file = folder.Resolve(setup.Session.Folder, file)

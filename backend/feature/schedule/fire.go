@@ -8,7 +8,6 @@ import (
 
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/notice"
-	"sidepocket/backend/core/session/sessiondb"
 	"sidepocket/backend/feature/schedule/when"
 )
 
@@ -40,11 +39,15 @@ func (s *Service) fire(ctx context.Context, r record, now time.Time, failures in
 		}
 	}
 	next := r.slot
-	if v.outcome != Retrying {
+	switch {
+	case v.outcome == Retrying:
+	case v.outcome == Missed || r.rule.Repeats():
 		next = r.slotAfter(v.resume.In(now.Location()))
+	default:
+		next = 0
 	}
-	err = s.change(r.id, `UPDATE schedules SET slot = iif(slot = ?, ?, slot), last_at = ?, outcome = ?, problem = ?`,
-		r.slot, next, v.at.UnixMilli(), v.outcome, v.problem)
+	err = s.change(r.id, `UPDATE schedules SET slot = iif(slot = ?, ?, slot), set_at = ?, last_at = ?, outcome = ?, problem = ?`,
+		r.slot, next, now.UnixMilli(), v.at.UnixMilli(), v.outcome, v.problem)
 	switch {
 	case err == nil:
 		s.tell(r, v, now)
@@ -56,7 +59,7 @@ func (s *Service) fire(ctx context.Context, r record, now time.Time, failures in
 
 func (s *Service) send(ctx context.Context, r record, now time.Time) (verdict, error) {
 	due := r.due(now)
-	posted, err := sessiondb.PostedAt(ctx, s.options.DB, r.key(r.slot))
+	posted, err := s.postedAt(ctx, r, now)
 	if err != nil {
 		return verdict{}, err
 	}
@@ -76,7 +79,7 @@ func (s *Service) send(ctx context.Context, r record, now time.Time) (verdict, e
 	if err != nil || queued {
 		return verdict{outcome: Skipped, problem: "An earlier run is still waiting in the session's queue, or its task has not ended.", at: now, resume: now}, err
 	}
-	_, err = s.options.Runner.Send(ctx, r.session, r.post(r.slot))
+	_, err = s.options.Runner.Send(ctx, r.session, r.post(r.run()))
 	return verdict{outcome: Sent, at: now, resume: now}, err
 }
 

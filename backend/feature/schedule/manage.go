@@ -64,12 +64,9 @@ func (s *Service) add(ctx context.Context, request Request) (id int64, err error
 	if err != nil {
 		return 0, err
 	}
-	text := strings.TrimSpace(request.Message)
-	switch {
-	case text == "":
-		return 0, fault.New(fault.Invalid, "The message is empty.").Fix("Say what should be done then.")
-	case utf8.RuneCountInString(text) > maxMessage:
-		return 0, fault.New(fault.Invalid, "A scheduled message is at most %d characters.", maxMessage).Fix("Save it as a file in the folder, and name that file.")
+	text, err := checkMessage(request.Message)
+	if err != nil {
+		return 0, err
 	}
 	if _, err := agent.ParseMode(string(request.MaxMode)); err != nil {
 		return 0, err
@@ -84,26 +81,42 @@ func (s *Service) add(ctx context.Context, request Request) (id int64, err error
 	}
 	slot, _ := rule.Next(now) // Parse has checked that there is one.
 	err = s.options.DB.Write(func(tx *sql.Tx) error {
-		var count int
-		if err := tx.QueryRow(`SELECT count(*) FROM schedules WHERE slot != 0`).Scan(&count); err != nil {
+		if err := checkRoom(tx, 0); err != nil {
 			return err
-		}
-		if count >= maxSchedules {
-			return fault.New(fault.Invalid, "There are already %d schedules.", maxSchedules).Fix("Delete one in Menu → Schedules.")
 		}
 		_, err := tx.Exec(`DELETE FROM schedules WHERE id IN
 			(SELECT id FROM schedules WHERE slot = 0 ORDER BY last_at DESC, id DESC LIMIT -1 OFFSET ?)`, keptFinished)
 		if err != nil {
 			return err
 		}
-		return tx.QueryRow(`INSERT INTO schedules (session, key, rule, message, sender, max_mode, cut_off, slot, created_at)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id`,
+		return tx.QueryRow(`INSERT INTO schedules (session, key, rule, message, sender, max_mode, cut_off, slot, created_at, set_at)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?9, ?9) RETURNING id`,
 			target.ID, request.Key, string(encoded), text, request.Sender, request.MaxMode, defaultCutOff, slot, now.UnixMilli()).Scan(&id)
 	})
 	if err == nil {
 		s.changed()
 	}
 	return id, err
+}
+
+func checkMessage(message string) (string, error) {
+	text := strings.TrimSpace(message)
+	switch {
+	case text == "":
+		return "", fault.New(fault.Invalid, "The message is empty.").Fix("Say what should be done then.")
+	case utf8.RuneCountInString(text) > maxMessage:
+		return "", fault.New(fault.Invalid, "A scheduled message is at most %d characters.", maxMessage).Fix("Save it as a file in the folder, and name that file.")
+	}
+	return text, nil
+}
+
+// checkRoom fails when there is no room for a schedule beside those with another id.
+func checkRoom(tx *sql.Tx, id int64) error {
+	var count int
+	if err := tx.QueryRow(`SELECT count(*) FROM schedules WHERE slot != 0 AND id != ?`, id).Scan(&count); err != nil || count < maxSchedules {
+		return err
+	}
+	return fault.New(fault.Invalid, "There are already %d schedules.", maxSchedules).Fix("Delete one in Menu → Schedules.")
 }
 
 func (s *Service) target(ctx context.Context, id int64) (session.Session, error) {
@@ -145,9 +158,9 @@ func (s *Service) Pause(ctx context.Context, id int64, paused bool) error {
 		return s.change(id, `UPDATE schedules SET paused = 1, outcome = iif(outcome = ?, ?, outcome)`, Retrying, Failed)
 	}
 	if now := s.now(); r.rule.Repeats() && !r.due(now).After(now) {
-		r.slot = r.slotAfter(now)
+		r.slot, r.setAt = r.slotAfter(now), now.UnixMilli()
 	}
-	return s.change(id, `UPDATE schedules SET paused = 0, slot = ?`, r.slot)
+	return s.change(id, `UPDATE schedules SET paused = 0, slot = ?, set_at = ?`, r.slot, r.setAt)
 }
 
 // SetCutOff says how many minutes late a run may still be sent.

@@ -1,10 +1,13 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	_ "embed"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -32,7 +35,7 @@ func (s *Service) Module() agent.Module {
 		Reserved: true, Start: s.Start, Stop: s.Close, Tools: []agent.Tool{tool},
 		Commands: func(session agent.Session) []agent.SlashCommand {
 			return []agent.SlashCommand{{
-				Name: "schedule", Usage: "WHEN MESSAGE | list | cancel ID", Description: "Send a message to this session later", Guests: true,
+				Name: "schedule", Usage: "WHEN MESSAGE | list | edit ID WHEN MESSAGE | cancel ID", Description: "Send a message to this session later", Guests: true,
 				Run: func(ctx context.Context, arguments string) (agent.CommandResult, error) {
 					return s.command(ctx, session, arguments)
 				},
@@ -61,6 +64,12 @@ func (s *Service) command(ctx context.Context, session agent.Session, arguments 
 		}
 		result.Reply, err = s.cancel(ctx, session, id)
 		return result, err
+	case "edit", "change":
+		id, edit, err := s.readEdit(arguments)
+		if err != nil {
+			return result, err
+		}
+		return s.edit(ctx, session, id, edit)
 	default:
 		phrase, text, err := when.Split(arguments, s.now())
 		if err != nil {
@@ -72,14 +81,33 @@ func (s *Service) command(ctx context.Context, session agent.Session, arguments 
 	return result, err
 }
 
-type toolArgs struct {
-	Action  string `json:"action" jsonschema:"add, list or cancel"`
-	When    string `json:"when,omitempty" jsonschema:"in the person's time zone: in 30m, tomorrow 9:00, every 2h, every weekday 8:00, or a cron line"`
-	Message string `json:"message,omitempty"`
-	ID      int64  `json:"id,omitempty" jsonschema:"the schedule to cancel"`
+var editArguments = regexp.MustCompile(`(?s)^\S+[\s\p{Z}]+#?(\d{1,9})(?:([:：])|\.?[\s\p{Z}]|$)(.*)`)
+
+// readEdit reads "edit 3 WHEN MESSAGE", in which the message may be left out, and "edit 3: MESSAGE".
+func (s *Service) readEdit(arguments string) (id int64, edit Edit, err error) {
+	match := editArguments.FindStringSubmatch(arguments)
+	if match == nil {
+		return 0, edit, fault.New(fault.Invalid, "/schedule edit needs a schedule's number.").Fix("`/schedule list` shows them.")
+	}
+	id, _ = strconv.ParseInt(match[1], 10, 64) // They are digits.
+	if edit = (Edit{Message: match[3], MaxMode: agent.Auto}); match[2] != "" || strings.TrimSpace(match[3]) == "" {
+		return id, edit, nil
+	}
+	edit.When, edit.Message, err = when.Split(match[3], s.now())
+	if failure, ok := errors.AsType[*fault.Error](err); ok && edit.When == "" {
+		err = fault.New(fault.Invalid, "%s", failure.Cause).Fix("%s To change only the message, write `/schedule edit %d: MESSAGE`.", failure.Remedy, id)
+	}
+	return id, edit, err
 }
 
-func (s *Service) prepare(_ context.Context, call agent.Invocation, args toolArgs) (agent.Action, error) {
+type toolArgs struct {
+	Action  string `json:"action" jsonschema:"add, list, edit or cancel"`
+	When    string `json:"when,omitempty" jsonschema:"in the person's time zone: in 30m, tomorrow 9:00, every 2h, every weekday 8:00, or a cron line"`
+	Message string `json:"message,omitempty"`
+	ID      int64  `json:"id,omitempty" jsonschema:"the schedule to edit or cancel"`
+}
+
+func (s *Service) prepare(ctx context.Context, call agent.Invocation, args toolArgs) (agent.Action, error) {
 	session, effect := call.Session, agent.Arrange
 	var run func(ctx context.Context) (agent.CommandResult, error)
 	var handover *agent.Handover
@@ -90,6 +118,16 @@ func (s *Service) prepare(_ context.Context, call agent.Invocation, args toolArg
 			return s.confirm(ctx, Request{
 				Session: session.ID, When: args.When, Message: args.Message, Sender: session.Requester, MaxMode: session.Mode, Key: fmt.Sprintf("%d:%s", session.ID, call.Key()),
 			})
+		}
+	case "edit":
+		r, err := s.visible(ctx, session, args.ID)
+		if err != nil {
+			return agent.Action{}, err
+		}
+		phrase := cmp.Or(args.When, r.rule.Phrase(s.now().Location()))
+		handover = &agent.Handover{Question: fmt.Sprintf("Change schedule %d to this, for %s?", r.id, safetext.Quoted(phrase, 200)), Words: cmp.Or(args.Message, r.message)}
+		run = func(ctx context.Context) (agent.CommandResult, error) {
+			return s.edit(ctx, session, args.ID, Edit{When: args.When, Message: args.Message, MaxMode: session.Mode})
 		}
 	case "list":
 		effect = agent.Harmless
@@ -103,7 +141,7 @@ func (s *Service) prepare(_ context.Context, call agent.Invocation, args toolArg
 			return agent.CommandResult{Reply: reply}, err
 		}
 	default:
-		return agent.Action{}, fmt.Errorf("the action %q is not add, list or cancel", args.Action)
+		return agent.Action{}, fmt.Errorf("the action %q is not add, list, edit or cancel", args.Action)
 	}
 	return agent.Action{Effect: agent.Effect{Kind: effect}, Handover: handover, Run: func(ctx context.Context) (agent.Result, error) {
 		answer, err := run(ctx)
@@ -116,16 +154,31 @@ func (s *Service) prepare(_ context.Context, call agent.Invocation, args toolArg
 	}}, nil
 }
 
-// confirm adds a schedule, and answers with what the person should check.
 func (s *Service) confirm(ctx context.Context, request Request) (agent.CommandResult, error) {
 	added, err := s.Add(ctx, request)
 	if err != nil {
 		return agent.CommandResult{}, err
 	}
+	return added.confirmation("Added"), nil
+}
+
+func (s *Service) edit(ctx context.Context, session agent.Session, id int64, edit Edit) (agent.CommandResult, error) {
+	if _, err := s.visible(ctx, session, id); err != nil {
+		return agent.CommandResult{}, err
+	}
+	edited, err := s.Edit(ctx, id, edit)
+	if err != nil {
+		return agent.CommandResult{}, err
+	}
+	return edited.confirmation("Changed"), nil
+}
+
+// confirmation is what the person should check.
+func (s Schedule) confirmation(verb string) agent.CommandResult {
 	return agent.CommandResult{
-		Reply: fmt.Sprintf("Added schedule %s (%s).\n%s", added.line(), added.Zone, strings.Join(added.Cautions, " ")),
-		Card:  &message.Card{Kind: "schedule", Subject: strconv.FormatInt(added.ID, 10)},
-	}, nil
+		Reply: fmt.Sprintf("%s schedule %s (%s).\n%s", verb, s.line(), s.Zone, strings.Join(s.Cautions, " ")),
+		Card:  &message.Card{Kind: "schedule", Subject: strconv.FormatInt(s.ID, 10)},
+	}
 }
 
 // scope is the session whose schedules a session may see, or 0 for all.
@@ -151,13 +204,18 @@ func (s *Service) listing(ctx context.Context, session agent.Session) (string, e
 	return strings.Join(lines, "\n"), nil
 }
 
-func (s *Service) cancel(ctx context.Context, session agent.Session, id int64) (string, error) {
+// visible returns a schedule that work in a session may change.
+func (s *Service) visible(ctx context.Context, session agent.Session, id int64) (record, error) {
 	r, err := s.record(ctx, id)
-	if err != nil {
-		return "", err
+	if own := scope(session); err == nil && ((own != 0 && own != r.session) || (session.Requester != agent.Owner && session.Requester != r.sender)) {
+		return record{}, notFound(id, sql.ErrNoRows)
 	}
-	if own := scope(session); (own != 0 && own != r.session) || (session.Requester != agent.Owner && session.Requester != r.sender) {
-		return "", notFound(id, sql.ErrNoRows)
+	return r, err
+}
+
+func (s *Service) cancel(ctx context.Context, session agent.Session, id int64) (string, error) {
+	if _, err := s.visible(ctx, session, id); err != nil {
+		return "", err
 	}
 	return fmt.Sprintf("Cancelled schedule %d.", id), s.Delete(id)
 }

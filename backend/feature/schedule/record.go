@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -39,16 +38,17 @@ type record struct {
 	cutOffMinutes   int
 	paused          bool
 	slot            when.Slot
-	lastAt          int64
+	lastAt, setAt   int64
+	rewinds         int
 	outcome         Outcome
 	problem         string
 }
 
-const selectRecord = `SELECT id, session, rule, message, sender, max_mode, cut_off, paused, slot, last_at, outcome, problem FROM schedules `
+const selectRecord = `SELECT id, session, rule, message, sender, max_mode, cut_off, paused, slot, last_at, outcome, problem, set_at, rewinds FROM schedules `
 
 func scanRecord(row store.Row) (r record, err error) {
 	var rule []byte
-	err = row.Scan(&r.id, &r.session, &rule, &r.message, &r.sender, &r.maxMode, &r.cutOffMinutes, &r.paused, &r.slot, &r.lastAt, &r.outcome, &r.problem)
+	err = row.Scan(&r.id, &r.session, &rule, &r.message, &r.sender, &r.maxMode, &r.cutOffMinutes, &r.paused, &r.slot, &r.lastAt, &r.outcome, &r.problem, &r.setAt, &r.rewinds)
 	if err == nil {
 		err = json.Unmarshal(rule, &r.rule)
 	}
@@ -79,20 +79,17 @@ func (r record) slotAfter(moment time.Time) when.Slot {
 // key is the idempotency key of one of the schedule's runs.
 func (r record) key(run any) string { return fmt.Sprintf("schedule:%d:%v", r.id, run) }
 
+// run names the next run in its key. A slot that came while the clock was ahead comes again, under another name.
+func (r record) run() string {
+	return strings.TrimSuffix(fmt.Sprintf("%d+%d", r.slot, r.rewinds), "+0")
+}
+
 func (r record) post(run any) session.Post {
 	return session.Post{Key: r.key(run), Sender: r.sender, Via: message.ViaSchedule, MaxMode: r.maxMode, Text: r.message}
 }
 
-// queued reports whether one of the schedule's runs is still waiting: in the inbox, or as a task that /run started
-// and that has not ended, since the Assistant's inbox is free again at once.
-func (s *Service) queued(ctx context.Context, r record) (queued bool, err error) {
-	queued, err = sessiondb.Holds(ctx, s.options.DB, r.session, r.key("*"))
-	command, task, _ := session.SplitCommand(r.message)
-	if err != nil || queued || !strings.EqualFold(command, "run") {
-		return queued, err
-	}
-	children, err := s.options.Sessions.Children(ctx, r.session)
-	return slices.ContainsFunc(children, func(child session.Session) bool {
-		return child.Unfinished() && child.Title == session.TitleFrom(task)
-	}), err
+// queued reports whether one of the schedule's runs is still waiting: in the inbox, or as a task that it started,
+// since the Assistant's inbox is free again at once.
+func (s *Service) queued(ctx context.Context, r record) (bool, error) {
+	return sessiondb.Pending(ctx, s.options.DB, r.session, r.key("*"))
 }

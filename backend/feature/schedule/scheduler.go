@@ -9,6 +9,7 @@ import (
 	"sidepocket/backend/base/event"
 	"sidepocket/backend/base/notice"
 	"sidepocket/backend/base/store"
+	"sidepocket/backend/feature/schedule/when"
 )
 
 const (
@@ -21,6 +22,7 @@ const (
 
 // attempt is a run that is due and not settled yet.
 type attempt struct {
+	slot when.Slot
 	// cancel is set while the run is being sent.
 	cancel  func()
 	retryAt time.Time
@@ -57,6 +59,9 @@ func (s *Service) startDue(ctx context.Context) (waits []time.Duration, err erro
 	// Locked before reading, so that a run which settles meanwhile is seen either as under way or as advanced.
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if err := s.rewind(ctx); err != nil {
+		return nil, err
+	}
 	records, err := store.All(ctx, s.options.DB, scanRecord, selectRecord+`WHERE slot != 0 AND NOT paused ORDER BY id`)
 	if err != nil {
 		return nil, err
@@ -76,7 +81,8 @@ func (s *Service) startDue(ctx context.Context) (waits []time.Duration, err erro
 	now := s.now()
 	for _, r := range records {
 		a := s.attempts[r.id]
-		if a == nil {
+		if a == nil || (a.cancel == nil && a.slot != r.slot) { // Its time has been changed.
+			delete(s.attempts, r.id)
 			a = &attempt{}
 		}
 		switch wait := max(r.due(now).Sub(now), a.retryAt.Sub(now)); {
@@ -99,7 +105,7 @@ func (s *Service) begin(ctx context.Context, r record, a *attempt, now time.Time
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		a.cancel()
-		*a = attempt{retryAt: now.Add(retryEvery), failures: failures + 1}
+		*a = attempt{slot: r.slot, retryAt: now.Add(retryEvery), failures: failures + 1}
 		if settled {
 			delete(s.attempts, r.id)
 		}

@@ -75,7 +75,11 @@ func (s *Service) Login() login.Item {
 
 // now is the wall clock in the profile's zone. It has no monotonic reading, which would stand still during sleep.
 func (s *Service) now() time.Time {
-	return s.options.Clock.Now().Round(0).In(s.options.Workspace.Space(agent.Owner).Profile().Location())
+	return s.options.Clock.Now().Round(0).In(s.options.Workspace.Location(agent.Owner))
+}
+
+func (s *Service) profile() workspace.Profile {
+	return s.options.Workspace.Space(agent.Owner).Profile()
 }
 
 func (s *Service) changed() {

@@ -24,7 +24,9 @@ type Schedule struct {
 	SessionTitle string `json:"sessionTitle"`
 	Message      string `json:"message"`
 	// Rule is in words, such as "Every weekday at 8:00".
-	Rule    string `json:"rule"`
+	Rule string `json:"rule"`
+	// When is the rule as it could be typed.
+	When    string `json:"when"`
 	Repeats bool   `json:"repeats"`
 	Zone    string `json:"zone"`
 	Paused  bool   `json:"paused"`
@@ -73,7 +75,7 @@ func (s *Service) view(ctx context.Context, r record, now time.Time) (Schedule, 
 	target, err := s.options.Sessions.Get(ctx, r.session)
 	schedule := Schedule{
 		ID: r.id, Session: r.session, SessionTitle: target.Title, Message: r.message, Rule: r.rule.String(), Repeats: r.rule.Repeats(),
-		Zone: zoneName(now), Paused: r.paused, Outcome: r.outcome, Problem: r.problem, CutOffMinutes: r.cutOffMinutes, Cautions: s.cautions(r, target),
+		When: r.rule.Phrase(now.Location()), Zone: zoneName(now), Paused: r.paused, Outcome: r.outcome, Problem: r.problem, CutOffMinutes: r.cutOffMinutes, Cautions: s.cautions(r, target),
 	}
 	if r.slot != 0 {
 		schedule.NextAt, schedule.Next = r.due(now).UnixMilli(), when.Moment(r.due(now), now)
@@ -86,6 +88,9 @@ func (s *Service) view(ctx context.Context, r record, now time.Time) (Schedule, 
 
 func (s *Service) cautions(r record, target session.Session) []string {
 	cautions := []string{"The computer must be awake, with Sidepocket open. A run that is up to " + when.Span(r.cutOff()) + " late still goes ahead."}
+	if problem := s.profile().ZoneProblem(); problem != "" && r.rule.Start == 0 {
+		cautions = append(cautions, problem)
+	}
 	if settings := target.Settings; settings.Kind != kinds.Folder && settings.Phone != kinds.NoPhone {
 		phone := "A task on the phone needs it connected."
 		if !s.options.HasPIN(settings.Phone) {
@@ -101,8 +106,16 @@ func (s *Service) cautions(r record, target session.Session) []string {
 	return append(cautions, approvals[target.Settings.Mode.Lower(r.maxMode)])
 }
 
-// Zone names the time zone that schedules follow.
-func (s *Service) Zone() string { return zoneName(s.now()) }
+// Zone is the time zone that schedules follow. Problem says why it is not the profile's, or is "".
+type Zone struct {
+	Name    string `json:"name"`
+	Problem string `json:"problem"`
+}
+
+// Zone gives the time zone that schedules follow.
+func (s *Service) Zone() Zone {
+	return Zone{Name: zoneName(s.now()), Problem: s.profile().ZoneProblem()}
+}
 
 func zoneName(now time.Time) string {
 	if now.Location() == time.Local {

@@ -3,7 +3,6 @@ package workspace
 import (
 	"regexp"
 	"strings"
-	"time"
 
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/safetext"
@@ -41,14 +40,6 @@ func (p Profile) With(change Profile) Profile {
 func oneLine(value string) string {
 	line := safetext.Line(strings.NewReplacer("\u200c", "\ufdd0", "\u200d", "\ufdd1").Replace(value), maxProfileValue)
 	return strings.Trim(strings.NewReplacer("\ufdd0", "\u200c", "\ufdd1", "\u200d").Replace(line), " \u200c\u200d")
-}
-
-// Location is the profile's time zone, else this computer's.
-func (p Profile) Location() *time.Location {
-	if zone := findZone(p.Timezone); zone != nil {
-		return zone
-	}
-	return time.Local
 }
 
 // field is a `- Key: value` line of a file.
@@ -118,7 +109,7 @@ func (s Space) SetProfile(profile Profile) error {
 	current := s.Profile()
 	profile = Profile{}.With(profile)
 	if zone := profile.Timezone; zone != "" && zone != current.Timezone && findZone(zone) == nil {
-		return fault.New(fault.Invalid, "%q is not a time zone.", profile.Timezone).Fix("Use a name such as Europe/Paris or America/New_York.")
+		return fault.New(fault.Invalid, "%q is not a time zone.", profile.Timezone).Fix(zoneRemedy)
 	}
 	for i, f := range profile.fields() {
 		if *f.value == *current.fields()[i].value {

@@ -48,6 +48,8 @@ type Service struct {
 	lastRun *setting.Value[*Report]
 	seeding sync.Mutex
 	saving  sync.Mutex // makes Save's check and its write one step
+	// toldZones holds the time zones that the owner knows to be wrong.
+	toldZones sync.Map
 }
 
 // New defines the setting agent.contextBudgetChars. It does no I/O.

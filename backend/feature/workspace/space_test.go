@@ -68,9 +68,17 @@ func TestTimeZones(t *testing.T) {
 	space := spaceWith(t, nil)
 	for zone, want := range map[string]string{
 		"Asia/Tokyo": "21:00", "america/new york": "07:00", "utc": "12:00", "GMT+5:30": "17:30", "UTC -03:30": "08:30", "+0800": "20:00",
+		"Asia/Tokyo (JST)": "21:00", "`Asia/Tokyo`, UTC+9": "21:00", "JST": "21:00", "Tokyo time": "21:00", "**new york**": "07:00", "Asia / Kolkata": "17:30",
+		"UTC+8 (home)": "20:00", "Pacific Standard Time": "04:00", "Europe/Paris.": "13:00", "UTC−3": "09:00",
 	} {
 		testkit.Check(t, space.UpdateProfile(workspace.Profile{Timezone: zone}))
 		testkit.Equal(t, noon.In(space.Profile().Location()).Format("15:04"), want)
+	}
+	for zone, summer := range map[string]string{"EST": "08:00", "(GMT+01:00) Paris": "14:00", "GMT (London)": "13:00"} {
+		testkit.Equal(t, noon.AddDate(0, 6, 0).In(workspace.Profile{Timezone: zone}.Location()).Format("15:04"), summer)
+	}
+	for _, zone := range []string{"IST", "Paris, Texas", "Asia/Tokio", "()"} {
+		testkit.Contains(t, workspace.Profile{Timezone: zone}.ZoneProblem(), zone, "not understood")
 	}
 	testkit.Fault(t, space.UpdateProfile(workspace.Profile{Timezone: "Mars", UserName: "Sam"}), fault.Invalid, "not a time zone", "Europe/Paris")
 	testkit.Equal(t, space.Profile().UserName, "")

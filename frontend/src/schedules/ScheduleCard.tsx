@@ -1,7 +1,8 @@
 import "./schedules.css";
 
 import { useMutation } from "@tanstack/react-query";
-import { CalendarClock, CalendarOff, Play } from "lucide-react";
+import { CalendarClock, CalendarOff, Pencil, Play } from "lucide-react";
+import { useState } from "react";
 
 import { type schedule, Schedules } from "../api";
 import { Button } from "../ui/Button";
@@ -9,6 +10,7 @@ import { Problem } from "../ui/Callout";
 import { Confirm } from "../ui/Confirm";
 import { Loaded } from "../ui/States";
 import { attempt } from "../ui/toast";
+import { EditSchedule } from "./EditSchedule";
 import { useSchedules } from "./readings";
 import { StartAtLogin } from "./StartAtLogin";
 import { LastProblem, Rule, runsOf } from "./Summary";
@@ -36,6 +38,7 @@ export function ScheduleCard({ subject }: { subject: string }) {
 
 function Confirmation({ schedule }: { schedule: schedule.Schedule }) {
   const tryNow = useMutation({ mutationFn: () => Schedules.TryNow(schedule.id) });
+  const [editing, setEditing] = useState(false);
   const finished = schedule.nextAt === 0;
   return (
     <>
@@ -61,6 +64,9 @@ function Confirmation({ schedule }: { schedule: schedule.Schedule }) {
             <Button icon={Play} busy={tryNow.isPending} onClick={() => tryNow.mutate()}>
               Try now
             </Button>
+            <Button icon={Pencil} onClick={() => setEditing(true)}>
+              Edit
+            </Button>
             <Confirm
               question="Delete this schedule? Its session stays."
               action="Delete schedule"
@@ -75,6 +81,7 @@ function Confirmation({ schedule }: { schedule: schedule.Schedule }) {
           </div>
         </>
       )}
+      {editing && <EditSchedule schedule={schedule} onClose={() => setEditing(false)} />}
     </>
   );
 }

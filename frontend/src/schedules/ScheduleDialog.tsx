@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from "react";
 
+import { Schedules } from "../api";
 import { Button } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
 import { ScheduleCard } from "./ScheduleCard";
@@ -18,6 +19,7 @@ interface ScheduleDialogProps {
 /** Asks when to send a message, and then confirms it. */
 export function ScheduleDialog({ session, message, onClose, when = "every day 8:00", children }: ScheduleDialogProps) {
   const [added, setAdded] = useState(0);
+  const add = async (phrase: string, text: string) => setAdded((await Schedules.Add(session, phrase, text)).id);
   const title = added ? "Scheduled" : "New schedule";
   return (
     <Dialog title={title} className="prompt wide schedule-dialog" onClose={onClose}>
@@ -32,12 +34,7 @@ export function ScheduleDialog({ session, message, onClose, when = "every day 8:
           </footer>
         </>
       ) : (
-        <ScheduleForm
-          session={session}
-          initial={{ when, message }}
-          onAdded={({ id }) => setAdded(id)}
-          onCancel={onClose}
-        >
+        <ScheduleForm initial={{ when, message }} onSave={add} onCancel={onClose}>
           {children}
         </ScheduleForm>
       )}

@@ -1,7 +1,7 @@
 import { keepPreviousData, useMutation, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useRef, useState } from "react";
 
-import { type schedule, Schedules } from "../api";
+import type { schedule } from "../api";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Callout";
 import { Field, Form, Lines } from "../ui/Form";
@@ -10,34 +10,37 @@ import { Sentence } from "../ui/Sentence";
 import { readings } from "./readings";
 
 interface ScheduleFormProps {
-  /** 0 is the Assistant's chat. */
-  session: number;
   initial: { when: string; message: string };
-  onAdded: (added: schedule.Schedule) => void;
+  /** True for a schedule that exists, whose time stays as it is unless it is typed in. */
+  editing?: boolean;
+  onSave: (when: string, message: string) => Promise<unknown>;
   onCancel: () => void;
   /** Stands to the left of the buttons. */
   children?: ReactNode;
 }
 
-export function ScheduleForm({ session, initial, onAdded, onCancel, children }: ScheduleFormProps) {
+export function ScheduleForm({ initial, editing = false, onSave, onCancel, children }: ScheduleFormProps) {
   const [when, setWhen] = useState(initial.when);
   const [message, setMessage] = useState(initial.message);
   const whenBox = useRef<HTMLInputElement>(null);
   const preview = useQuery({ ...readings.preview(when), placeholderData: keepPreviousData }).data;
-  const add = useMutation({ mutationFn: () => Schedules.Add(session, when, message), onSuccess: onAdded });
+  const keepsTime = editing && when === initial.when;
+  const save = useMutation({ mutationFn: () => onSave(keepsTime ? "" : when, message) });
+  const ready = (keepsTime ? message !== initial.message : !!preview?.rule) && message.trim() !== "";
   const edit = (set: (value: string) => void) => (value: string) => {
     set(value);
-    if (add.isError) add.reset();
+    if (save.isError) save.reset();
   };
   const choose = (reading: string) => {
     setWhen(reading);
     whenBox.current?.focus();
   };
   return (
-    <Form className="stack schedule-form" onSubmit={add.mutate}>
+    <Form className="stack schedule-form" onSubmit={save.mutate}>
       <Field ref={whenBox} label="When" autoFocus value={when} onChange={edit(setWhen)} />
       <div className="row detail schedule-preview" role="status">
-        {preview && <Meaning preview={preview} typed={when.trim() !== ""} onChoose={choose} />}
+        {keepsTime && <p>The time stays as it is. Type another to change it.</p>}
+        {preview && !keepsTime && <Meaning preview={preview} typed={when.trim() !== ""} onChoose={choose} />}
       </div>
       <Lines
         label="Message"
@@ -47,12 +50,12 @@ export function ScheduleForm({ session, initial, onAdded, onCancel, children }: 
         value={message}
         onChange={edit(setMessage)}
       />
-      <Problem error={add.error} />
+      <Problem error={save.error} />
       <footer className="row">
         <div className="row grow">{children}</div>
         <Button onClick={onCancel}>Cancel</Button>
-        <Button type="submit" variant="primary" busy={add.isPending} disabled={!preview?.rule || !message.trim()}>
-          Add schedule
+        <Button type="submit" variant="primary" busy={save.isPending} disabled={!ready}>
+          {editing ? "Save" : "Add schedule"}
         </Button>
       </footer>
     </Form>

@@ -1,5 +1,6 @@
 import { useMutation } from "@tanstack/react-query";
-import { Hourglass, MessageSquare, Pause, Play, Trash2 } from "lucide-react";
+import { Hourglass, MessageSquare, Pause, Pencil, Play, Trash2 } from "lucide-react";
+import { useState } from "react";
 
 import { type schedule, Schedules } from "../api";
 import { openSession } from "../navigation/navigation";
@@ -8,6 +9,7 @@ import { Problem } from "../ui/Callout";
 import { Confirm } from "../ui/Confirm";
 import { Select } from "../ui/Dropdown";
 import { attempt } from "../ui/toast";
+import { EditSchedule } from "./EditSchedule";
 import { formatMinutes, minuteOptions } from "./minutes";
 import { LastProblem, Rule, runsOf } from "./Summary";
 
@@ -16,6 +18,7 @@ const cutOffs = [5, 15, 60, 120, 360, 720, 1440, 10080];
 export function ScheduleRow({ schedule }: { schedule: schedule.Schedule }) {
   const { id, paused, cutOffMinutes } = schedule;
   const tryNow = useMutation({ mutationFn: () => Schedules.TryNow(id) });
+  const [editing, setEditing] = useState(false);
   const finished = schedule.nextAt === 0;
   return (
     <div className="stack schedule-row">
@@ -28,6 +31,7 @@ export function ScheduleRow({ schedule }: { schedule: schedule.Schedule }) {
         <Button busy={tryNow.isPending} onClick={() => tryNow.mutate()}>
           Try now
         </Button>
+        <IconButton icon={Pencil} label="Edit" onClick={() => setEditing(true)} />
         {!finished && (
           <IconButton
             icon={paused ? Play : Pause}
@@ -63,6 +67,7 @@ export function ScheduleRow({ schedule }: { schedule: schedule.Schedule }) {
         )}
       </div>
       {tryNow.isError ? <Problem error={tryNow.error} /> : <LastProblem schedule={schedule} />}
+      {editing && <EditSchedule schedule={schedule} onClose={() => setEditing(false)} />}
     </div>
   );
 }

@@ -5,6 +5,7 @@ import { CalendarClock, Plus } from "lucide-react";
 import { useState } from "react";
 
 import { Button } from "../ui/Button";
+import { Callout } from "../ui/Callout";
 import { Item, Section } from "../ui/Section";
 import { Sentence } from "../ui/Sentence";
 import { Empty, Loaded } from "../ui/States";
@@ -22,13 +23,14 @@ export function SchedulesScreen() {
     <>
       <Section
         title="Scheduled messages"
-        description={zone && `Times are in your time zone, ${zone}.`}
+        description={zone && `Times are in ${zone.problem ? "this computer’s" : "your"} time zone, ${zone.name}.`}
         action={
           <Button icon={Plus} onClick={() => setAdding(true)}>
             New schedule
           </Button>
         }
       >
+        {zone?.problem && <Callout level="warning" message={zone.problem} />}
         <Loaded query={schedules}>
           {(all) => (
             <div className="card">

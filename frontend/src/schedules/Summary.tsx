@@ -10,9 +10,11 @@ const outcomes: Record<string, string> = {
   failed: "Not sent",
 };
 
-/** The rule, with a badge for a schedule that is not going to run. */
+/** The rule, with a badge for a schedule that is not simply going to run. */
 export function Rule({ schedule }: { schedule: schedule.Schedule }) {
-  const state = schedule.nextAt === 0 ? "Finished" : schedule.paused && "Paused";
+  const ending = schedule.outcome === "sent" ? "Finished" : "Did not run";
+  const going = schedule.paused ? "Paused" : schedule.outcome === "retrying" && "Waiting";
+  const state = schedule.nextAt === 0 ? ending : going;
   const rule = schedule.repeats || !schedule.next ? schedule.rule : capitalise(schedule.next);
   return (
     <div className="row item-title">

@@ -14,6 +14,9 @@ import (
 
 const ancestors = `(WITH RECURSIVE lineage (id) AS (SELECT ?1 UNION SELECT parent FROM sessions JOIN lineage USING (id) WHERE parent IS NOT NULL`
 
+// Unfinished is the condition on a row of sessions that it has work to do.
+const Unfinished = `(running OR EXISTS (SELECT 1 FROM inbox WHERE inbox.session = sessions.id AND state = 'waiting'))`
+
 const (
 	// Titles is every session with its title.
 	Titles = `(SELECT id, title FROM sessions)`
@@ -70,15 +73,18 @@ func PostedAt(ctx context.Context, q store.Querier, key string) (int64, error) {
 	return store.One[int64](ctx, q, `SELECT ifnull(max(created_at), 0) FROM inbox WHERE key = ?`, key)
 }
 
-// Holds reports whether a post whose key matches a glob is still to be delivered to a session.
-func Holds(ctx context.Context, q store.Querier, id int64, keyGlob string) (bool, error) {
-	return store.One[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM inbox WHERE session = ? AND state IN ('waiting', 'held') AND key GLOB ?)`, id, keyGlob)
+// Pending reports whether a post whose key matches a glob is still to be delivered to a session, or has started
+// a task or a subagent there that has not ended.
+func Pending(ctx context.Context, q store.Querier, id int64, keyGlob string) (bool, error) {
+	return store.One[bool](ctx, q, `SELECT EXISTS (SELECT 1 FROM inbox WHERE session = ?1 AND state IN ('waiting', 'held') AND key GLOB ?2)
+		OR EXISTS (SELECT 1 FROM sessions WHERE parent = ?1 AND relation != 'linked' AND origin GLOB ?2 AND `+Unfinished+`)`, id, keyGlob)
 }
 
-// CountPosts counts the posts since a time whose keys begin with prefix, but for the one with the key except.
-func CountPosts(ctx context.Context, q store.Querier, prefix, except string, since time.Time) (int, error) {
-	return store.One[int](ctx, q, `SELECT count(*) FROM inbox WHERE key > ?1 AND key < ?1 || char(0x10FFFF) AND key != ?2 AND created_at > ?3`,
-		prefix, except, since.UnixMilli())
+// CountInHour counts the last hour's posts whose keys begin with prefix, but for the one with the key except.
+// Those that a wrong clock has dated far ahead do not count.
+func CountInHour(ctx context.Context, q store.Querier, prefix, except string, now time.Time) (int, error) {
+	return store.One[int](ctx, q, `SELECT count(*) FROM inbox WHERE key > ?1 AND key < ?1 || char(0x10FFFF) AND key != ?2 AND abs(created_at - ?3) < ?4`,
+		prefix, except, now.UnixMilli(), time.Hour.Milliseconds())
 }
 
 // CountUnattended counts the posts whose keys begin with prefix, since a person (or, with orSchedule, a schedule) last wrote

@@ -2,10 +2,15 @@ package when
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/lists"
 )
+
+// smallHours is the minute up to which "Friday night" goes on into Saturday.
+const smallHours = 5 * 60
 
 // rule turns what a calendar phrase said into its rule.
 func (p *phrase) rule() (Rule, error) {
@@ -31,6 +36,10 @@ func (p *phrase) rule() (Rule, error) {
 		rule.MonthDay = cmp.Or(p.monthDay, p.now.Day())
 	case p.period == "week" && p.weekdays == nil:
 		rule.Weekdays = []time.Weekday{p.now.Weekday()}
+	}
+	if p.part == "night" && slices.Max(times) < smallHours {
+		rule.Weekdays = lists.Map(rule.Weekdays, func(weekday time.Weekday) time.Weekday { return (weekday + 1) % 7 })
+		slices.Sort(rule.Weekdays)
 	}
 	if p.step <= 1 {
 		return rule, nil
@@ -62,7 +71,7 @@ func (p *phrase) once(pattern Rule) (Rule, error) {
 	}
 	// The small hours of a night, and today's midnight, belong to the date after.
 	minutes := pattern.Times[0]
-	if (p.part == "night" && p.hasDays && minutes < 5*60) || (minutes == 0 && p.date.Equal(dateOf(p.now))) {
+	if (p.part == "night" && p.hasDays && minutes < smallHours) || (minutes == 0 && p.date.Equal(dateOf(p.now))) {
 		date = date.Add(day)
 	}
 	return Rule{Times: pattern.Times, Date: date}, nil

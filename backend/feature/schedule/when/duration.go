@@ -36,7 +36,8 @@ var (
 func parseDuration(text string, now time.Time) (Rule, error) {
 	if match := later().FindStringSubmatch(text); match != nil {
 		wait, err := length(match[1] + match[2])
-		return Rule{Start: now.Add(max(wait, time.Second)).UnixMilli()}, err
+		wait = max(wait, time.Second)
+		return Rule{Start: now.Add(wait).UnixMilli(), Wait: wait}, err
 	}
 	match := interval().FindStringSubmatch(text)
 	// Whole days keep to a time of day.

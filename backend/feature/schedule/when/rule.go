@@ -18,12 +18,14 @@ type Rule struct {
 	// Start is the first run, in Unix milliseconds, and Every the time from each run to the next, or 0.
 	Start int64         `json:"start,omitempty"`
 	Every time.Duration `json:"every,omitempty"`
+	// Wait is how long after it was typed a single run was to come, if it was given that way.
+	Wait time.Duration `json:"wait,omitempty"`
 
 	Cron string `json:"cron,omitempty"`
 
 	// Times are minutes after midnight, in order, on each day that the fields below allow.
 	Times []int `json:"times,omitempty"`
-	// Date is the only day, or with StepDays the first. It is midnight in UTC.
+	// Date is the only day, or with StepDays one of them. It is midnight in UTC.
 	Date     time.Time      `json:"date,omitzero"`
 	StepDays int            `json:"stepDays,omitempty"`
 	Weekdays []time.Weekday `json:"weekdays,omitempty"`
@@ -52,10 +54,11 @@ func (r Rule) At(slot Slot, zone *time.Location) time.Time {
 func (r Rule) Next(after time.Time) (Slot, bool) {
 	if r.Start != 0 {
 		passed, every := after.UnixMilli()-r.Start, r.Every.Milliseconds()
-		if passed < 0 || every == 0 {
+		if every == 0 {
 			return Slot(r.Start), passed < 0
 		}
-		return Slot(r.Start + (passed/every+1)*every), true
+		// The runs go on before Start too, which may have been taken from a clock that was ahead.
+		return Slot(after.UnixMilli() + every - (passed%every+every)%every), true
 	}
 	times, runsOn := r.Times, r.runsOn
 	if r.Cron != "" {
@@ -67,7 +70,7 @@ func (r Rule) Next(after time.Time) (Slot, bool) {
 	}
 	// From yesterday, whose last hour a change of the clocks may have moved into today.
 	date := dateOf(after).Add(-day)
-	if r.Date.After(date) {
+	if r.Date.After(date) && r.StepDays == 0 {
 		date = r.Date
 	}
 	var best, bestWall time.Time
@@ -87,6 +90,14 @@ func (r Rule) Next(after time.Time) (Slot, bool) {
 		date = date.Add(day)
 	}
 	return Slot(bestWall.UnixMilli()), !best.IsZero()
+}
+
+// AtFixedTimes reports whether the rule names a few times of day, and not a wait or a pace.
+func (r Rule) AtFixedTimes() bool {
+	if line, err := parseCron(r.Cron); r.Cron != "" && err == nil {
+		return len(line.times()) < 24
+	}
+	return r.Start == 0
 }
 
 // Upcoming lists the next runs, at most count of them.

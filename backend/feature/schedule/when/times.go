@@ -15,6 +15,7 @@ type timeOfDay struct {
 	half string
 	// exact is true for what can only be the 24-hour clock, and bare for an hour with no minutes.
 	exact, bare bool
+	midnight    bool
 	from, to    int
 }
 
@@ -28,6 +29,8 @@ func (p *phrase) readTime(m []string) bool {
 	switch {
 	case m[2] == "noon" || m[2] == "midday":
 		t.hour = 12
+	case m[2] == "midnight":
+		t.midnight, t.from = true, p.from+strings.IndexAny(m[0][len(m[1]):], "1m")+len(m[1]) // With the 12 of "12 midnight".
 	case m[5] == "am" || m[5] == "pm":
 		t.half = m[5]
 	}
@@ -66,6 +69,8 @@ func (p *phrase) minutes() (all []int, err error) {
 		switch {
 		case hour > 23 || t.minute > 59 || (t.half == "am" && hour > 12) || (t.half == "pm" && hour == 0):
 			return nil, fault.New(fault.Invalid, "`%s` is not a time of day.", typed).Fix("Write it as `7pm` or `19:00`.")
+		case t.midnight && p.hasDays && p.period != "day" && p.part != "night" && p.part != "morning" && !p.date.Equal(dateOf(p.now)):
+			return nil, ask("`midnight` could be the start of that day or its end.", p.with(t.from, t.to, "0:00"), p.with(t.from, t.to, "23:59"))
 		case t.half == "pm":
 			hour = hour%12 + 12
 		case t.half == "am":

@@ -55,8 +55,10 @@ var phrases = map[string]string{
 	"weekends 10:00|every weekend at 10am|sat-sun 10:00":                                               "Every Saturday and Sunday at 10:00: Sat 26 Dec at 10:00, Sun 27 Dec at 10:00",
 	"fridays 17:00|weekly on friday at 5pm|every friday afternoon at 5":                                "Every Friday at 17:00: Fri 25 Dec at 17:00, Fri 1 Jan 2027 at 17:00",
 	"every other friday 9:00|every 2 weeks on fri 9am":                                                 "Every 2 weeks on Friday at 9:00: Fri 25 Dec at 9:00, Fri 8 Jan 2027 at 9:00",
-	"every 3 days at 9am": "Every 3 days at 9:00: tomorrow at 9:00, Sun 27 Dec at 9:00",
-	"monthly on the 1st at 9am|first of every month 9:00|every month on day 1 9:00": "Every month on day 1 at 9:00: Fri 1 Jan 2027 at 9:00, Mon 1 Feb 2027 at 9:00",
+	"every friday night at midnight|saturdays 0:00":                                                    "Every Saturday at 0:00: Sat 26 Dec at 0:00, Sat 2 Jan 2027 at 0:00",
+	"friday night at midnight|saturday 0:00":                                                           "Once: Sat 26 Dec at 0:00",
+	"every 3 days at 9am":                                                                              "Every 3 days at 9:00: tomorrow at 9:00, Sun 27 Dec at 9:00",
+	"monthly on the 1st at 9am|first of every month 9:00|every month on day 1 9:00":                    "Every month on day 1 at 9:00: Fri 1 Jan 2027 at 9:00, Mon 1 Feb 2027 at 9:00",
 	"monthly 9:00": "Every month on day 23 at 9:00: Sat 23 Jan 2027 at 9:00, Tue 23 Feb 2027 at 9:00",
 	"last day of the month 9:00|monthly on the 31st 9am": "Every month on the last day at 9:00: Thu 31 Dec at 9:00, Sun 31 Jan 2027 at 9:00",
 	"every year on feb 29 at 9am":                        "Every year on 29 February at 9:00: Sun 28 Feb 2027 at 9:00, Tue 29 Feb 2028 at 9:00",
@@ -86,6 +88,9 @@ func TestPhrasesAsPeopleTypeThem(t *testing.T) {
 			if got := meaning(phrase); got != want {
 				t.Errorf("%q:\n got  %s\n want %s", phrase, got, want)
 			}
+			if again := testkit.Must(when.Parse(phrase, now))(t).Phrase(now.Location()); meaning(again) != want {
+				t.Errorf("%q is offered for editing as %q, which means %s", phrase, again, meaning(again))
+			}
 			if head, message, err := when.Split(phrase+" Check the mail", now); head != phrase || message != "Check the mail" || err != nil {
 				t.Errorf("%q splits into %q and %q: %v", phrase, head, message, err)
 			}
@@ -95,15 +100,19 @@ func TestPhrasesAsPeopleTypeThem(t *testing.T) {
 
 func TestAnAmbiguousPhraseOffersItsReadings(t *testing.T) {
 	for phrase, want := range map[string]when.Readings{
-		"at 7":               {"at 7am", "at 7pm"},
-		"every weekday at 8": {"every weekday at 8am", "every weekday at 8pm"},
-		"3/4":                {"3 April", "4 March"},
-		"3/4/27 9:00":        {"3 April 2027 9:00", "4 March 2027 9:00"},
-		"next friday 8am":    {"25 Dec 2026 8am", "1 Jan 2027 8am"},
-		"2h":                 {"in 2h", "at 2h"},
-		"weekends":           {"weekends 9:00"},
-		"monthly":            {"monthly 9:00"},
-		"tomorrow evening":   {"tomorrow evening 19:00"},
+		"at 7":                    {"at 7am", "at 7pm"},
+		"every weekday at 8":      {"every weekday at 8am", "every weekday at 8pm"},
+		"3/4":                     {"3 April", "4 March"},
+		"3/4/27 9:00":             {"3 April 2027 9:00", "4 March 2027 9:00"},
+		"next friday 8am":         {"25 Dec 2026 8am", "1 Jan 2027 8am"},
+		"2h":                      {"in 2h", "at 2h"},
+		"friday midnight":         {"friday 0:00", "friday 23:59"},
+		"at 12 midnight tomorrow": {"at 0:00 tomorrow", "at 23:59 tomorrow"},
+		"weekdays at midnight":    {"weekdays at 0:00", "weekdays at 23:59"},
+		"jan 5 midnight":          {"jan 5 0:00", "jan 5 23:59"},
+		"weekends":                {"weekends 9:00"},
+		"monthly":                 {"monthly 9:00"},
+		"tomorrow evening":        {"tomorrow evening 19:00"},
 	} {
 		_, err := when.Parse(phrase, now)
 		testkit.Fault(t, err, fault.Invalid, want...)

@@ -25,6 +25,15 @@ func (r Rule) String() string {
 	return "Every " + r.days() + " at " + list(times)
 }
 
+// Phrase gives the rule as it could be typed.
+func (r Rule) Phrase(zone *time.Location) string {
+	if r.Repeats() {
+		return r.String()
+	}
+	slot, _ := r.Next(time.UnixMilli(0).In(zone)) // Its one run is later than that.
+	return r.At(slot, zone).Format("2 Jan 2006 15:04")
+}
+
 func (r Rule) days() string {
 	switch {
 	case r.StepDays > 0 && r.StepDays%7 == 0:

@@ -1,12 +1,15 @@
 package bindings
 
-import "sidepocket/backend/feature/schedule"
+import (
+	"sidepocket/backend/core/agent"
+	"sidepocket/backend/feature/schedule"
+)
 
 // Schedules is Menu → Schedules, and a schedule's card.
 type Schedules struct{ Deps }
 
 // Zone is the time zone that schedules follow.
-func (s *Schedules) Zone() string { return s.app.Schedules.Zone() }
+func (s *Schedules) Zone() schedule.Zone { return s.app.Schedules.Zone() }
 
 // List returns every schedule, the soonest first.
 func (s *Schedules) List() ([]schedule.Schedule, error) { return s.app.Schedules.List(s.ctx, 0) }
@@ -17,6 +20,11 @@ func (s *Schedules) Preview(phrase string) schedule.Preview { return s.app.Sched
 // Add schedules a message. Session 0 is the Assistant's chat.
 func (s *Schedules) Add(session int64, phrase, message string) (schedule.Schedule, error) {
 	return s.app.Schedules.Add(s.ctx, schedule.ByOwner(session, phrase, message))
+}
+
+// Edit changes a schedule. An empty phrase keeps its time.
+func (s *Schedules) Edit(id int64, phrase, message string) (schedule.Schedule, error) {
+	return s.app.Schedules.Edit(s.ctx, id, schedule.Edit{When: phrase, Message: message, MaxMode: agent.Auto})
 }
 
 // Pause holds a schedule, or lets it go on.

@@ -28,7 +28,7 @@ func (s *Spend) SetPersonLimit(person, dollars string) error {
 
 // Report covers the last days, in the owner's time zone.
 func (s *Spend) Report(days int) (spend.Report, error) {
-	return s.app.Spend.Report(s.ctx, s.app.Clock.Now().In(s.app.Workspace.Space(agent.Owner).Profile().Location()), days)
+	return s.app.Spend.Report(s.ctx, s.app.Clock.Now().In(s.app.Workspace.Location(agent.Owner)), days)
 }
 
 // Payers lists the people, with what they have paid and their limits.
