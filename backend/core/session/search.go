@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -31,7 +32,9 @@ func (s *Store) Search(ctx context.Context, query string) ([]Hit, error) {
 	if len(terms) == 0 {
 		return []Hit{}, nil
 	}
-	phrases := lists.Map(terms[:min(len(terms), maxTerms)], func(term string) string { return store.Phrase(term) + "*" })
+	phrases := lists.Map(terms[:min(len(terms), maxTerms)], func(term string) string {
+		return "(" + strings.Join(append(store.Spellings(term), store.Phrase(term)+"*"), " OR ") + ")"
+	})
 	return store.All(ctx, s.DB, func(row store.Row) (hit Hit, err error) {
 		var encoded []byte
 		var found message.Message
@@ -43,7 +46,7 @@ func (s *Store) Search(ctx context.Context, query string) ([]Hit, error) {
 	}, `SELECT sessions.id, sessions.title, entries.id, entries.message
 		FROM (SELECT rowid FROM entry_words WHERE entry_words MATCH ? ORDER BY rowid DESC LIMIT ?) AS found
 		JOIN entries ON entries.id = found.rowid JOIN sessions ON sessions.id = entries.session
-		ORDER BY entries.id DESC`, strings.Join(phrases, " "), maxHits)
+		ORDER BY entries.id DESC`, strings.Join(phrases, " AND "), maxHits)
 }
 
 func index(tx *sql.Tx, entry Entry) error {
@@ -65,10 +68,13 @@ func searchable(m message.Message) string {
 
 // snippet is the part of text around the first place where term stands.
 func snippet(text, term string) string {
-	folded := strings.Map(fold, text)
+	folded, letters := strings.Map(fold, text), strings.Split(strings.ReplaceAll(strings.Map(fold, term), "-", ""), "")
 	before, _, found := strings.Cut(folded, strings.Map(fold, term))
+	if !found { // It is there in another spelling.
+		before = regexp.MustCompile(strings.Join(lists.Map(letters, regexp.QuoteMeta), `[\pP\s]?`)).Split(folded, 2)[0]
+	}
 	start := len([]rune(before)) - snippetLead
-	if !found || start <= 0 {
+	if before == folded || start <= 0 {
 		return safetext.Line(text, snippetLength)
 	}
 	return "…" + safetext.Line(string([]rune(text)[start:]), snippetLength)

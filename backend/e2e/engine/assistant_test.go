@@ -26,6 +26,7 @@ func TestTheAssistant(t *testing.T) {
 		"skipping": skipping, "the routing order": theRoutingOrder, "a follow-up": aFollowUp, "reset": reset, "no phone": withoutAPhone,
 		"which phone": whichPhone, "a restart": aRestartInTheMiddle, "its commands": itsCommands, "the heartbeat": aQuietHeartbeat,
 		"a choice stands": aChoiceStands, "what Stop held": whatStopHeld, "a stray profile": aStrayProfile, "a reworded task": aRewordedTask,
+		"what is no name": whatIsNoName, "a cleared field": aClearedField, "a failure in onboarding": aFailureInOnboarding, "the title": theTitle,
 	})
 }
 

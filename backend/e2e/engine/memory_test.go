@@ -120,10 +120,14 @@ func TestContextReportsTheLastRunAcrossRestarts(t *testing.T) {
 	testkit.Lacks(t, testkit.Must(a.slash("/context list"))(t).Reply, "- tap")
 	testkit.Contains(t, testkit.Must(a.slash("/context detail"))(t).Reply, "The last task's prompt, in minimal mode", "USER.md: skipped", "- pay: 3", "- tap: 9")
 
+	// Once a file has changed, that prompt is history.
+	testkit.Check(t, space.Write(workspace.Agents, "Be kind."))
+	testkit.Contains(t, testkit.Must(a.slash("/context"))(t).Reply, "An estimate", "AGENTS.md: included, 8 characters")
+
 	testkit.Check(t, a.Settings.Set("agent.contextBudgetChars", "null"))
 	receipt = testkit.Must(a.slash("/context detail soul"))(t)
 	testkit.Equal(t, receipt.Card, &message.Card{Kind: "context", Subject: "detail soul"})
-	testkit.Contains(t, receipt.Reply, "SOUL.md: truncated, 600 of 1000 characters", "get of it now:\n"+strings.Repeat("é", 1000))
+	testkit.Contains(t, receipt.Reply, "SOUL.md: included, 1000 characters", "get of it now:\n"+strings.Repeat("é", 1000))
 	_, err := a.slash("/context detail ../sidepocket.db")
 	testkit.Fault(t, err, fault.Invalid, "not a file that joins the prompt", "AGENTS.md")
 	_, err = a.slash("/context all")

@@ -1,7 +1,9 @@
 package engine_test
 
 import (
+	"cmp"
 	"net/http"
+	"os"
 	"testing"
 
 	"sidepocket/backend/core/agent"
@@ -72,4 +74,51 @@ func skipping(t *testing.T, a *phoneApp) {
 	a.restart()
 	testkit.Contains(t, a.write("/reset"), "A fresh start")
 	testkit.Equal(t, len(a.requests(conductor)), 0)
+}
+
+func whatIsNoName(t *testing.T, a *phoneApp) {
+	a.introduce()
+	names := func(mode, name string) line {
+		return answers(args{"mode": mode, "profile": args{"userPreferredAddress": name}})
+	}
+	a.script(classifier, names("chat", "tmrw"), names("chat", "maybe"), answers(args{"mode": "chat"}), names("task", "sam"))
+	for _, text := range []string{"call me tmrw", "call me maybe", "call me crazy"} {
+		a.write(text)
+		testkit.Equal(t, a.profile().UserPreferredAddress, "Kim")
+	}
+	a.write("call me sam")
+	testkit.Equal(t, []any{a.profile().UserPreferredAddress, len(a.tasks())}, []any{"sam", 0})
+}
+
+func aClearedField(t *testing.T, a *phoneApp) {
+	space := a.Workspace.Space(agent.Owner)
+	testkit.Check(t, os.Remove(space.Path(workspace.Bootstrap)))
+	a.introduce()
+	testkit.Check(t, space.SetProfile(workspace.Profile{UserPreferredAddress: "Kim", AssistantName: "Pocket"}))
+	a.restart()
+	a.script(classifier, answers(args{"mode": "task"}))
+	a.write("Order me a pizza")
+	testkit.Equal(t, []any{a.Assistant.Onboarding(), a.profile().AssistantPersona, len(a.tasks())}, []any{false, "", 1})
+}
+
+func aFailureInOnboarding(t *testing.T, a *phoneApp) {
+	failing := func(string) modelserver.Reply { return modelserver.Reply{Status: http.StatusBadRequest, Error: "no"} }
+	a.script(conductor, answers(args{"reply": "Hi! What will you call me?"}), failing,
+		answers(args{"reply": "And how shall I speak?", "profile": args{"userPreferredAddress": "Sam"}}),
+		answers(args{"reply": "All done.", "onboardingComplete": true, "profile": args{"assistantPersona": "Order me a pizza"}}), failing)
+	a.write("Hello")
+	testkit.Contains(t, a.write("Juno"), "what should I call you?")
+	a.write("Sam")
+	testkit.Contains(t, a.write("Order me a pizza"), "what manner")
+	testkit.Contains(t, a.write("Dry"), "All set, Sam. I am Juno.")
+	testkit.Equal(t, a.profile().AssistantPersona, "Dry")
+}
+
+func theTitle(t *testing.T, a *phoneApp) {
+	chat := a.chat()
+	a.Assistant.Start()
+	for _, name := range []string{"Juno", ""} {
+		testkit.Check(t, a.Workspace.Space(agent.Owner).SetProfile(workspace.Profile{AssistantName: name}))
+		testkit.Eventually(t, "the title", func() bool { return a.get(chat).Title == cmp.Or(name, "Assistant") })
+	}
 }

@@ -53,7 +53,7 @@ func (r routing) classify(ctx context.Context, typed bool) (*message.Message, er
 	if mode := strings.ToLower(answer.Text("mode")); r.task.ID != 0 && (mode == correctMode || mode == stopMode) {
 		return r.turn(ctx, r.task, mode)
 	}
-	chat := isChat(answer)
+	chat := isChat(answer) || (typed && onboarding.MayName(r.text))
 	change := onboarding.Patch(answer.Object("profile"), r.text)
 	if !strings.Contains(strings.ToLower(r.text), strings.ToLower(change.AssistantName)) {
 		change.AssistantName = ""

@@ -8,6 +8,7 @@ import (
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/message"
 	"sidepocket/backend/feature/assistant/helper"
+	"sidepocket/backend/feature/assistant/onboarding"
 	"sidepocket/backend/feature/schedule/when"
 )
 
@@ -33,7 +34,7 @@ func (r routing) sortBriefly(ctx context.Context) helper.Object {
 	choice := r.asker.Choose(ctx, r.session, text, sorts)
 	r.setup.Status("")
 	answer := helper.Object{}
-	if choice == "" || (choice != phoneChoice && naming.MatchString(r.text)) {
+	if choice == "" || (choice != phoneChoice && naming.MatchString(r.text)) || onboarding.MayName(r.text) {
 		asked, _ := r.ask(ctx, helper.Question{System: classifierPrompt, Text: text, Keys: []string{"mode"}}) // Any failure means a task.
 		answer["mode"] = asked.Text("mode")
 		if naming.MatchString(r.text) {

@@ -52,6 +52,7 @@ func (p *policy) route(ctx context.Context, history []message.Message) (*message
 		return nil, nil
 	}
 	r := p.newRouting(history[:index], last)
+	r.space.KeepIntroduced()
 	typed := last.Via == ""
 	switch {
 	case asked == resetCommand:
@@ -66,9 +67,6 @@ func (p *policy) route(ctx context.Context, history []message.Message) (*message
 		return r.onboard(ctx)
 	case speaksFirst:
 		return r.greet(ctx)
-	}
-	if r.space.Profile().Complete() { // It may have been completed in an editor.
-		_ = r.space.RetireBootstrap() // It is tried again with the next message.
 	}
 	if typed {
 		var fresh bool

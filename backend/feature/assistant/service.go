@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"sidepocket/backend/base/deps"
+	"sidepocket/backend/base/event"
 	"sidepocket/backend/base/secret"
 	"sidepocket/backend/base/setting"
 	"sidepocket/backend/core/agent"
@@ -56,6 +57,10 @@ type Service struct {
 	// sorted says of scheduled messages whether each is a task, so that the classifier is asked once while a phone is away.
 	sorted sync.Map
 
+	titling    sync.Mutex // guards titled, the name that retitle last saw
+	titled     string
+	background event.Background
+
 	closing context.Context
 	close   context.CancelFunc
 	idling  sync.WaitGroup
@@ -82,7 +87,7 @@ func (s *Service) Module() agent.Module {
 	for i, tool := range tools {
 		tools[i] = tool.For(kinds.Assistant)
 	}
-	return agent.Module{Name: "assistant", Close: s.Close, Kinds: []agent.Kind{kind}, Tools: tools, Commands: s.commands, Hooks: agent.Hooks{
+	return agent.Module{Name: "assistant", Start: s.Start, Close: s.Close, Kinds: []agent.Kind{kind}, Tools: tools, Commands: s.commands, Hooks: agent.Hooks{
 		BeforePost: s.beforePost, BeforeTool: s.refusePasswordLesson, Doubt: s.doubt, BeforeEnd: s.beforeEnd,
 	}}
 }
@@ -90,6 +95,7 @@ func (s *Service) Module() agent.Module {
 // Close ends what runs beside the sessions, which must be closed first.
 func (s *Service) Close() {
 	s.close()
+	s.background.Close()
 	s.Narrator.Close()
 	s.idling.Wait()
 }
@@ -104,7 +110,7 @@ func (s *Service) Chat(ctx context.Context, id string) (session.Session, error) 
 	if err != nil {
 		return session.Session{}, err
 	}
-	title := "Assistant"
+	title := plainTitle
 	if person.Role != people.Owner {
 		title = person.Name + "’s Assistant"
 	}
@@ -126,6 +132,7 @@ func (s *Service) Open(ctx context.Context, locale string) (session.Session, err
 	if err != nil {
 		return chat, err
 	}
+	s.retitle(ctx) // The name may have been changed in another editor.
 	if view, err := s.Sessions.Open(ctx, chat.ID, 0); err == nil && len(view.Page.Entries) == 0 {
 		// Without a model it waits, and the composer says what is missing.
 		_, _ = s.Runner.Send(ctx, chat.ID, session.Post{Key: fmt.Sprintf("hello:%d", chat.ID), Sender: agent.Owner, MaxMode: agent.Auto, Text: "/hello"})
@@ -158,9 +165,7 @@ func (s *Service) beforeEnd(ctx context.Context, ended agent.Session, _ []messag
 	if ended.Kind != kinds.Assistant || !outcome.OK {
 		return
 	}
-	if name := s.space(ended).Profile().AssistantName; ended.Private() && name != "" && name != ended.Title {
-		_ = s.Sessions.Rename(ended.ID, name) // The next run tries again.
-	}
+	s.retitle(ctx)
 	s.compactWhenIdle(ctx, ended)
 }
 

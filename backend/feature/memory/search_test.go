@@ -105,6 +105,17 @@ func TestTenYearsAreSearchedAndOnlyChangesAreReadAgain(t *testing.T) {
 	testkit.Equal(t, f.reads(), 0)
 }
 
+func TestAWordIsFoundWithOrWithoutItsHyphen(t *testing.T) {
+	f := newFixture(t)
+	f.write("memory/a.md", "The Wi-Fi is slow. USB‑C cable, check in at 3.")
+	f.write("memory/b.md", "Sent the email about the WiFi.")
+	for query, want := range map[string]int{"wifi": 2, "Wi-Fi": 2, "wi fi": 2, "usbc": 1, "checkin": 1, "e-mails": 1, "hifi": 0} {
+		if got := f.cited(query); len(got) != want {
+			t.Errorf("%q finds %q", query, got)
+		}
+	}
+}
+
 func TestAnEditWithinOneTickOfTheFileClockIsSeen(t *testing.T) {
 	f := newFixture(t)
 	for _, word := range []string{"apple", "lemon"} {

@@ -43,7 +43,10 @@ func matchAny(query string) string {
 	var terms []string
 	for i, word := range words {
 		if telling(word) {
-			terms = append(terms, store.Phrase(word))
+			terms = append(append(terms, store.Phrase(word)), store.Spellings(word)...)
+		}
+		if i > 0 && (telling(word) || telling(words[i-1])) {
+			terms = append(terms, store.Spellings(words[i-1]+" "+word)...)
 		}
 		if i > 0 && telling(word) && telling(words[i-1]) {
 			terms = append(terms, store.Phrase(words[i-1]+" "+word))

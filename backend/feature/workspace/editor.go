@@ -53,6 +53,9 @@ func (s *Service) Save(name, base, text string) error {
 	case strings.ContainsRune(text, 0):
 		return fault.New(fault.Invalid, "The text holds a NUL character.").Fix("Remove it, or paste plain text.")
 	}
+	if name == Identity || name == User {
+		s.Space(agent.Owner).KeepIntroduced()
+	}
 	return s.Space(agent.Owner).Update(name, func(current string) (string, error) {
 		if current = textfile.LF(current); current != base && current != text {
 			return "", changedElsewhere(name)

@@ -111,6 +111,7 @@ func (s Space) SetProfile(profile Profile) error {
 	if zone := profile.Timezone; zone != "" && zone != current.Timezone && findZone(zone) == nil {
 		return fault.New(fault.Invalid, "%q is not a time zone.", profile.Timezone).Fix(zoneRemedy)
 	}
+	s.KeepIntroduced()
 	for i, f := range profile.fields() {
 		if *f.value == *current.fields()[i].value {
 			continue

@@ -2,6 +2,9 @@ package workspace
 
 import (
 	"context"
+	"slices"
+
+	"sidepocket/backend/core/agent"
 )
 
 // The sources of a report.
@@ -55,18 +58,33 @@ type ToolSize struct {
 	SchemaChars int    `json:"schemaChars"`
 }
 
+// lastRun is the report on a task's prompt, with what sizes gave then.
+type lastRun struct {
+	Report
+	Sizes []int `json:"sizes"`
+}
+
+// sizes is the budget, and the length of each file that may join a prompt.
+func (s *Service) sizes() []int {
+	space, sizes := s.Space(agent.Owner), []int{s.budget.Get()}
+	for _, name := range append(Injected(), Hook) {
+		text, _ := space.Read(name) // One that cannot be read gives nothing.
+		sizes = append(sizes, chars(text))
+	}
+	return sizes
+}
+
 // Record keeps the report on a prompt that a run is about to use.
 func (s *Service) Record(prompt Prompt) {
-	report := s.measure(FromRun, prompt)
-	if err := s.lastRun.Set(&report); err != nil {
+	if err := s.lastRun.Set(&lastRun{s.measure(FromRun, prompt), s.sizes()}); err != nil {
 		s.options.Notices.Warn(0, "The /context report was not kept. "+err.Error())
 	}
 }
 
-// Report is on the last task's prompt, or an estimate before any task has run.
+// Report is on the last task's prompt, or an estimate when there has been none since the files or their budget changed.
 func (r Reporter) Report(ctx context.Context) Report {
-	if report := r.Workspace.lastRun.Get(); report != nil {
-		return *report
+	if last := r.Workspace.lastRun.Get(); last != nil && slices.Equal(last.Sizes, r.Workspace.sizes()) {
+		return last.Report
 	}
 	return r.Estimate(ctx)
 }

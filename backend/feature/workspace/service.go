@@ -45,7 +45,7 @@ type Service struct {
 
 	options Options
 	budget  *setting.Value[int]
-	lastRun *setting.Value[*Report]
+	lastRun *setting.Value[*lastRun]
 	seeding sync.Mutex
 	saving  sync.Mutex // makes Save's check and its write one step
 	// toldZones holds the time zones that the owner knows to be wrong.
@@ -59,7 +59,7 @@ func New(options Options) *Service {
 		Unsaved: setting.Private(options.Settings, "workspace.unsaved", ""),
 		options: options,
 		budget:  setting.Define(options.Settings, "agent.contextBudgetChars", defaultBudget, checkBudget),
-		lastRun: setting.Private[*Report](options.Settings, "workspace.lastRun", nil),
+		lastRun: setting.Private[*lastRun](options.Settings, "workspace.lastRun", nil),
 	}
 }
 

@@ -198,14 +198,25 @@ func update(path string, change func(text string) (string, error)) error {
 	return folder.WriteOver(root, name, old, data, 0o600)
 }
 
+// Introduced reports whether the profile is complete, or has been.
+func (s Space) Introduced() bool { return s.Has(retired) || s.Profile().Complete() }
+
 // RetireBootstrap takes BOOTSTRAP.md out of the prompts, and keeps it, since the person may have edited it.
+// From then on the space is Introduced.
 func (s Space) RetireBootstrap() error {
 	if !s.Has(Bootstrap) {
-		return nil
+		return s.Update(retired, func(kept string) (string, error) { return kept, nil })
 	}
 	if err := os.MkdirAll(filepath.Dir(s.Path(retired)), 0o700); err != nil {
 		return err
 	}
 	defer s.announce(Bootstrap)
 	return os.Rename(s.Path(Bootstrap), s.Path(retired))
+}
+
+// KeepIntroduced retires the bootstrap once the profile is complete, wherever that was done.
+func (s Space) KeepIntroduced() {
+	if (s.Has(Bootstrap) || !s.Has(retired)) && s.Profile().Complete() {
+		_ = s.RetireBootstrap() // It is tried again with the next message.
+	}
 }

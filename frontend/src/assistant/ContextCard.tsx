@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 
 import type { workspace } from "../api";
+import { useBackendEvent } from "../api/events";
 import { plural } from "../ui/format";
 import { baseName } from "../ui/paths";
 import { Loaded } from "../ui/States";
@@ -13,6 +14,7 @@ import { readings } from "./readings";
 /** The answer to /context; subject is its arguments. */
 export function ContextCard({ subject }: { subject: string }) {
   const view = useQuery(readings.context(subject));
+  useBackendEvent("workspace", () => void view.refetch());
   return (
     <section className="card context-card" aria-label="Context">
       <Loaded query={view}>{(data) => <Context view={data} />}</Loaded>

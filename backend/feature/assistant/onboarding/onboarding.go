@@ -3,6 +3,7 @@
 package onboarding
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/json"
@@ -29,8 +30,8 @@ const (
 //go:embed conductor.md
 var conductorPrompt string
 
-// Due reports whether the next message belongs to onboarding.
-func Due(space workspace.Space) bool { return !space.Profile().Complete() && !space.Has(skippedMark) }
+// Due reports whether the next message belongs to onboarding, which happens once: a field that is cleared later stays empty.
+func Due(space workspace.Space) bool { return !space.Introduced() && !space.Has(skippedMark) }
 
 // Skip ends onboarding for good.
 func Skip(space workspace.Space) error {
@@ -46,7 +47,9 @@ type State struct {
 	Draft workspace.Profile `json:"draft,omitzero"`
 	// Asked is the template's question that the reply ends with, or "".
 	Asked string `json:"asked,omitempty"`
-	Turns int    `json:"turns"`
+	// Awaited is what the model's own question asks for, by which the answer is read should the model fail.
+	Awaited string `json:"awaited,omitempty"`
+	Turns   int    `json:"turns"`
 	// Stalls counts the latest answers from which nothing was learned.
 	Stalls int `json:"stalls,omitempty"`
 }
@@ -75,7 +78,9 @@ func (t Turn) Take(ctx context.Context) (reply string, after State, err error) {
 	if err := context.Cause(ctx); err != nil {
 		return "", after, err
 	}
-	reply = answer.Text("reply")
+	if reply = answer.Text("reply"); reply == "" {
+		t.Before.Asked = cmp.Or(t.Before.Asked, t.Before.Awaited)
+	}
 	learned := t.learn(answer, known)
 	after = State{Draft: t.Before.Draft.With(learned), Turns: t.Before.Turns + 1}
 	if t.Text != "" && known.With(learned) == known {
@@ -106,6 +111,8 @@ func (t Turn) Take(ctx context.Context) (reply string, after State, err error) {
 			reply = t.Template.Confirmation("unclear", known)
 		}
 		reply = strings.TrimSpace(reply + "\n\n" + t.Template.fill(t.Template.text("questions", after.Asked), known))
+	} else {
+		after.Awaited = askedBy(reply, missing(known))
 	}
 	return reply, after, nil
 }
@@ -115,9 +122,11 @@ func (t Turn) learn(answer helper.Object, known workspace.Profile) workspace.Pro
 	if t.Text == "" {
 		return workspace.Profile{}
 	}
-	plain, _ := t.Template.PlainChange(t.Text, known)
+	plain, key := t.Template.PlainChange(t.Text, known)
 	if t.Before.Asked != "" {
 		plain = t.Template.answer(t.Before.Asked, t.Text)
+	} else if key == "" {
+		plain, _ = plainChange(t.Text, true)
 	}
 	patch := Patch(answer.Object("profile"), t.Said)
 	// Small models fill every field from the start. What the person has not said counts only when the model closes on it.

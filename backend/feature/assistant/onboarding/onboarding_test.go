@@ -31,7 +31,8 @@ func TestPlainChanges(t *testing.T) {
 	}
 	for text := range strings.SplitSeq("Call me a taxi|call me an Uber|Call me back|call me at 5|call me tomorrow|Call me Friday|call me when it is done|"+
 		"Call me Sam and turn on Wi-Fi|Call Sam|What is your name?|Your name is what?|Don't call me Sam|be quick|叫我起床|明天叫我|你叫什么|你叫辆车|帮我叫车|"+
-		"我叫你打开微信|你叫个滴滴|我叫了个快递|Call me around five|My name is misspelled", "|") {
+		"我叫你打开微信|你叫个滴滴|我叫了个快递|Call me around five|My name is misspelled|"+
+		"call me tmrw|call me maybe|Call Me Maybe|call me crazy|CALL ME L8ER|CALL ME MATE|I'll call you tmrw|your name is weird|you can call me Anytime", "|") {
 		if got, key := template.PlainChange(text, workspace.Profile{}); key != "" {
 			t.Errorf("%q: got %+v", text, got)
 		}
@@ -66,6 +67,9 @@ func TestAnswersToTheTemplate(t *testing.T) {
 	template := testkit.Must(LoadTemplate(workspace.Space{Dir: t.TempDir()}, "en"))(t)
 	for _, row := range [][3]string{
 		{addressKey, "Open Settings", ""}, {addressKey, "帮我打开微信看看消息", ""}, {addressKey, "你好", ""}, {addressKey, "我叫小明", "小明"},
+		{addressKey, "call me sam", "sam"}, {addressKey, "call me maybe", ""}, {addressKey, "Order pizza", ""}, {addressKey, "Mark", "Mark"},
+		{personaKey, "Order me a pizza", ""}, {personaKey, "please get me an Uber", ""}, {personaKey, "I need you to water my plants", ""}, {personaKey, "给我订个披萨", ""},
+		{personaKey, "Be a pirate", "Be a pirate"}, {personaKey, "Give me brief answers", "Give me brief answers"}, {personaKey, "Get to the point", "Get to the point"},
 		{nameKey, "Friday", "Friday"}, {nameKey, "I don't know.", "Pocket"},
 		{personaKey, "What do you mean", ""}, {personaKey, "2. Friendly", "Friendly: warm, relaxed and encouraging"},
 		{personaKey, "第三个", "Brief: results only, in few words"}, {personaKey, "Like a pirate", "Like a pirate"},

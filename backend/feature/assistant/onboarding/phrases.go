@@ -24,6 +24,8 @@ const (
 	name    = `["“']?(\pL[\pL\pM.'’-]*?(?: \pL[\pL\pM.'’-]*?){0,2}?)["”']?`
 	hanName = `[“「]?([\pL\d]{1,4}?|[A-Za-z]{1,20})[”」]?(?:吧|就好|就行|好了|就可以)?[。！!.]*$`
 	tones   = `formal|informal|casual|friendly|professional|brief|concise|polite|playful|serious|direct|blunt|warm|cheerful|detailed|verbose|chatty|funny|patient`
+	// sometime is what follows "call me" when a telephone call is meant.
+	sometime = `back|later|l8r|tomm?orr?ow|tmrw?|tmw|today|tonight|tonite|now|again|asap|soon|maybe|perhaps|sometimes?|anytime|whenever|never|daily|immediately`
 )
 
 var (
@@ -43,23 +45,33 @@ var (
 	})
 	// notAName tells "call me a taxi", "call me at five" and "叫我起床" from a name.
 	notAName = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)(?:^| )(?:a|an|the|my|some|at|in|on|back|later|tomorrow|today|tonight|when|if|after|before|now|up|again|every|once|` +
-			`from|by|via|about|asap|soon|and|then|not|what|wrong|taxi|cab|uber|lyft|ride|ambulance|daily|first|next|this|right|immediately|\pL{3,6}day)(?: |$)|` +
+		return regexp.MustCompile(`(?i)(?:^| )(?:a|an|the|my|some|at|in|on|when|if|after|before|up|every|once|` + sometime + `|` +
+			`from|by|via|about|and|then|not|what|wrong|taxi|cab|uber|lyft|ride|ambulance|first|next|this|right|\pL{3,6}day)(?: |$)|` +
 			`起床|起来|一下|一声|吃|去|开会|车|外卖|什么|啥|谁|吗|\d[点时]`)
 	})
 )
 
+var isSometime = regexp.MustCompile(`(?i)^(?:` + sometime + `)$`)
+
+// MayName reports whether a message reads as the giving of a name, though only a model could tell "call me sam" from "call me crazy".
+func MayName(text string) bool {
+	_, key := plainChange(text, true)
+	return key != ""
+}
+
 // plainChange reads a change of profile that needs no model. key names its confirmation, and is "" when there is none.
-func plainChange(text string) (change workspace.Profile, key string) {
+// expected is true when a name has been asked for.
+func plainChange(text string, expected bool) (change workspace.Profile, key string) {
 	text = safetext.Line(text, 200)
 	named := func(pattern *regexp.Regexp) string {
 		match := pattern.FindStringSubmatch(text)
 		if match == nil || notAName().MatchString(match[1]+match[2]) {
 			return ""
 		}
-		// In "call me around five" and "my name is misspelled", only the capitals tell.
-		capitals := !slices.ContainsFunc(strings.Fields(match[1]), func(word string) bool { return unicode.IsLower([]rune(word)[0]) })
-		if !capitals && (pattern == myName() || strings.Contains(match[1], " ")) {
+		// In "call me crazy" and "my name is misspelled", only the capitals tell.
+		shouted := match[1] != "" && text == strings.ToUpper(text)
+		capitals := !shouted && !slices.ContainsFunc(strings.Fields(match[1]), func(word string) bool { return unicode.IsLower([]rune(word)[0]) })
+		if !capitals && (!expected || strings.Contains(match[1], " ")) {
 			return ""
 		}
 		return match[1] + match[2]
@@ -81,7 +93,7 @@ func plainChange(text string) (change workspace.Profile, key string) {
 func (t Template) PlainChange(text string, current workspace.Profile) (change workspace.Profile, key string) {
 	match := manner().FindStringSubmatch(safetext.Line(text, 200))
 	if match == nil {
-		return plainChange(text)
+		return plainChange(text, false)
 	}
 	wish, tone := match[1]+match[3], match[2]+match[4]
 	if change.AssistantPersona = t.preset(tone); change.AssistantPersona == "" || strings.Contains(strings.ToLower(wish), "less ") {
@@ -103,7 +115,7 @@ func Patch(profile helper.Object, said string) workspace.Profile {
 		return text
 	}
 	theirs := func(key string) string {
-		if text := value(key, maxName); strings.Contains(strings.ToLower(said), strings.ToLower(text)) {
+		if text := value(key, maxName); strings.Contains(strings.ToLower(said), strings.ToLower(text)) && !isSometime.MatchString(text) {
 			return text
 		}
 		return ""
@@ -111,6 +123,9 @@ func Patch(profile helper.Object, said string) workspace.Profile {
 	patch := workspace.Profile{
 		UserPreferredAddress: theirs("userPreferredAddress"), UserName: theirs("userName"), AssistantName: value("assistantName", maxName),
 		AssistantPersona: value("assistantPersona", 300), Timezone: value("timezone", maxName), LanguagePreference: value("languagePreference", maxName),
+	}
+	if isJob(patch.AssistantPersona) {
+		patch.AssistantPersona = ""
 	}
 	// UTC is what a model writes when it does not know.
 	if _, err := time.LoadLocation(patch.Timezone); err != nil || (patch.Timezone == "UTC" && theirs("timezone") == "") {
@@ -121,14 +136,14 @@ func Patch(profile helper.Object, said string) workspace.Profile {
 
 // answer reads the reply to one of the template's questions.
 func (t Template) answer(asked, text string) workspace.Profile {
-	if change, key := plainChange(text); key != "" {
+	if change, key := plainChange(text, true); key != "" {
 		return change
 	}
 	value := bare(introduction.ReplaceAllString(safetext.Line(text, 300), ""))
 	if t.says("defaultWords", text) {
 		value = t.text("fallbacks", asked)
 	}
-	if strings.ContainsAny(text, "?？") || noAnswer.MatchString(value) {
+	if strings.ContainsAny(text, "?？") || noAnswer.MatchString(value) || isJob(value) {
 		return workspace.Profile{}
 	}
 	if asked == personaKey {
@@ -155,8 +170,32 @@ func numberIn(answer string) string {
 
 var (
 	introduction = regexp.MustCompile(`(?i)^(?:(?:hi|hello|hey)[,!]? )?(?:I['’]m|I am|it['’]s|you are|you['’]re|how about) |^(?:我是|我叫|你叫|就叫|叫)`)
-	// noAnswer is a greeting, a question or a job, after which the question comes again.
-	noAnswer = regexp.MustCompile(`(?i)^(?:(?:hi|hello|hey)(?: there)?|good (?:morning|evening)|thanks|ok|okay|yes|no|[你您]好[呀啊]?|嗨|哈喽|在吗|谢谢|好的)$|` +
-		`^(?:what|why|how|who|open|turn|send|check|play|set|show|find|call|read|help)\b |^(?:打开|帮我|请帮|什么|为什么)`)
+	// noAnswer is a greeting or a question, after which the question comes again.
+	noAnswer = regexp.MustCompile(`(?i)^(?:(?:hi|hello|hey)(?: there)?|good (?:morning|evening)|thanks|ok|okay|yes|no|hm+|[你您]好[呀啊]?|嗨|哈喽|在吗|谢谢|好的)$|` +
+		`^(?:what|why|how|who|when|where)(?:['’]s)? |^(?:什么|为什么)`)
+	courtesy = regexp.MustCompile(`(?i)^(?:(?:please|just|now|first|(?:can|could|would|will) you|I(?: want| need|['’]d like)(?: you)? to),? )+`)
+	// job begins with a verb of errands, or with any word that takes an object.
+	job = regexp.MustCompile(`(?i)^(?:open|turn|switch|send|check|play|set|show|find|call|read|help|order|book|buy|pay|text|message|email|remind|search|` +
+		`install|delete|download|navigate|schedule|cancel|translate|start|launch) |^\pL+ (?:me|us|my|an?|the|some) |^请?(?:打开|关闭|帮|给我|提醒|[订点叫发查买][一个份条下辆张])`)
+	// style begins a manner that has the form of a job.
+	style       = regexp.MustCompile(`(?i)^(?:be|like|as|with|without|in|not|no|quite|such|more|very|treat|address|talk|speak|act|sound|keep|use|spare|skip|cut|challenge|tease|roast) |\b(?:` + tones + `|truth|straight|tone|manner|style)\b`)
 	hanSentence = regexp.MustCompile(`\p{Han}{7}`)
 )
+
+// isJob tells "Order me a pizza" from an answer.
+func isJob(text string) bool {
+	text = courtesy.ReplaceAllString(text, "")
+	return job.MatchString(text) && !style.MatchString(text)
+}
+
+// cues tell what a model's question asks for.
+var cues = map[string]*regexp.Regexp{
+	addressKey: regexp.MustCompile(`(?i)(?:call|address) you\b|your name|称呼你|你叫什么`),
+	nameKey:    regexp.MustCompile(`(?i)(?:call|name) me\b|my name|name for me|叫我|称呼我|起个`),
+	personaKey: regexp.MustCompile(`(?i)manner|\btone|style|personality|风格|语气`),
+}
+
+// askedBy is the one of the missing keys that a model's reply asks for. It is told to ask in their order.
+func askedBy(reply string, missing []string) string {
+	return missing[max(slices.IndexFunc(missing, func(key string) bool { return cues[key].MatchString(reply) }), 0)]
+}
