@@ -888,6 +888,7 @@ export namespace schedule {
 	    sessionTitle: string;
 	    message: string;
 	    rule: string;
+	    when: string;
 	    repeats: boolean;
 	    zone: string;
 	    paused: boolean;
@@ -898,6 +899,10 @@ export namespace schedule {
 	    problem: string;
 	    cutOffMinutes: number;
 	    cautions: string[];
+	}
+	export interface Zone {
+	    name: string;
+	    problem: string;
 	}
 
 }

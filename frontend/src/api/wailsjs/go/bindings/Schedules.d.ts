@@ -8,6 +8,8 @@ export function Checklist():Promise<Array<string>>;
 
 export function Delete(arg1:number):Promise<void>;
 
+export function Edit(arg1:number,arg2:string,arg3:string):Promise<schedule.Schedule>;
+
 export function List():Promise<Array<schedule.Schedule>>;
 
 export function Pause(arg1:number,arg2:boolean):Promise<void>;
@@ -22,4 +24,4 @@ export function StartsAtLogin():Promise<boolean>;
 
 export function TryNow(arg1:number):Promise<void>;
 
-export function Zone():Promise<string>;
+export function Zone():Promise<schedule.Zone>;

@@ -14,6 +14,10 @@ export function Delete(arg1) {
   return window['go']['bindings']['Schedules']['Delete'](arg1);
 }
 
+export function Edit(arg1, arg2, arg3) {
+  return window['go']['bindings']['Schedules']['Edit'](arg1, arg2, arg3);
+}
+
 export function List() {
   return window['go']['bindings']['Schedules']['List']();
 }
