@@ -4,6 +4,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"sidepocket/backend/base/folder"
@@ -46,4 +47,13 @@ func TestWalkHonoursGitignore(t *testing.T) {
 	testkit.Equal(t, walk("app"), []string{".gitignore", "build/y.go", "keep.log", "main.go"})
 	testkit.Equal(t, walk("build"), []string{"out.bin"})
 	testkit.Equal(t, testkit.Must(folder.Complete(t.Context(), top, "P"))(t)[0], "app/keep.log")
+}
+
+func TestMakeRoomFollowsNoLinkOutOfItsFolder(t *testing.T) {
+	dir, outside := t.TempDir(), testkit.WriteFile(t, t.TempDir(), "old.log", "")
+	testkit.Check(t, os.Symlink(filepath.Dir(outside), filepath.Join(dir, "logs")))
+	folder.MakeRoom(dir, "logs", regexp.MustCompile(`\.log$`), 1)
+	testkit.Equal(t, folder.Exists(outside), true)
+	folder.MakeRoom(filepath.Dir(outside), ".", regexp.MustCompile(`\.log$`), 1)
+	testkit.Equal(t, folder.Exists(outside), false)
 }

@@ -7,11 +7,17 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"regexp"
 
 	"github.com/pressly/goose/v3"
 
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/folder"
 )
+
+// keptBackups is more than two, since an upgrade that fails halfway makes another at the next start.
+const keptBackups = 3
 
 //go:embed migrations/*.sql
 var embedded embed.FS
@@ -51,6 +57,7 @@ func (db *DB) backUp(ctx context.Context, path string) error {
 	if err := os.Remove(partial); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	folder.MakeRoom(filepath.Dir(path), ".", regexp.MustCompile(`^`+regexp.QuoteMeta(filepath.Base(db.path))+`\.v\d+\.backup$`), keptBackups)
 	if _, err := db.writer.ExecContext(ctx, `VACUUM INTO ?`, partial); err != nil {
 		return err
 	}

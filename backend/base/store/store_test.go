@@ -5,9 +5,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"sidepocket/backend/base/fault"
 )
@@ -92,6 +94,20 @@ func TestAMigrationIsBackedUpAndAllOrNothing(t *testing.T) {
 	check(t, db.Close())
 	_, err = Open(t.Context(), path)
 	wantFault(t, err, path+" was written by a newer Sidepocket")
+}
+
+func TestOnlyTheLatestBackupsAreKept(t *testing.T) {
+	db, path := open(t)
+	for days, name := range []string{"v10.backup", "v9.backup", "v8.backup", "v7.backup", "mine.backup"} {
+		check(t, os.WriteFile(path+"."+name, nil, 0o600))
+		check(t, os.Chtimes(path+"."+name, time.Time{}, time.Now().AddDate(0, 0, -days-1)))
+	}
+	check(t, db.migrate(t.Context(), withFuture(t, "DELETE FROM settings;")))
+	backups, err := filepath.Glob(path + ".*.backup")
+	check(t, err)
+	if len(backups) != keptBackups+1 || slices.Contains(backups, path+".v8.backup") || !slices.Contains(backups, path+".mine.backup") {
+		t.Fatalf("backups: %q", backups)
+	}
 }
 
 func TestADamagedDatabaseIsRefusedAndKept(t *testing.T) {

@@ -171,3 +171,15 @@ func TestAKeptLogAndAPreviewHoldNoSecret(t *testing.T) {
 	edit := testkit.Must(b.prepare("edit", args{"path": "copy", "oldText": "other", "newText": "new"}))(t)
 	testkit.Contains(t, edit.Effect.Diff, " [masked secret: MY_TOKEN]\n-other")
 }
+
+func TestOnlyTheLatestScriptsAreKept(t *testing.T) {
+	b := newBench(t)
+	named := testkit.WriteFile(t, b.dir, "scripts/task-1-backup.sh", "")
+	for i := range keptScripts + 10 {
+		testkit.WriteFile(t, b.dir, fmt.Sprintf("scripts/task-2-%08x.sh", i), "")
+	}
+	b.call("run_script", args{"script": "echo new"})
+	kept := testkit.Must(fs.Glob(os.DirFS(b.dir), "scripts/*"))(t)
+	testkit.Equal(t, []any{len(kept), kept[3]}, []any{keptScripts + 1, "scripts/task-2-0000000c.sh"})
+	testkit.Must(os.Stat(named))(t)
+}

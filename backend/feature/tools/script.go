@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 
 	"sidepocket/backend/base/folder"
@@ -13,6 +14,12 @@ import (
 	"sidepocket/backend/core/message"
 	"sidepocket/backend/feature/tools/mask"
 )
+
+// keptScripts counts the scripts and their logs together. Each is in its task's transcript too.
+const keptScripts = 400
+
+// scriptName is exactly what is kept, so that a script which has been given a name stays.
+var scriptName = regexp.MustCompile(`^task-\d+-[0-9a-f]{8}\.(?:sh|log)$`)
 
 type scriptArgs struct {
 	Script     string  `json:"script"`
@@ -54,6 +61,7 @@ func (s *Service) prepareScript(ctx context.Context, call agent.Invocation, args
 func (s *Service) keep(ctx context.Context, call agent.Invocation, name, text string) error {
 	// Also what the person let this script read: any later call may read the file.
 	text = s.masks.For(ctx, call.Session, mask.Call{}).Mask(s.secrets.Redact(call.History, text))
+	folder.MakeRoom(call.Session.Folder, "scripts", scriptName, keptScripts)
 	// Not located: a link named scripts must not lead this anywhere that the gate has not judged.
 	return folder.ReplaceIn(call.Session.Folder, name, []byte(text+"\n"), 0o644)
 }

@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"os/exec"
 	"syscall"
 
 	"golang.org/x/sys/windows"
@@ -10,3 +11,6 @@ import (
 func detached() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{CreationFlags: windows.CREATE_NEW_PROCESS_GROUP | windows.CREATE_NO_WINDOW}
 }
+
+// outliving makes a command that goes on when nobody reads its output any more, as every one does here.
+func outliving(program string, args ...string) *exec.Cmd { return exec.Command(program, args...) }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/folder"
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/base/textfile"
 )
@@ -19,12 +20,15 @@ import (
 const (
 	listLimit = 20 * time.Second
 	// logRead is how much of a log is searched for the reason of a failed start.
-	logRead = 64 << 10
+	logRead  = 64 << 10
+	logBytes = 5 << 20
+	keptLogs = 5
 )
 
 var (
 	// emulatorName is what Android Studio allows. It also tells names from the log lines that some versions print among them.
 	emulatorName = regexp.MustCompile(`^[\w.-]+$`)
+	logName      = regexp.MustCompile(`^emulator-[\w.-]+\.log$`)
 	complaint    = regexp.MustCompile(`(?m)^(?:emulator: )?(?:PANIC|FATAL|ERROR)\b[\s|:]*(.+)`)
 )
 
@@ -57,7 +61,7 @@ func Emulators(ctx context.Context, getenv func(string) string) ([]string, error
 	return names, nil
 }
 
-// StartEmulator starts a virtual device that outlives this process, with its output in logDir.
+// StartEmulator starts a virtual device that outlives this process, with the beginning of its output in logDir.
 // onEnd is given the words for an end that came too soon.
 func StartEmulator(ctx context.Context, getenv func(string) string, name, logDir string, onEnd func(error)) error {
 	names, err := Emulators(ctx, getenv)
@@ -67,24 +71,42 @@ func StartEmulator(ctx context.Context, getenv func(string) string, name, logDir
 	if !slices.Contains(names, name) {
 		return fault.New(fault.NotFound, "There is no emulator %.80q.", name).Fix("Create one in Android Studio's Device Manager.")
 	}
-	command := exec.Command(findEmulator(getenv), "-avd", name)
-	command.Dir, command.SysProcAttr = filepath.Dir(command.Path), detached()
-	// A file, since a pipe would break when this process ends.
+	program := findEmulator(getenv)
+	command := outliving(program, "-avd", name)
+	command.Dir, command.SysProcAttr, command.WaitDelay = filepath.Dir(program), detached(), time.Second
+	folder.MakeRoom(logDir, ".", logName, keptLogs)
 	log, err := os.Create(filepath.Join(logDir, "emulator-"+name+".log"))
 	if err == nil {
-		defer log.Close()
-		command.Stdout, command.Stderr = log, log
-		err = command.Start()
+		output := &beginning{file: log, room: logBytes}
+		command.Stdout, command.Stderr = output, output
+		if err = command.Start(); err != nil {
+			log.Close()
+		}
 	}
 	if err != nil {
 		return fault.New(fault.Device, "The emulator %s cannot be started: %v.", name, err).Fix("Start it from Android Studio's Device Manager.")
 	}
 	go func() {
 		_ = command.Wait() // ProcessState says the same.
+		log.Close()
 		onEnd(fault.New(fault.Device, "The emulator %s ended as it started: %s.", name, cmp.Or(reasonIn(log.Name()), command.ProcessState.String())).
 			Fix("Try it from Android Studio's Device Manager. Its output is in %s.", log.Name()))
 	}()
 	return nil
+}
+
+// beginning keeps the first bytes that it is given. It never fails, since an emulator would hang on a pipe that nobody reads.
+type beginning struct {
+	file *os.File
+	room int
+}
+
+func (b *beginning) Write(data []byte) (int, error) {
+	if kept := data[:min(len(data), b.room)]; len(kept) > 0 {
+		b.room -= len(kept)
+		_, _ = b.file.Write(kept)
+	}
+	return len(data), nil
 }
 
 // reasonIn finds a log's first error, else its last line.

@@ -111,3 +111,21 @@ func TestEmulators(t *testing.T) {
 		testkit.Fault(t, <-ended, fault.Device, reason, "emulator-"+name+".log")
 	}
 }
+
+func TestAnEmulatorsLogsAreLimitedAndItSurvivesTheirReader(t *testing.T) {
+	home, logs := t.TempDir(), t.TempDir()
+	getenv := func(name string) string { return map[string]string{"HOME": home}[name] }
+	program := testkit.WriteFile(t, home, "Android/Sdk/emulator/emulator", strings.Join([]string{
+		"#!/bin/sh", `[ "$1" = -list-avds ] && exec echo Chatty`, "head -c 9000000 /dev/zero || exit 1", "kill -PIPE $$", "touch survived",
+	}, "\n"))
+	testkit.Check(t, os.Chmod(program, 0o755))
+	for _, name := range strings.Fields("emulator-a emulator-b emulator-c emulator-d emulator-e emulator-f sidepocket") {
+		testkit.WriteFile(t, logs, name+".log", "")
+	}
+	ended := make(chan error)
+	testkit.Check(t, StartEmulator(t.Context(), getenv, "Chatty", logs, func(err error) { ended <- err }))
+	<-ended
+	testkit.Must(os.Stat(filepath.Join(filepath.Dir(program), "survived")))(t)
+	testkit.Equal(t, testkit.Must(os.Stat(filepath.Join(logs, "emulator-Chatty.log")))(t).Size(), logBytes)
+	testkit.Equal(t, filesIn(t, logs), strings.Fields("emulator-Chatty.log emulator-c.log emulator-d.log emulator-e.log emulator-f.log sidepocket.log"))
+}
