@@ -113,8 +113,18 @@ func builtIn() []source {
 
 func builtInIDs() []string { return []string{ollamaID, anthropicID, openAIID, googleID, openRouterID} }
 
-// sources lists the providers. It reads models.json every time, which is how a change is picked up.
+// sources lists the providers.
 func (s *Service) sources() []source {
+	sources := s.configured()
+	for i := range sources {
+		applyAddress(&sources[i], s.options.Getenv)
+		s.applySignIn(&sources[i])
+	}
+	return sources
+}
+
+// configured is the providers before the environment and the sign-ins. It reads models.json every time, which is how a change is picked up.
+func (s *Service) configured() []source {
 	sources := builtIn()
 	for _, added := range s.servers.Get() {
 		sources = append(sources, added.source())
@@ -142,10 +152,6 @@ func (s *Service) sources() []source {
 		}
 	}
 	s.report("models.json", err)
-	for i := range sources {
-		s.applyAddress(&sources[i])
-		s.applySignIn(&sources[i])
-	}
 	return sources
 }
 
@@ -202,11 +208,11 @@ func (src source) with(entry pi.Provider) source {
 }
 
 // applyAddress lets the environment move a built-in provider.
-func (s *Service) applyAddress(src *source) {
+func applyAddress(src *source, getenv func(string) string) {
 	if src.urlVariable == "" {
 		return
 	}
-	text := strings.Trim(s.options.Getenv(src.urlVariable), " \t\"'")
+	text := strings.Trim(getenv(src.urlVariable), " \t\"'")
 	if text == "" {
 		return
 	}

@@ -146,3 +146,39 @@ func TestEachCommandKeepsToItsOwnMessage(t *testing.T) {
 	fails(t, r.Run("run", "--session", "1", "--mode", "auto", ""), 2, "empty")
 	testkit.Contains(t, r.Must("run", "--session", "1", "/mode"), "mode ask")
 }
+
+func TestALaterCommandIsNotSilentlyServedByTheFirstOnesEnvironment(t *testing.T) {
+	r := rig.New(t)
+	server, hold := r.UseModel(modelserver.Anthropic), make(chan struct{})
+	server.Script(modelserver.Reply{Text: "First.", Hold: hold}, say("Second."), say("Third."))
+	first, _ := begin(t, r, "run", "First")
+	testkit.Eventually(t, "the first request", func() bool { return len(server.Requests()) == 1 })
+	elsewhere := modelserver.Start(t, modelserver.Ollama).URL
+
+	r.Setenv("ANTHROPIC_API_KEY=sk-another")
+	for _, args := range [][]string{{"run", "Go"}, {"run", "--session", "1", "Go"}, {"run", "--assistant", "Go"}} {
+		result := r.Run(args...)
+		fails(t, result, 1, "not started with this command's ANTHROPIC_API_KEY", "--data")
+		testkit.Lacks(t, result.Stderr, "sk-another", server.Key)
+	}
+	testkit.Contains(t, r.Run("models").Stderr, "goes by the ANTHROPIC_API_KEY")
+	testkit.Equal(t, r.Run("config", "get", "theme").Stderr, "")
+
+	// A command that has no key, or has one that it does not need, goes on.
+	r.Setenv("ANTHROPIC_API_KEY=")
+	result := r.Run("run", "Second")
+	testkit.Contains(t, result.Stdout+result.Stderr, "Second.", "goes by the ANTHROPIC_API_KEY")
+	r.Setenv(server.KeyEnv(), "OPENAI_API_KEY=sk-unused")
+	result = r.Run("run", "--session", "3", "Third")
+	testkit.Equal(t, result, rig.Result{Stdout: "Third.\n"})
+
+	r.Setenv("OLLAMA_HOST="+elsewhere, "ANTHROPIC_BASE_URL="+elsewhere, "ADB_SERVER_SOCKET=localfilesystem:"+filepath.Join(r.Home, "other-adb"))
+	fails(t, r.Run("run", "--model", "ollama/any", "Go"), 1, "this command's OLLAMA_HOST.")
+	fails(t, r.Pipe("sk-another", "signin", "anthropic"), 1, "this command's ANTHROPIC_BASE_URL.")
+	for _, args := range [][]string{{"devices"}, {"screen", "any"}, {"mcp"}} {
+		fails(t, r.Run(args...), 1, "this command's ADB_SERVER_SOCKET.")
+	}
+	close(hold)
+	testkit.Check(t, first.Wait())
+	testkit.Equal(t, len(server.Requests()), 3)
+}

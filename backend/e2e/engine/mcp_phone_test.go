@@ -31,6 +31,7 @@ func (a *phoneApp) drive(t *testing.T) *driving {
 	answers, answer := io.Pipe()
 	served := make(chan error)
 	options := mcpserver.Options{Mode: agent.Ask, Model: a.server.Model, HasWindow: func() bool { return true }}
+	options.CheckModel = func(context.Context, ...string) error { return nil }
 	go func() { served <- mcpserver.Serve(context.Background(), a.App, options, requests, answer) }()
 	d.client = testkit.Must(sdk.NewClient(&sdk.Implementation{Name: "Tester"}, nil).Connect(t.Context(), &sdk.IOTransport{Reader: answers, Writer: request}, nil))(t)
 	t.Cleanup(func() {

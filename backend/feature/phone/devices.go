@@ -147,6 +147,9 @@ func newClient(options Options) *adb.Client {
 	})
 }
 
+// Differences lists the variables by which another process would reach another adb server.
+func (s *Service) Differences(getenv func(string) string) []string { return s.adb.Differences(getenv) }
+
 // explainLoss gives a remedy for a phone that dropped off just after Choose found it ready. Other errors pass.
 func explainLoss(err error) error {
 	if adb.Lost(err) {

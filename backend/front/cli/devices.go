@@ -57,6 +57,9 @@ func (p *program) checkPhoneCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "check [SERIAL]", Short: "Try each thing that tasks rely on, and save a report with no personal data", Args: cobra.MaximumNArgs(1),
 		RunE: p.does(func(ctx context.Context, args []string) error {
+			if err := p.checkAdb(true); err != nil {
+				return err
+			}
 			checkup, err := p.app.Phones.Check(ctx, strings.Join(args, ""))
 			if err != nil {
 				return err
@@ -71,6 +74,9 @@ func (p *program) checkPhoneCommand() *cobra.Command {
 
 // devices fails without adb. No phone is an empty list, with the remedy on standard error.
 func (p *program) devices(ctx context.Context) ([]phone.Device, error) {
+	if err := p.checkAdb(true); err != nil {
+		return nil, err
+	}
 	list := p.app.Phones.Devices(ctx)
 	if !list.AdbFound {
 		return nil, fault.New(fault.Device, "%s", list.Problem)
@@ -86,6 +92,9 @@ func (p *program) screenCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "screen SERIAL", Short: "Print a phone's elements as the model gets them, and save its picture", Args: cobra.ExactArgs(1),
 		RunE: p.does(func(ctx context.Context, args []string) error {
+			if err := p.checkAdb(true); err != nil {
+				return err
+			}
 			sight, err := p.app.Phones.Look(ctx, args[0])
 			if err != nil {
 				return err

@@ -16,6 +16,7 @@ func (p *program) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "doctor", Short: "Check the keychain, models, adb, browser and database", Args: cobra.NoArgs,
 		RunE: p.does(func(ctx context.Context, _ []string) error {
+			p.tell(Unheeded(p.app, p.caller.Request))
 			findings := p.app.Doctor().Examine(ctx)
 			fmt.Fprint(p.caller.Stdout, safetext.Printable(doctor.Table(findings)))
 			return failedChecks(findings)

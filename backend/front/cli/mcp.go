@@ -13,7 +13,7 @@ import (
 
 func (p *program) mcpCommand() *cobra.Command {
 	var mode string
-	options := mcpserver.Options{HasWindow: p.hasWindow}
+	options := mcpserver.Options{HasWindow: p.hasWindow, CheckModel: p.checkModels}
 	command := &cobra.Command{
 		Use: "mcp", Short: "Offer the phone to another agent over standard input and output, or manage the MCP servers that Sidepocket uses",
 		Args: func(command *cobra.Command, args []string) (err error) {
@@ -26,6 +26,9 @@ func (p *program) mcpCommand() *cobra.Command {
 		RunE: p.does(func(ctx context.Context, _ []string) error {
 			if p.caller.CanPrompt {
 				fmt.Fprintln(p.caller.Stderr, "This waits for an MCP client. Give that client `sidepocket mcp` as a server's command; Ctrl+C ends it here.")
+			}
+			if err := p.checkAdb(true); err != nil {
+				return err
 			}
 			ctx, release := clock.While(ctx, p.caller.Owned)
 			defer release()

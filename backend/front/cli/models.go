@@ -37,6 +37,7 @@ func (p *program) modelsCommand() *cobra.Command {
 
 // usableModels also says, on standard error, why any are missing or may be out of date.
 func (p *program) usableModels(ctx context.Context, refresh bool) []agent.ModelInfo {
+	p.tell(Unheeded(p.app, p.caller.Request))
 	if err := p.app.Models.Refresh(ctx, refresh); err != nil {
 		fmt.Fprintln(p.caller.Stderr, err)
 	}
@@ -59,6 +60,9 @@ func (p *program) signInCommand() *cobra.Command {
 		Use: "signin PROVIDER", Short: "Check an API key and keep it in the keychain", Args: cobra.ExactArgs(1),
 		Long: "Checks an API key and keeps it in the keychain. The key is read from a prompt, or from standard input.",
 		RunE: p.does(func(ctx context.Context, args []string) error {
+			if err := p.checkAddress(args[0]); err != nil {
+				return err
+			}
 			how := instance.All
 			if p.caller.CanPrompt {
 				how = instance.Secret

@@ -93,6 +93,9 @@ func (p *program) post(ctx context.Context, flags runFlags, args []string) (star
 		}
 		flags.id = chat.ID
 	}
+	if err := p.checkEnvironment(ctx, flags); err != nil {
+		return started{}, err
+	}
 	post.Limit, _ = spend.ParseLimit(flags.limit) // It was checked with the flags.
 	if flags.id != 0 && flags.limit != "" {
 		if err := p.app.Spend.SetSessionLimit(flags.id, post.Limit); err != nil {
@@ -120,6 +123,33 @@ func (p *program) post(ctx context.Context, flags runFlags, args []string) (star
 		return started{answered: receipt}, err
 	}
 	return started{sessions: []int64{receipt.Session}, key: post.Key, behind: receipt.Behind}, err
+}
+
+func (p *program) checkEnvironment(ctx context.Context, flags runFlags) error {
+	if flags.id != 0 {
+		existing, err := p.app.Sessions.Get(ctx, flags.id)
+		if err != nil {
+			return err
+		}
+		flags.model, flags.isTask = cmp.Or(flags.model, existing.Settings.Model), existing.Settings.Kind != kinds.Folder
+	}
+	return cmp.Or(p.checkModels(ctx, flags.model), p.checkAdb(flags.isTask))
+}
+
+// checkResume checks the environment for the work that nothing is doing now.
+func (p *program) checkResume(ctx context.Context) error {
+	sessions, err := p.app.Sessions.List(ctx)
+	var models []string
+	busy, onPhone := p.app.Sessions.Busy(), false
+	for _, each := range sessions {
+		if each.Unfinished() && !slices.Contains(busy, each.ID) {
+			models, onPhone = append(models, each.Settings.Model), onPhone || each.Settings.Kind != kinds.Folder
+		}
+	}
+	if err != nil || len(models) == 0 {
+		return err
+	}
+	return cmp.Or(p.checkModels(ctx, models...), p.checkAdb(onPhone))
 }
 
 func (p *program) withDefaults(ctx context.Context, settings session.Settings, flags runFlags) session.Settings {
@@ -158,6 +188,9 @@ func (p *program) resumeCommand() *cobra.Command {
 		Use: "resume", Short: "Finish interrupted and held work, then exit", Args: cobra.NoArgs,
 		RunE: p.does(func(ctx context.Context, _ []string) error {
 			return p.follow(ctx, func() (started, error) {
+				if err := p.checkResume(ctx); err != nil {
+					return started{}, err
+				}
 				ids, err := p.app.Runner.Recover(ctx)
 				return started{sessions: ids, answered: session.Receipt{Reply: "Nothing is unfinished."}}, err
 			})

@@ -7,6 +7,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"sync"
 )
 
@@ -29,6 +31,16 @@ type Request struct {
 	// CanPrompt is true when a person is at standard input; OutputIsTerminal when one watches standard output.
 	CanPrompt        bool `json:"canPrompt"`
 	OutputIsTerminal bool `json:"outputIsTerminal"`
+}
+
+// Getenv reads a variable of the process that asks.
+func (r Request) Getenv(name string) string {
+	for _, pair := range r.Env {
+		if key, value, _ := strings.Cut(pair, "="); key == name || (runtime.GOOS == "windows" && strings.EqualFold(key, name)) {
+			return value
+		}
+	}
+	return ""
 }
 
 // Input is a way to read standard input.

@@ -98,6 +98,12 @@ func (s *server) handle(ctx context.Context, caller *instance.Caller) (status in
 		return cli.Report(caller.Stderr, fault.New(fault.Failed, "The window could not open in the process that runs your commands.").
 			Fix("Try again when they have ended."))
 	case caller.Window:
+		if note := cli.Unheeded(s.app, caller.Request); note != "" {
+			fmt.Fprintln(caller.Stderr, note)
+			if !s.hasWindow.Load() { // A click has no terminal, and its window is about to open with a command's environment.
+				s.app.Notices.Warn(0, note)
+			}
+		}
 		s.askForWindow(caller.Env)
 		return cli.ExitDone
 	}

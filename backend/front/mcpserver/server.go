@@ -39,6 +39,8 @@ type Options struct {
 	Model string
 	// HasWindow tells whether there is a window to ask in.
 	HasWindow func() bool
+	// CheckModel refuses a model that the client's environment would reach otherwise than the app does.
+	CheckModel func(ctx context.Context, names ...string) error
 }
 
 // server serves one client.

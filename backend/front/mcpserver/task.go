@@ -21,6 +21,9 @@ func (s *server) runTask(ctx context.Context, request *mcp.CallToolRequest, args
 	if s.app.Registry.IsSecret(ctx, agent.Session{}, args.Task) {
 		return answer(true, "Not done: this may hold the code or password that a task is waiting for. The person gives that in Sidepocket."), nil, nil
 	}
+	if err := s.CheckModel(ctx, s.Model); err != nil {
+		return nil, nil, err
+	}
 	p, err := s.phone(ctx, args.Serial)
 	if err != nil {
 		return nil, nil, err

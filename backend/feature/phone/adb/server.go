@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -58,6 +59,15 @@ func locate(getenv func(string) string) (endpoint, error) {
 		return endpoint{"tcp", "127.0.0.1:" + port, "tcp:" + port}, nil
 	}
 	return endpoint{"tcp", net.JoinHostPort(host, port), ""}, nil
+}
+
+// Differences lists the variables by which another environment names another server.
+func (c *Client) Differences(getenv func(string) string) []string {
+	ours, _ := locate(c.getenv) // A wrong place differs from every right one.
+	theirs, _ := locate(getenv)
+	return slices.DeleteFunc([]string{"ADB_SERVER_SOCKET", "ANDROID_ADB_SERVER_ADDRESS", "ANDROID_ADB_SERVER_PORT"}, func(name string) bool {
+		return ours == theirs || getenv(name) == c.getenv(name)
+	})
 }
 
 func (e endpoint) dial(ctx context.Context) (net.Conn, error) {
