@@ -44,7 +44,7 @@ func services(deps bindings.Deps) []any {
 		&bindings.Assistant{Deps: deps}, &bindings.Workspace{Deps: deps}, &bindings.Memory{Deps: deps}, &bindings.Schedules{Deps: deps},
 		&bindings.Spend{Deps: deps}, &bindings.People{Deps: deps}, &bindings.Extensions{Deps: deps},
 		&bindings.Goals{Deps: deps}, &bindings.Todos{Deps: deps}, &bindings.Browsers{Deps: deps}, &bindings.Watches{Deps: deps}, &bindings.MCP{Deps: deps},
-		&bindings.Background{Deps: deps},
+		&bindings.Background{Deps: deps}, &bindings.Worktrees{Deps: deps},
 	}
 }
 

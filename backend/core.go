@@ -49,7 +49,7 @@ func openCore(ctx context.Context, options Options) (*Core, error) {
 		return nil, errors.Join(err, logFile.Close())
 	}
 	c := &Core{Base: base, Registry: &agent.Registry{}, keychain: keychain.New(), logFile: logFile}
-	c.places = rules.Places{Home: resolve(c.Getenv, "~"), Data: c.DataDir, Pi: piDir(c.Getenv)}
+	c.places = rules.Places{Home: resolve(c.Getenv, "~"), Data: c.DataDir, Pi: piDir(c.Getenv), Worktrees: resolve(c.Getenv, c.DataDir+"-worktrees")}
 	setting.Define(c.Settings, "theme", "system", setting.OneOf("system", "light", "dark"))
 	setting.Define(c.Settings, "textSize", 100, setting.Between(80, 150, "Text cannot be shown at %d%% of its size."))
 	setting.Define(c.Settings, "paneWidth", 50, setting.Between(10, 90, "The pane cannot take %d%% of the room."))

@@ -31,6 +31,7 @@ import (
 	"sidepocket/backend/feature/tools"
 	"sidepocket/backend/feature/tools/sandbox"
 	"sidepocket/backend/feature/workspace"
+	"sidepocket/backend/feature/worktree"
 )
 
 // Features is the services of the features that a front calls.
@@ -41,6 +42,7 @@ type Features struct {
 	Workspace  *workspace.Service
 	Phones     *phone.Service
 	Todos      todo.Service
+	Worktrees  *worktree.Service
 	Sandbox    *sandbox.Service
 	Tools      *tools.Service
 	Reporter   workspace.Reporter
@@ -61,7 +63,7 @@ func newFeatures(c *Core) (f *Features, err error) {
 	f = &Features{}
 	ownSpace, guests := filepath.Join(c.DataDir, "workspace"), filepath.Join(c.DataDir, rules.GuestWorkspaces)
 	skills := &skill.Library{Home: c.places.Home, PiDir: c.places.Pi, Workspace: ownSpace, Guests: guests, ExtraPaths: c.Models.PiSkillPaths, Notices: c.Notices}
-	f.Changes = changes.New(changes.Options{Base: c.Base, Home: c.places.Home, IsKey: c.places.IsKey})
+	f.Changes = changes.New(changes.Options{Base: c.Base, Home: c.places.Home, IsKey: c.places.IsKey, Restore: c.Registry.Restore})
 	f.Workspace = workspace.New(workspace.Options{Base: c.Base, Dir: ownSpace, Guests: guests})
 	f.Phones = phone.New(phone.Options{Base: c.Base, Gate: c.Gate, Keychain: c.keychain, Workspace: f.Workspace, Skills: skills, MayUse: c.People.MayUsePhone})
 	f.Reporter = workspace.Reporter{Workspace: f.Workspace, Compact: c.Models.Compact, Prompt: func(ctx context.Context, compact bool) workspace.Prompt {
@@ -100,6 +102,7 @@ func newFeatures(c *Core) (f *Features, err error) {
 		Base: c.Base, Keychain: c.keychain, Media: c.Media,
 		Sessions: c.Sessions, Runner: c.Runner, People: c.People, Phones: f.Phones, Assistant: f.Assistant,
 	})
+	f.Worktrees = worktree.New(worktree.Options{Base: c.Base, Sessions: c.Sessions, Runner: c.Runner, Places: c.places, Disposable: changes.Disposable})
 	f.Todos = todo.Service{Base: c.Base}
 	f.Goals = &goal.Service{Base: c.Base, Sessions: c.Sessions, Runner: c.Runner, Shell: folderTools.Shell(), Redact: f.Phones.Secrets.Redact}
 	f.Browsers = browser.New(browser.Options{
@@ -119,7 +122,7 @@ func newFeatures(c *Core) (f *Features, err error) {
 	// Hooks run, and tools and switches are listed, in this order.
 	for _, module := range []agent.Module{
 		f.Assistant.Module(), f.Assistant.Narrator.Module(), c.Runner.Module(), conversation.Module(c.Media, c.Notices),
-		f.Changes.Module(), f.Sandbox.Module(), folderTools.Module(), f.Phones.Module(), phoneCodes.Module(), phoneTool.Module(), f.Reporter.Module(), f.Memory.Module(),
+		f.Worktrees.Module(), f.Changes.Module(), f.Sandbox.Module(), folderTools.Module(), f.Phones.Module(), phoneCodes.Module(), phoneTool.Module(), f.Reporter.Module(), f.Memory.Module(),
 		f.Schedules.Module(), f.Team.Module(), skills.Module(), f.Telegram.Module(), f.Goals.Module(), f.Browsers.Module(), f.Browsers.FetchModule(),
 		briefing.Service{Clock: c.Clock, Secrets: folderTools.Known}.Module(), f.Todos.Module(),
 		f.Watches.PullModule(), f.Watches.RepoModule(), f.MCP.Module(), skills.ClaudeModule(), f.Extensions.Module(),

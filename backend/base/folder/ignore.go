@@ -13,6 +13,7 @@ import (
 // when first needed, and is safe for concurrent use.
 func Ignores(dir string) func(below string) bool {
 	top := sync.OnceValue(func() string { return Lineage(dir)[0] })
+	exclude := sync.OnceValue(func() string { return filepath.Join(CommonGitDir(top()), "info", "exclude") })
 	var read sync.Map
 	rulesIn := func(file string, domain []string) []gitignore.Pattern {
 		cached, _ := read.Load(file)
@@ -26,7 +27,7 @@ func Ignores(dir string) func(below string) bool {
 	return func(below string) bool {
 		name, _ := Within(top(), below)
 		parts := strings.Split(filepath.ToSlash(name), "/")
-		rules, at := slices.Clone(rulesIn(filepath.Join(top(), ".git", "info", "exclude"), nil)), top()
+		rules, at := slices.Clone(rulesIn(exclude(), nil)), top()
 		for i, part := range parts {
 			rules = append(rules, rulesIn(filepath.Join(at, ".gitignore"), parts[:i])...)
 			at = filepath.Join(at, part)

@@ -12,6 +12,24 @@ import (
 	"sidepocket/backend/base/textfile"
 )
 
+// GitDir gives the folder that holds a work tree's HEAD and index.
+func GitDir(top string) string {
+	dotGit := filepath.Join(top, ".git")
+	if pointer, err := textfile.Read(dotGit); err == nil {
+		return Resolve(top, strings.TrimSpace(strings.TrimPrefix(pointer, "gitdir:")))
+	}
+	return dotGit
+}
+
+// CommonGitDir gives the folder that holds a work tree's settings, branches and objects.
+func CommonGitDir(top string) string {
+	own := GitDir(top)
+	if pointer, err := textfile.Read(filepath.Join(own, "commondir")); err == nil {
+		return Resolve(own, strings.TrimSpace(pointer))
+	}
+	return own
+}
+
 // gitIndex gives what a git folder's index holds, as far as it can be read.
 func gitIndex(gitDir string) []*index.Entry {
 	var read index.Index
@@ -28,12 +46,8 @@ func gitIndex(gitDir string) []*index.Entry {
 
 // tracked holds the files of a work tree that git tracks, and the folders above them.
 func tracked(top string) map[string]bool {
-	gitDir := filepath.Join(top, ".git")
-	if pointer, err := textfile.Read(gitDir); err == nil {
-		gitDir = Resolve(top, strings.TrimSpace(strings.TrimPrefix(pointer, "gitdir:")))
-	}
 	names := map[string]bool{}
-	for _, entry := range gitIndex(gitDir) {
+	for _, entry := range gitIndex(GitDir(top)) {
 		for name := entry.Name; name != path.Dir(name) && !names[name]; name = path.Dir(name) {
 			names[name] = true
 		}

@@ -20,7 +20,7 @@ import (
 // visit may return fs.SkipAll to end the walk early. ignored counts the files and folders that it passed by.
 func Walk(ctx context.Context, dir string, visit func(name string, entry fs.DirEntry) error) (ignored int, err error) {
 	lineage := Lineage(dir)
-	rules := readRules(filepath.Join(lineage[0], ".git", "info", "exclude"), nil)
+	rules := readRules(filepath.Join(CommonGitDir(lineage[0]), "info", "exclude"), nil)
 	var domain []string
 	for i, above := range lineage[:len(lineage)-1] {
 		rules = append(rules, readRules(filepath.Join(above, ".gitignore"), domain)...)

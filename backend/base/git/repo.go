@@ -37,6 +37,9 @@ type Call struct {
 	Env []string
 	// Unfiltered takes files as they are where a filter is held back. Without it, a verb that stores files fails there.
 	Unfiltered bool
+	// Finish lets git go on when the app is killed or the context ends, so that it leaves no lock and no work tree half changed.
+	// Its output is dropped.
+	Finish bool
 }
 
 // Open finds the repository that holds dir. It is a NotFound fault if there is none, or no git. A nil env is the app's own.
@@ -83,7 +86,11 @@ func (r *Repo) Run(ctx context.Context, call Call, arguments ...string) error {
 	if err != nil {
 		return err
 	}
-	cmd := proctree.Command(program(r.Top), slices.Concat([]string{"--no-pager", verb}, harmless[verb], arguments[1:])...)
+	command, run := proctree.Command, runTethered
+	if call.Finish {
+		command, run = proctree.Untethered, runToEnd
+	}
+	cmd := command(program(r.Top), slices.Concat([]string{"--no-pager", verb}, harmless[verb], arguments[1:])...)
 	cmd.Dir, cmd.Env = r.Top, slices.Concat(r.env, call.Env, []string{fmt.Sprint("GIT_CONFIG_COUNT=", len(settings))})
 	if r.Own != "" {
 		cmd.Env = append(cmd.Env, "GIT_DIR="+r.Own, "GIT_WORK_TREE="+r.Top)
@@ -96,13 +103,8 @@ func (r *Repo) Run(ctx context.Context, call Call, arguments ...string) error {
 	}
 	var complaint tail
 	cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = call.Stdin, call.Stdout, &complaint, 5*time.Second
-	tree, err := proctree.Start(cmd)
-	if err == nil {
-		// Asked to end, git takes its locks away.
-		stop := context.AfterFunc(ctx, func() { tree.Signal("SIGTERM"); time.AfterFunc(cmd.WaitDelay, tree.Destroy) })
-		err = cmd.Wait()
-		stop()
-		tree.Destroy()
+	if err = context.Cause(ctx); err == nil {
+		err = run(ctx, cmd)
 	}
 	if err == nil || errors.Is(err, exec.ErrWaitDelay) {
 		return nil
@@ -124,13 +126,4 @@ func ExitCode(err error) int {
 // Fields splits output in which each record ends in a zero byte.
 func Fields(output string) []string {
 	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
-}
-
-// tail keeps the end of what is written to it.
-type tail []byte
-
-func (t *tail) Write(p []byte) (int, error) {
-	*t = append(*t, p...)
-	*t = (*t)[max(0, len(*t)-8000):]
-	return len(p), nil
 }

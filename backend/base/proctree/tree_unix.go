@@ -22,6 +22,13 @@ func Command(program string, arguments ...string) *exec.Cmd {
 	return exec.Command("/bin/sh", append([]string{"-c", tether, "sh", program}, arguments...)...)
 }
 
+// Untethered makes a command that outlives the app. It is started as any other, and not by Start.
+func Untethered(program string, arguments ...string) *exec.Cmd {
+	cmd := exec.Command(program, arguments...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	return cmd
+}
+
 // Tree is a session in the Unix sense. It has no terminal, and it holds what left the process group, as timeout does.
 type Tree struct {
 	id        int

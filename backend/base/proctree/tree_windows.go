@@ -16,6 +16,9 @@ func Command(program string, arguments ...string) *exec.Cmd {
 	return cmd
 }
 
+// Untethered makes a command that outlives the app. It is started as any other, and not by Start.
+func Untethered(program string, arguments ...string) *exec.Cmd { return Command(program, arguments...) }
+
 // Tree is a job object, which Windows ends when its handle closes, also when the app is killed.
 type Tree struct {
 	job   windows.Handle

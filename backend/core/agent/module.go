@@ -148,6 +148,12 @@ type Hooks struct {
 	AfterEnd func(session int64)
 	// AfterRevoke removes what the module would still do for a person in the sessions that they have lost.
 	AfterRevoke func(ctx context.Context, person string, lost func(session int64) bool) error
+	// Project gives the person's folder that a session's own copy stands for, or "". It must not wait.
+	Project func(dir string) string
+	// Restore brings back a session's folder, if the module has put it away.
+	Restore func(ctx context.Context, dir string) error
+	// AfterArchive hears that a session was archived, or brought back.
+	AfterArchive func(session int64)
 	// AfterDelete removes what the module keeps outside the database for a deleted session.
 	AfterDelete func(session int64) error
 }

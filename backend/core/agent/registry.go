@@ -192,6 +192,30 @@ func (r *Registry) IsSecret(ctx context.Context, session Session, draft string) 
 	return slices.ContainsFunc(r.Hooks(), func(hooks Hooks) bool { return hooks.IsSecret != nil && hooks.IsSecret(ctx, session, draft) })
 }
 
+// Project gives the person's folder that dir stands for, or "" for a folder that is their own.
+func (r *Registry) Project(dir string) string {
+	r.mu.RLock()
+	defer r.mu.RUnlock()
+	for i := range r.modules {
+		if find := r.modules[i].Hooks.Project; find != nil {
+			if project := find(dir); project != "" {
+				return project
+			}
+		}
+	}
+	return ""
+}
+
+// Restore calls that hook of every module.
+func (r *Registry) Restore(ctx context.Context, dir string) (err error) {
+	for _, hooks := range r.Hooks() {
+		if hooks.Restore != nil {
+			err = errors.Join(err, hooks.Restore(ctx, dir))
+		}
+	}
+	return err
+}
+
 // AfterEnd calls that hook of every module, since one that is off may still have something running.
 func (r *Registry) AfterEnd(session int64) {
 	for _, module := range r.Modules() {

@@ -36,6 +36,8 @@ type Approval struct {
 	Midway bool `json:"midway,omitempty"`
 	// Deadline is when an effect's question lapses, or 0.
 	Deadline int64 `json:"deadline,omitempty"`
+	// project is the folder whose grants hold: a worktree has its project's.
+	project string
 }
 
 // Notes is what a front of plain text says under a command, a line each.

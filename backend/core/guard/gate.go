@@ -3,6 +3,7 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -102,7 +103,7 @@ func (g *Gate) Admit(ctx context.Context, session agent.Session, call message.Ca
 	effect.Access, effect.Confined = verdict.Access, effect.Confined && !verdict.Access.Outside
 	approval := Approval{
 		ID: rand.Text(), Session: session.ID, Key: session.Key, Requester: session.Requester, Title: session.Title, Folder: session.Folder,
-		Call: call, Summary: call.Summary(), Effect: effect, Reason: verdict.Reason,
+		Call: call, Summary: call.Summary(), Effect: effect, Reason: verdict.Reason, project: cmp.Or(g.Registry.Project(session.Folder), session.Folder),
 	}
 	if tried := triedBy(call, effect); tried != "" {
 		approval.Midway, approval.Summary = true, safetext.Line(tried, 200)

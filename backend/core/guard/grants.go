@@ -84,9 +84,9 @@ func (a Approval) grantKey() (kind agent.EffectKind, command, folder string) {
 	case a.Effect.Kind == agent.DeviceCommand:
 		return "", a.Effect.Command, OnPhone
 	case slices.Contains([]agent.EffectKind{agent.Visit, agent.Remote, agent.Network, agent.Phone}, a.Effect.Kind):
-		return a.Effect.Kind, a.Effect.Target, a.Folder
+		return a.Effect.Kind, a.Effect.Target, a.project
 	}
-	return "", a.Effect.Command, a.Folder
+	return "", a.Effect.Command, a.project
 }
 
 func (g *Gate) grant(approval Approval, scope string) error {

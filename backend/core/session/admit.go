@@ -64,6 +64,11 @@ func (s *Runner) ready(ctx context.Context, session Session) (Settings, error) {
 	if err != nil {
 		return settings, err
 	}
+	if session.ID != 0 {
+		if err := s.Registry.Restore(ctx, settings.Folder); err != nil {
+			return settings, err
+		}
+	}
 	checked, err := kind.Check(ctx, s.sessions.forAgent(session))
 	if err == nil && session.ID != 0 && checked.Phone != settings.Phone { // A task that began without a phone has got one.
 		err = s.sessions.update(session.ID, `phone = ?`, checked.Phone)

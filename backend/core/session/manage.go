@@ -32,7 +32,15 @@ func (s *Store) Archive(id int64, archived bool) error {
 	if _, err := s.unpinned(context.Background(), id); err != nil {
 		return err
 	}
-	return s.update(id, `archived = ?, pinned = pinned AND NOT ?`, archived, archived)
+	if err := s.update(id, `archived = ?, pinned = pinned AND NOT ?`, archived, archived); err != nil {
+		return err
+	}
+	for _, hooks := range s.Registry.Hooks() {
+		if hooks.AfterArchive != nil {
+			hooks.AfterArchive(id)
+		}
+	}
+	return nil
 }
 
 // Pin keeps a session at the top of the sidebar, or lets it go. A session is never both pinned and archived.

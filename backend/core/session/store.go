@@ -69,6 +69,7 @@ func (s *Store) scanSession(row store.Row) (Session, error) {
 		&session.ContextTokens, &session.ContextWindow, &session.CreatedAt, &session.UpdatedAt, &session.Creator, &session.Relation, &held,
 		&familyCost, &limit, &session.Shared, &failed, &hasUnfinished)
 	session.Cost, session.FamilyCost = spend.Dollars(cost), spend.Dollars(familyCost)
+	session.Project = s.Registry.Project(settings.Folder)
 	if limit.Valid {
 		session.Limit = new(spend.Dollars(limit.Int64))
 	}

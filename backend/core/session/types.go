@@ -47,9 +47,11 @@ type Session struct {
 	Shared   bool     `json:"shared,omitempty"`
 	Title    string   `json:"title"`
 	Settings Settings `json:"settings"`
-	State    State    `json:"state"`
-	Unread   bool     `json:"unread"`
-	Archived bool     `json:"archived"`
+	// Project is the person's folder, for a session whose own is a worktree of it.
+	Project  string `json:"project,omitempty"`
+	State    State  `json:"state"`
+	Unread   bool   `json:"unread"`
+	Archived bool   `json:"archived"`
 	// Pinned is true when the person keeps it at the top of the sidebar.
 	Pinned bool `json:"pinned,omitempty"`
 	// Cost is in dollars. Unpriced is true when it leaves out requests to a model with no known price.

@@ -100,7 +100,7 @@ func (s *Service) list(ctx context.Context, _ agent.Invocation, args listArgs) (
 		if each.Archived {
 			state = "archived"
 		}
-		place := cmp.Or(each.Settings.Folder, "phone task")
+		place := cmp.Or(each.Project, each.Settings.Folder, "phone task")
 		matches := strings.Contains(strings.ToLower(each.Title+" "+place), strings.ToLower(strings.TrimSpace(args.Query))) ||
 			slices.ContainsFunc(hits, func(hit session.Hit) bool { return hit.Session == each.ID })
 		inState := strings.EqualFold(args.State, state) || (args.State == "" && (!each.Archived || args.Query != ""))

@@ -106,7 +106,7 @@ func repository(ctx context.Context, dir string) []agent.Fact {
 		lines = append(lines, "(clean)")
 	}
 	for _, mark := range []string{"MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD"} {
-		if folder.Exists(filepath.Join(top, ".git", mark)) {
+		if folder.Exists(filepath.Join(folder.GitDir(top), mark)) {
 			lines = slices.Insert(lines, 1, "(unfinished: "+mark+")")
 		}
 	}

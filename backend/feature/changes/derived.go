@@ -46,6 +46,15 @@ func isToolMade(entries []os.DirEntry) bool {
 	return has(toolMarks...) && !has(".git", "CMakeLists.txt")
 }
 
+// Disposable reports whether a file or folder is a dependency or a cache. Build output is not: people's results lie there too.
+func Disposable(path string, isDir bool) bool {
+	if !isDir {
+		return isToolFile(path)
+	}
+	entries, _ := os.ReadDir(path) // What cannot be read is not known to be.
+	return slices.Contains(toolFolders, filepath.Base(path)) || isToolMade(entries)
+}
+
 // repositoryIn finds a checkout near the top of an output folder, where people keep their forks. It gives "" for none.
 func repositoryIn(dir string) string {
 	if slices.ContainsFunc(strings.Split(dir, separator), func(name string) bool { return slices.Contains(toolFolders, name) }) {

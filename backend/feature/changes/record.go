@@ -91,7 +91,7 @@ func (s *Service) noteOutside(c *call, effect agent.Effect) error {
 
 // gitMoves grows with each commit, and each change of branch, of the repository that holds a folder.
 func gitMoves(dir string) int64 {
-	info, err := os.Stat(filepath.Join(folder.Lineage(dir)[0], ".git", "logs", "HEAD"))
+	info, err := os.Stat(filepath.Join(folder.GitDir(folder.Lineage(dir)[0]), "logs", "HEAD"))
 	if err != nil {
 		return 0
 	}

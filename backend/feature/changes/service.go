@@ -24,6 +24,8 @@ type Options struct {
 	Home string
 	// IsKey reports whether a file may hold keys or passwords, so that no copy of it is made.
 	IsKey func(path string) bool
+	// Restore brings back a folder that the app has put away. It may be nil.
+	Restore func(ctx context.Context, dir string) error
 }
 
 // Service records, undoes and redoes changes.

@@ -16,8 +16,6 @@ import (
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/folder"
 	"sidepocket/backend/base/store"
-	"sidepocket/backend/core/agent"
-	"sidepocket/backend/core/session/sessiondb"
 )
 
 // undoing is one Undo or Redo. A Redo takes back what Undo did, in the same way.
@@ -61,13 +59,10 @@ func (s *Service) planned(ctx context.Context, request Request, work func(*undoi
 	if err != nil {
 		return store.IfMissing(err, noChange(""))
 	}
-	// A folder that was renamed is followed, once the session has been.
 	if _, err := os.Stat(c.Folder); errors.Is(err, os.ErrNotExist) {
-		now, err := sessiondb.FolderOf(ctx, s.DB, by.session)
-		if err != nil {
+		if c.Folder, err = s.findAgain(ctx, by.session, c.Folder); err != nil {
 			return err
 		}
-		c.Folder = cmp.Or(s.rootFor(agent.Session{Folder: now}, agent.Effect{Kind: agent.Edit}), c.Folder)
 	}
 	if _, err := os.Stat(c.Folder); err != nil {
 		return fault.New(fault.NotFound, "The folder %s cannot be opened: %v.", c.Folder, cause(err)).Fix("Put it back, or make an empty one there, then try again.")

@@ -27,7 +27,7 @@ type lessonArgs struct {
 }
 
 // projectFor reads a scope. With none, a folder session means its project and any other means everywhere.
-func projectFor(session agent.Session, scope string) (string, error) {
+func (s *Service) projectFor(session agent.Session, scope string) (string, error) {
 	inFolder := cmp.Or(session.Kind, kinds.Folder) == kinds.Folder
 	switch scope = strings.ToLower(strings.TrimSpace(scope)); {
 	case scope == "everywhere", scope == "" && !inFolder:
@@ -37,12 +37,12 @@ func projectFor(session agent.Session, scope string) (string, error) {
 	case !inFolder:
 		return "", fault.New(fault.Invalid, "This chat has no project.").Fix("Use the scope everywhere.")
 	}
-	return Project(session.Folder)
+	return Project(cmp.Or(s.Sessions.Registry.Project(session.Folder), session.Folder))
 }
 
 // lessonsOf lists the lessons that hold in a session.
 func (s *Service) lessonsOf(ctx context.Context, session agent.Session) ([]Lesson, error) {
-	project, _ := projectFor(session, "") // Without a folder, those for everywhere still hold.
+	project, _ := s.projectFor(session, "") // Without a folder, those for everywhere still hold.
 	all, err := s.Lessons(ctx)
 	return slices.DeleteFunc(all, func(l Lesson) bool { return l.Project != "" && l.Project != project }), err
 }
@@ -80,7 +80,7 @@ func (s *Service) remember(session agent.Session) agent.SlashCommand {
 			if prefix := everywherePrefix.FindString(text); prefix != "" {
 				scope, text = "everywhere", text[len(prefix):]
 			}
-			project, err := projectFor(session, scope)
+			project, err := s.projectFor(session, scope)
 			if err != nil {
 				return agent.CommandResult{}, err
 			}
@@ -130,7 +130,7 @@ func (s *Service) findLesson(ctx context.Context, session agent.Session, id int6
 func (s *Service) proposeSaving(ctx context.Context, session agent.Session, old Lesson, args lessonArgs) (_ agent.Action, err error) {
 	lesson := Lesson{ID: old.ID, Project: old.Project, Text: cmp.Or(args.Text, old.Text)}
 	if old.ID == 0 || args.Scope != "" {
-		if lesson.Project, err = projectFor(session, args.Scope); err != nil {
+		if lesson.Project, err = s.projectFor(session, args.Scope); err != nil {
 			return agent.Action{}, err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/folder"
+	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/base/textfile"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/kinds"
@@ -24,6 +26,7 @@ type runFlags struct {
 	// isTask is true with --phone, whose serial may be empty for the default phone.
 	isTask    bool
 	assistant bool
+	worktree  bool
 	id        int64
 }
 
@@ -40,6 +43,7 @@ func (p *program) runCommand() *cobra.Command {
 	}
 	set := command.Flags()
 	set.StringVar(&flags.cwd, "cwd", "", "work in `DIR` (default: here)")
+	set.BoolVar(&flags.worktree, "worktree", false, "work in a git worktree of the folder, on a branch of its own")
 	set.StringVar(&flags.session, "session", "", "continue the session `ID`; with no message, go on after a failure")
 	set.StringVar(&flags.phone, "phone", "", "run a task on the phone `SERIAL` (\"\" for the default phone)")
 	set.BoolVar(&flags.assistant, "assistant", false, "write to the Assistant, which answers or starts a task")
@@ -60,6 +64,8 @@ func (f *runFlags) check(command *cobra.Command, args []string) (err error) {
 		return fault.New(fault.Invalid, "There is no message.").Fix("Give one, as in: sidepocket run \"Fix the failing test\"")
 	case len(slices.DeleteFunc([]bool{continues, f.isTask, f.cwd != "", f.assistant}, func(given bool) bool { return !given })) > 1:
 		return fault.New(fault.Invalid, "--assistant, --cwd, --phone and --session each say where to work.").Fix("Give only one of them.")
+	case f.worktree && (continues || f.isTask || f.assistant):
+		return fault.New(fault.Invalid, "--worktree is for a new session in a folder.").Fix("Leave out --assistant, --phone and --session.")
 	}
 	if continues {
 		f.id, err = parseSessionID(f.session)
@@ -111,6 +117,12 @@ func (p *program) post(ctx context.Context, flags runFlags, args []string) (star
 		}
 		behind := slices.Contains(p.app.Sessions.Busy(), flags.id)
 		return started{sessions: []int64{flags.id}, behind: behind}, cmp.Or(runner.Continue(ctx, flags.id), runner.RecoverFamily(ctx, flags.id))
+	case flags.worktree:
+		receipt, err = p.app.Worktrees.Start(ctx, p.withDefaults(ctx, settings, flags), post)
+		if made, missing := p.app.Sessions.Get(ctx, receipt.Session); missing == nil {
+			dir := made.Settings.Folder
+			fmt.Fprintln(p.caller.Stderr, safetext.Printable(fmt.Sprintf("Session %d works on the branch %s, in %s.", made.ID, p.app.Worktrees.Place(dir).Branch, dir)))
+		}
 	case flags.id == 0:
 		receipt, err = runner.Start(ctx, p.withDefaults(ctx, settings, flags), post)
 	default:

@@ -101,7 +101,7 @@ var GitSettingRuns = regexp.MustCompile(`(?i)\[\s*(?:include|filter|alias|gpg|cr
 func (j *judge) plainRepository() bool {
 	for dir, _ := j.resolve(literal(".")); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, missing := os.Lstat(filepath.Join(dir, ".git")); missing == nil || isFile(filepath.Join(dir, "HEAD")) {
-			config, err := os.ReadFile(filepath.Join(dir, ".git", "config"))
+			config, err := os.ReadFile(filepath.Join(folder.CommonGitDir(dir), "config"))
 			return err == nil && !GitSettingRuns.Match(config)
 		}
 	}
@@ -111,7 +111,11 @@ func (j *judge) plainRepository() bool {
 // writesGit judges a change to a part of the repository that git would find here.
 func (j *judge) writesGit(who, part string) {
 	if dir, ok := j.resolve(literal(".")); ok {
-		j.write(filepath.Join(folder.Lineage(dir)[0], part), who)
+		top := folder.Lineage(dir)[0]
+		if name, inside := strings.CutPrefix(part, ".git/"); inside {
+			top, part = folder.CommonGitDir(top), name
+		}
+		j.write(filepath.Join(top, part), who)
 	}
 }
 

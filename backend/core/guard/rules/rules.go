@@ -55,6 +55,8 @@ type Places struct {
 	Home   string
 	// Data is the app's data folder, and Pi is Pi's.
 	Data, Pi string
+	// Worktrees holds the worktrees that the app makes for sessions.
+	Worktrees string
 	// Skills may be read without asking.
 	Skills []string
 	// Instructions are the files that the session's prompt and the drop-ins are built from, which links may have given any name.

@@ -19,7 +19,7 @@ func newService(t *testing.T) Service {
 	base := testkit.NewBase(t)
 	gate := &guard.Gate{DB: base.DB, Events: base.Events, Notices: base.Notices, Clock: base.Clock, Registry: &agent.Registry{}}
 	return Service{
-		Sessions: &session.Store{Options: session.Options{Base: base.Base, Gate: gate}},
+		Sessions: &session.Store{Options: session.Options{Base: base.Base, Gate: gate, Registry: gate.Registry}},
 		People:   &people.Service{Base: base.Base}, Secrets: secret.New(base.Settings, base.Clock),
 	}
 }

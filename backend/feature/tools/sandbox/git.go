@@ -259,6 +259,9 @@ func (d *draft) addRepository(r repository) error {
 			}
 		}
 	}
+	if r.own != r.common && folder.Below(d.places.Worktrees, r.top) {
+		return d.shieldCheckout(r, opened)
+	}
 	return nil
 }
 

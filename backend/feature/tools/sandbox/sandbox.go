@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -18,6 +17,7 @@ import (
 	"time"
 
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/folder"
 	"sidepocket/backend/base/setting"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/guard/rules"
@@ -175,7 +175,7 @@ func (s *Service) Module() agent.Module {
 	return agent.Module{Name: "sandbox", Start: func() { s.sweeping.Go(s.sweep) }, Close: s.Close, Hooks: agent.Hooks{AfterDelete: func(session int64) error {
 		dirs, _ := fs.Glob(os.DirFS(s.Dir), "*/"+temporaryName(session)) // The pattern is valid.
 		for _, dir := range dirs {
-			if err := removeAll(filepath.Join(s.Dir, dir)); err != nil {
+			if err := folder.RemoveAll(filepath.Join(s.Dir, dir)); err != nil {
 				return err
 			}
 		}
@@ -201,25 +201,10 @@ func (s *Service) sweep() {
 			// Renamed first, since its folder may come into use meanwhile. What stays goes at the next start.
 			old := filepath.Join(s.Dir, "old-"+rand.Text())
 			if os.Rename(filepath.Join(s.Dir, entry.Name()), old) == nil {
-				_ = removeAll(old)
+				_ = folder.RemoveAll(old)
 			}
 		}
 	}
 }
 
 func temporaryName(session int64) string { return fmt.Sprint("tmp-", session) }
-
-// removeAll also removes read-only folders, as Go makes for its modules.
-func removeAll(dir string) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil //nolint:nilerr // It is gone.
-	}
-	_ = fs.WalkDir(root.FS(), ".", func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = root.Chmod(path, 0o700) // RemoveAll reports what stays.
-		}
-		return nil
-	})
-	return errors.Join(root.Close(), os.RemoveAll(dir))
-}
