@@ -89,6 +89,8 @@ func (r *Repo) Run(ctx context.Context, call Call, arguments ...string) error {
 	command, run := proctree.Command, runTethered
 	if call.Finish {
 		command, run = proctree.Untethered, runToEnd
+	} else if !r.Trusted && slices.Contains(reading, verb) {
+		command, run = proctree.Untethered, runBriefly
 	}
 	cmd := command(program(r.Top), slices.Concat([]string{"--no-pager", verb}, harmless[verb], arguments[1:])...)
 	cmd.Dir, cmd.Env = r.Top, slices.Concat(r.env, call.Env, []string{fmt.Sprint("GIT_CONFIG_COUNT=", len(settings))})

@@ -6,10 +6,22 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"strings"
 	"time"
 
 	"sidepocket/backend/base/proctree"
 )
+
+// reading lists the verbs that change nothing and end by themselves. A tether would take longer than they do.
+var reading = strings.Fields("rev-parse config status ls-files merge-base diff-index diff-tree for-each-ref show-ref check-attr check-ignore cat-file var")
+
+func runBriefly(ctx context.Context, cmd *exec.Cmd) error {
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	defer context.AfterFunc(ctx, func() { _ = cmd.Process.Kill() })()
+	return cmd.Wait()
+}
 
 func runTethered(ctx context.Context, cmd *exec.Cmd) error {
 	tree, err := proctree.Start(cmd)

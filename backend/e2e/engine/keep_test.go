@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
@@ -107,6 +108,13 @@ func (a *botApp) leaveFolderWork() {
 	a.send(lead, post("/compact"))
 	a.rest()
 	testkit.Check(t, a.Sessions.Archive(testkit.Must(a.Sessions.Fork(ctx, 1, a.view(1).Page.Entries[0].ID))(t), true))
+
+	repository := exec.Command("sh", "-ec", "git init -q repository; git -C repository -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m First")
+	repository.Dir = a.home
+	testkit.Must(repository.Output())(t)
+	apart := a.settings(agent.Ask)
+	apart.Folder = filepath.Join(a.home, "repository")
+	testkit.Check(t, a.Sessions.Archive(a.wait(testkit.Must(a.Worktrees.Start(ctx, apart, post("Work apart")))(t).Session), true))
 
 	stopped := a.project("Stop me")
 	a.script(worker, runs("touch never"))

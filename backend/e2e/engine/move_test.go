@@ -1,7 +1,9 @@
 package engine_test
 
 import (
+	"errors"
 	"os"
+	"path/filepath"
 	"testing"
 
 	"sidepocket/backend/base/fault"
@@ -34,6 +36,14 @@ func TestASessionFollowsItsRenamedFolder(t *testing.T) {
 	first.Redo = true
 	testkit.Must(a.Changes.Undo(t.Context(), first))(t)
 	testkit.Equal(t, a.file("notes"), "new")
+
+	// Another project with the same file is not the old one.
+	other := filepath.Dir(testkit.WriteFile(t, a.home, "other/notes", "new"))
+	testkit.Check(t, errors.Join(a.Runner.ChangeFolder(t.Context(), id, other), os.Rename(a.dir, a.dir+" away")))
+	first.Redo = false
+	_, err = a.Changes.Undo(t.Context(), first)
+	testkit.Fault(t, err, fault.NotFound, "nothing shows that "+other+" is the same folder")
+	testkit.Check(t, errors.Join(os.Rename(a.dir+" away", a.dir), a.Runner.ChangeFolder(t.Context(), id, a.dir)))
 
 	a.server.Script(held("Once upon a time"))
 	a.send(id, post("Tell a story"))

@@ -29,6 +29,8 @@ func TestEveryScreenByKeyboardAlone(t *testing.T) {
 	p.tourNewSession()
 	p.tourSession()
 	p.tourPane(desk, server)
+	server.Script(modelserver.Call("bash", object{"command": "echo Ready; sleep 600", "background": true}), modelserver.Say("It runs."))
+	p.tourBackground()
 	server.Answer(turnOnWiFi(phone))
 	p.tourPhoneTask()
 	p.tourPalette()
@@ -93,6 +95,9 @@ func (p *typist) tourSession() {
 	p.use("Rename")
 	p.stop("rename", "Rename session")
 	p.escapeTo("Session actions")
+	p.use("Session actions", "Change folder")
+	p.stop("change-folder", "No file is moved")
+	p.escapeTo("Session actions")
 	p.use("Session actions", "Delete")
 	p.stop("delete", "gone for good")
 	p.escapeTo("Session actions")
@@ -100,6 +105,22 @@ func (p *typist) tourSession() {
 	p.use("Actions for Draft the release notes", "Archive")
 	p.WaitGone("Draft the release notes")
 	p.seeFocus("after archiving")
+}
+
+func (p *typist) tourBackground() {
+	p.fill("Message", "Serve it")
+	p.Press("Return")
+	p.WaitText("Run this command")
+	p.use("Allow")
+	p.WaitText("It runs.")
+	p.reach("Log of")
+	p.stop("background", "Running")
+	p.use("Log of")
+	p.awaitIn(".background-log", "Ready")
+	p.stop("background-log", "Ready")
+	p.escapeTo("Log of")
+	p.use("Stop echo", "Dismiss echo")
+	p.awaitFocus("Message")
 }
 
 func (p *typist) tourPhoneTask() {

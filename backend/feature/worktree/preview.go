@@ -135,7 +135,13 @@ func (s *Service) survey(ctx context.Context, l *landing, request Request) (err 
 		return nil
 	}
 	unresolved, err := l.unresolved(ctx)
-	if l.Conflicts, l.Resolving = s.conflictsIn(l.t.path, unresolved), len(unresolved) > 0; err != nil || l.Resolving {
+	l.Conflicts, l.Resolving = s.conflictsIn(l.t.path, unresolved), len(unresolved) > 0
+	for _, conflict := range l.Conflicts { // There the checkout is the other side.
+		for i, hunk := range conflict.Hunks {
+			conflict.Hunks[i] = Hunk{hunk.Theirs, hunk.Yours}
+		}
+	}
+	if err != nil || l.Resolving {
 		return err
 	}
 	if request.Way != Keep {

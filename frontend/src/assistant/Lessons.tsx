@@ -6,6 +6,7 @@ import { Memory, type memory } from "../api";
 import { refresh } from "../api/cache";
 import { useBackendEvent } from "../api/events";
 import { queries } from "../api/queries";
+import { projectOf } from "../session/state";
 import { Button, IconButton } from "../ui/Button";
 import { Problem } from "../ui/Callout";
 import { Confirm } from "../ui/Confirm";
@@ -57,7 +58,7 @@ function NewLesson() {
   const [folder, setFolder] = useState("");
   const shortPath = useShortPath();
   const sessions = useQuery(queries.sessions).data ?? [];
-  const folders = new Set(sessions.flatMap(({ settings }) => (settings.kind === "folder" ? [settings.folder] : [])));
+  const folders = new Set(sessions.filter(({ settings }) => settings.kind === "folder").map(projectOf));
   const places = [...folders]
     .slice(0, recentFolders)
     .map((path) => ({ value: path, label: baseName(path), detail: shortPath(path) }));

@@ -5,17 +5,21 @@ import { Folder, Smartphone } from "lucide-react";
 import { useState } from "react";
 import { create } from "zustand";
 
-import { type Outgoing, Providers, Sessions, type Settings } from "../api";
+import { type Outgoing, Providers, Sessions, type Settings, Worktrees } from "../api";
 import { cache } from "../api/cache";
 import { queries } from "../api/queries";
+import { deferred } from "../app/deferred";
 import { Composer } from "../composer/Composer";
 import { openSession, useNavigation } from "../navigation/navigation";
 import { Logo } from "../ui/Logo";
 import { Segments } from "../ui/Segments";
 import { attempt } from "../ui/toast";
+import { usePlace } from "../worktree/place";
 import { FolderPicker } from "./FolderPicker";
 import { PhonePicker } from "./PhonePicker";
-import { byRecency } from "./state";
+import { byRecency, isRunning, projectOf } from "./state";
+
+const WorktreeHint = deferred(async () => (await import("../worktree/WorktreeHint")).WorktreeHint);
 
 const kinds = [
   { value: "folder", label: "Folder", icon: Folder },
@@ -31,7 +35,7 @@ const words = {
 };
 
 /** What the person has chosen for the next session. It outlasts a look at another session. */
-const useChosen = create<Partial<Settings>>(() => ({}));
+const useChosen = create<Partial<Settings> & { worktree?: boolean }>(() => ({}));
 
 export function NewSession() {
   const chosen = useChosen();
@@ -39,9 +43,7 @@ export function NewSession() {
   const sessions = byRecency(useQuery(queries.sessions).data ?? []);
   const [pickingFolder, setPickingFolder] = useState(false);
 
-  const recentFolders = [
-    ...new Set(sessions.flatMap(({ settings }) => (settings.kind === "folder" ? settings.folder : []))),
-  ];
+  const recentFolders = [...new Set(sessions.filter(({ settings }) => settings.kind === "folder").map(projectOf))];
   const task = chosen.kind === "task";
   const settings: Settings = {
     kind: task ? "task" : "folder",
@@ -51,6 +53,9 @@ export function NewSession() {
     thinking: chosen.thinking ?? defaults?.thinking ?? "",
     mode: chosen.mode ?? "ask",
   };
+
+  const place = usePlace(settings.folder);
+  const worktree = chosen.worktree === true && !task && place?.repository !== false;
 
   const configure = (change: Partial<Settings>) => {
     useChosen.setState(change);
@@ -66,9 +71,9 @@ export function NewSession() {
       setPickingFolder(true);
       return null;
     }
-    const receipt = await Sessions.Start(complete, outgoing);
+    const receipt = await (worktree ? Worktrees : Sessions).Start(complete, outgoing);
     if (receipt.session) {
-      // Auto is chosen for one session at a time.
+      // Auto and a worktree are chosen for one session at a time.
       useChosen.setState({}, true);
       if (useNavigation.getState().session === 0) openSession(receipt.session);
     }
@@ -96,8 +101,22 @@ export function NewSession() {
               onChange={(folder) => configure({ folder })}
             />
           )}
+          {place?.repository && (
+            <label className="row worktree-choice" title="Work on a copy of the repository, on a branch of its own">
+              <input type="checkbox" checked={worktree} onChange={() => useChosen.setState({ worktree: !worktree })} />
+              Own worktree
+            </label>
+          )}
         </div>
         <Composer session={0} settings={settings} placeholder={placeholder} onConfigure={configure} onSend={start} />
+        {place?.repository && (worktree || sessions.some(isRunning)) && (
+          <WorktreeHint
+            folder={settings.folder}
+            branch={place.branch}
+            chosen={worktree}
+            onChoose={() => useChosen.setState({ worktree: true })}
+          />
+        )}
       </div>
     </main>
   );

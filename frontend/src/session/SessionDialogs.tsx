@@ -12,11 +12,13 @@ import { plural } from "../ui/format";
 import { useQuestion } from "./actions";
 
 const ChangeFolder = deferred(async () => (await import("./ChangeFolder")).ChangeFolder);
+const BringBack = deferred(async () => (await import("../worktree/BringBack")).BringBack);
 
 export function SessionDialogs() {
   const question = useQuestion();
   if (!question) return null;
   if (question.about === "folder") return <ChangeFolder session={question.session} onClose={close} />;
+  if (question.about === "bring") return <BringBack session={question.session} onClose={close} />;
   return question.about === "rename" ? <Rename session={question.session} /> : <Delete session={question.session} />;
 }
 
@@ -61,6 +63,12 @@ function Delete({ session }: { session: Session }) {
         “{session.title}” will be gone for good, with its attachments and its undo history. Your own files stay as they
         are.
       </p>
+      {session.project && (
+        <p className="muted">
+          Work that is not merged stays on its branch. A worktree with uncommitted or ignored files stays too, in Menu →
+          Settings.
+        </p>
+      )}
       {kept && kept.files > 0 && (
         <>
           <p className="muted selectable undo-result">

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { FileDiff, Folder, FolderTree, PanelRight, Smartphone } from "lucide-react";
+import { FileDiff, Folder, FolderTree, GitBranch, PanelRight, Smartphone } from "lucide-react";
 import type { ReactNode } from "react";
 
 import type { Session } from "../api";
@@ -11,6 +11,7 @@ import { ParentLink } from "../team/ParentLink";
 import { Button, IconButton } from "../ui/Button";
 import { formatCount } from "../ui/format";
 import { baseName, useShortPath } from "../ui/paths";
+import { usePlace } from "../worktree/place";
 import { SessionMenu } from "./SessionMenu";
 import { isTask } from "./state";
 
@@ -44,6 +45,7 @@ export function SessionHeader({ session, phoneOpen, children }: SessionHeaderPro
           <span className="truncate">{task ? phone : baseName(folder)}</span>
         </span>
       )}
+      {hasChanges(session) && session.bond !== "subagent" && <Branch folder={folder} />}
       {session.archived && <span className="badge">Archived</span>}
       <span className="grow" />
       <Usage session={session} />
@@ -53,6 +55,17 @@ export function SessionHeader({ session, phoneOpen, children }: SessionHeaderPro
       {children}
       {!assistant && <SessionMenu session={session} label="Session actions" align="end" />}
     </header>
+  );
+}
+
+function Branch({ folder }: { folder: string }) {
+  const branch = usePlace(folder)?.branch;
+  if (!branch) return null;
+  return (
+    <span className="session-place session-branch row detail" title={branch}>
+      <GitBranch role="img" aria-label="Branch" />
+      <span className="truncate">{branch.replace(/^sidepocket\//, "")}</span>
+    </span>
   );
 }
 

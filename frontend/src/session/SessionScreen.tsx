@@ -5,6 +5,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef } from "react";
 
 import { type Outgoing, type Session, Sessions } from "../api";
 import { queries } from "../api/queries";
+import { deferred } from "../app/deferred";
 import { ApprovalDock } from "../approvals/ApprovalDock";
 import { BackgroundBar } from "../background/BackgroundBar";
 import { BrowserButton } from "../browser/BrowserButton";
@@ -37,6 +38,8 @@ import { hasChanges, SessionHeader } from "./SessionHeader";
 import { isAssistant, isRunning, noChange } from "./state";
 import { type Opened, useFeed } from "./useFeed";
 import { usePanelFocus } from "./usePanelFocus";
+
+const WorktreeBar = deferred(async () => (await import("../worktree/WorktreeBar")).WorktreeBar);
 
 export function SessionScreen({ id }: { id: number }) {
   const jump = useNavigation((state) => state.jump);
@@ -103,6 +106,7 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
               </Callout>
             )}
             {settings.kind === "folder" && <TodoList session={id} running={running} />}
+            {session.project && !session.bond && !running && <WorktreeBar session={session} />}
             <GoalBar session={id} />
             <WatchBar session={id} />
             <BackgroundBar session={id} />

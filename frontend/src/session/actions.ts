@@ -5,6 +5,7 @@ import {
   FileDown,
   FolderPen,
   GitFork,
+  GitMerge,
   type LucideIcon,
   Pencil,
   Pin,
@@ -26,7 +27,9 @@ export interface Action {
 }
 
 /** The question that an action is asking, which SessionDialogs draws. */
-export const useQuestion = create<{ about: "rename" | "folder" | "delete"; session: Session } | null>(() => null);
+export const useQuestion = create<{ about: "rename" | "folder" | "bring" | "delete"; session: Session } | null>(
+  () => null,
+);
 
 /** What a person can do to a session, from its menus and from the palette. */
 export function sessionActions(session: Session): Action[] {
@@ -48,6 +51,9 @@ export function sessionActions(session: Session): Action[] {
           },
         ]
       : []),
+    ...(session.project && !session.bond
+      ? [{ label: "Bring back", icon: GitMerge, run: () => bringBack(session) }]
+      : []),
     { label: "Fork", icon: GitFork, run: () => fork(id, 0) },
     ...exports,
     {
@@ -57,6 +63,11 @@ export function sessionActions(session: Session): Action[] {
     },
     { label: "Delete", icon: Trash2, run: () => useQuestion.setState({ about: "delete", session }, true) },
   ];
+}
+
+/** Asks how a worktree's work shall reach the person's checkout. */
+export function bringBack(session: Session) {
+  useQuestion.setState({ about: "bring", session }, true);
 }
 
 /** Copies a session up to an entry (0 for all of it), and opens the copy. */

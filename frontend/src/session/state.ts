@@ -25,6 +25,11 @@ export function useSession(id: number): Session | undefined {
   return useQuery({ ...queries.sessions, select: (all) => all.find((session) => session.id === id) }).data;
 }
 
+/** The person's folder, also for a session that works in a worktree of it. */
+export function projectOf({ project, settings }: Session): string {
+  return project ?? settings.folder;
+}
+
 /** The most recently active first. */
 export function byRecency(sessions: Session[]): Session[] {
   return sessions.toSorted((a, b) => b.updatedAt - a.updatedAt || b.id - a.id);

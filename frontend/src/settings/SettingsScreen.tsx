@@ -17,6 +17,7 @@ import { Segments } from "../ui/Segments";
 import { Loaded } from "../ui/States";
 import { Switch } from "../ui/Switch";
 import { attempt } from "../ui/toast";
+import { WorktreeList } from "../worktree/WorktreeList";
 import { Doctor } from "./Doctor";
 import { Grants } from "./Grants";
 import { saveSetting, useSetting } from "./setting";
@@ -69,6 +70,7 @@ export function SettingsScreen() {
         </div>
       </Section>
       <Grants />
+      <WorktreeList />
       <Doctor />
       <About />
     </>

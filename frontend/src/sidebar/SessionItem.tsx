@@ -1,4 +1,4 @@
-import { CornerDownRight, Link2, MessageSquare, Smartphone } from "lucide-react";
+import { CornerDownRight, GitBranch, Link2, MessageSquare, Smartphone } from "lucide-react";
 import { memo, useEffect, useState } from "react";
 
 import type { Session } from "../api";
@@ -17,8 +17,8 @@ export const SessionItem = memo(function SessionItem({ session, child }: { sessi
     const timer = setTimeout(() => setWithMenu(true), menuDelay);
     return () => clearTimeout(timer);
   }, []);
-  const Icon =
-    session.bond === "linked" ? Link2 : isTask(session) ? Smartphone : child ? CornerDownRight : MessageSquare;
+  const own = session.project ? GitBranch : MessageSquare;
+  const Icon = session.bond === "linked" ? Link2 : isTask(session) ? Smartphone : child ? CornerDownRight : own;
   return (
     <div className="session-item" data-child={child} data-unread={session.unread}>
       <button

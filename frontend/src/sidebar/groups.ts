@@ -1,5 +1,5 @@
 import type { Session } from "../api";
-import { byRecency, isAssistant, isOwnChat, isTask } from "../session/state";
+import { byRecency, isAssistant, isOwnChat, isTask, projectOf } from "../session/state";
 
 export type SidebarItem =
   | { key: string; heading: string; folder?: string }
@@ -54,7 +54,7 @@ export function sidebarItems(sessions: Session[], { archived, inView, unfolded }
   const tasks = loose.filter(isTask);
   const projects = groupBy(
     loose.filter((session) => !isTask(session) && !isAssistant(session)),
-    (session) => session.settings.folder,
+    projectOf,
   );
   const guests = loose.filter(isAssistant);
   const names = projectNames([...projects.keys()]);

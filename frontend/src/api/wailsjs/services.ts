@@ -20,3 +20,4 @@ export * as Todos from "./go/bindings/Todos";
 export * as Watches from "./go/bindings/Watches";
 export * as Window from "./go/bindings/Window";
 export * as Workspace from "./go/bindings/Workspace";
+export * as Worktrees from "./go/bindings/Worktrees";

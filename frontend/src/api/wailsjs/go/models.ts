@@ -461,6 +461,7 @@ export namespace main {
 	    toolsDownload: phone.ToolsProgress;
 	    watches: unknown;
 	    workspace: workspace.Changed;
+	    worktrees: unknown;
 	}
 
 }
@@ -984,6 +985,7 @@ export namespace session {
 	    shared?: boolean;
 	    title: string;
 	    settings: Settings;
+	    project?: string;
 	    state: string;
 	    unread: boolean;
 	    archived: boolean;
@@ -1174,6 +1176,52 @@ export namespace workspace {
 	
 	
 	
+
+}
+
+export namespace worktree {
+	
+	export interface Hunk {
+	    yours: string;
+	    theirs: string;
+	}
+	export interface Conflict {
+	    path: string;
+	    hunks: Hunk[];
+	}
+	
+	export interface Place {
+	    repository: boolean;
+	    branch: string;
+	    closed: boolean;
+	}
+	export interface Preview {
+	    branch: string;
+	    into: string;
+	    origin: string;
+	    files: string[];
+	    commits: boolean;
+	    left: string[];
+	    conflicts: Conflict[];
+	    resolving: boolean;
+	    hooks: string[];
+	    filters: string[];
+	    obstacle: string;
+	}
+	export interface Request {
+	    session: number;
+	    way: string;
+	    into: string;
+	    message: string;
+	    trusted: boolean;
+	}
+	export interface Worktree {
+	    path: string;
+	    project: string;
+	    branch: string;
+	    kept: string;
+	    session: number;
+	}
 
 }
 
