@@ -45,6 +45,7 @@ func TestASessionWorksInItsWorktreeAndCannotTouchTheCheckout(t *testing.T) {
 	testkit.Equal(t, checkout.person(state), before)
 
 	// Archiving ends its commands and puts it away. Undo brings it back.
+	b.person("rm try.sh; git reset -q --hard")
 	b.use("bash", args{"command": "sleep 600", "background": true})
 	testkit.Check(t, b.Sessions.Archive(b.id, true))
 	testkit.Equal(t, folder.Exists(b.dir), false)

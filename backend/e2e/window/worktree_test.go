@@ -35,7 +35,8 @@ func TestTwoSessionsChangeOneFileApartAndBothComeBack(t *testing.T) {
 		case last.Role == "tool":
 			return modelserver.Reply{Text: "The greeting is changed.", Hold: bothAtWork}
 		case strings.Contains(last.Text, "conflict"):
-			return modelserver.Call("write", object{"path": "greet.js", "content": "export const greeting = \"Hello, Ada\";\n"}).
+			return modelserver.Call("read", object{"path": "greet.js"}).
+				And("write", object{"path": "greet.js", "content": "export const greeting = \"Hello, Ada\";\n"}).
 				And("bash", object{"command": "git add greet.js && git commit -q --no-edit"})
 		case strings.Contains(last.Text, "Spelling"):
 			return edit("Helo", "Hello")

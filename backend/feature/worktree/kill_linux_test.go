@@ -15,7 +15,7 @@ import (
 
 // killingGit kills the app as each kind of write begins for the first time. The lock lasts as long as that git does.
 const killingGit = `#!/bin/sh
-case $2 in worktree|read-tree|update-index|commit|commit-tree|merge|branch)
+case $2$3 in read-tree-*|worktree*|update-index*|commit--*|merge--*|branch*)
 	mkdir "$KILLS-$2$3${GIT_INDEX_FILE:+-scratch}" 2>/dev/null && exec flock "$KILL_LOCK" sh -c 'kill -9 $APP; exec "$0" "$@"' %[1]s "$@"
 esac
 exec %[1]s "$@"

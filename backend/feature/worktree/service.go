@@ -141,7 +141,7 @@ func (s *Service) with(ctx context.Context, dir string, work func(*tree) error) 
 		t, found = s.find(dir)
 	}
 	if !found {
-		return fault.New(fault.NotFound, "That session has no worktree.").Fix("Start one with Own worktree ticked, or with `sidepocket run --worktree`.")
+		return fault.New(fault.NotFound, "That session has no worktree.").Fix("Start one with Own worktree on, or with `sidepocket run --worktree`.")
 	}
 	return work(&t)
 }

@@ -13,6 +13,7 @@ import { Composer } from "../composer/Composer";
 import { openSession, useNavigation } from "../navigation/navigation";
 import { Logo } from "../ui/Logo";
 import { Segments } from "../ui/Segments";
+import { Switch } from "../ui/Switch";
 import { attempt } from "../ui/toast";
 import { usePlace } from "../worktree/place";
 import { FolderPicker } from "./FolderPicker";
@@ -103,7 +104,7 @@ export function NewSession() {
           )}
           {place?.repository && (
             <label className="row worktree-choice" title="Work on a copy of the repository, on a branch of its own">
-              <input type="checkbox" checked={worktree} onChange={() => useChosen.setState({ worktree: !worktree })} />
+              <Switch label="Own worktree" checked={worktree} onChange={(on) => useChosen.setState({ worktree: on })} />
               Own worktree
             </label>
           )}

@@ -1,6 +1,6 @@
 // What a person with only a keyboard sees and decides.
 window.keyboard = {
-  nameOf: (element) => (element.ariaLabel ?? (element.labels?.[0] ?? element).innerText).replace(/\s+/g, " ").trim(),
+  nameOf: (element) => (element.ariaLabel ?? element.innerText).replace(/\s+/g, " ").trim(),
 
   // The control of the topmost layer with this name, or else with a name that begins so.
   find(name) {
