@@ -52,8 +52,8 @@ func (w *work) stays() string {
 		return "it has uncommitted changes"
 	case halfway(w.Repo) != "":
 		return "it is in the middle of a " + halfway(w.Repo)
-	case w.branch == "":
-		return "it is on no branch"
+	case w.branch == "" || w.borrowed:
+		return "it is on no branch of its own"
 	}
 	return w.foreign
 }

@@ -102,6 +102,10 @@ func TestAWorktreeOutlastsWhatIsDoneByHand(t *testing.T) {
 		r.sh(dir, hidden[1])
 	}
 
+	r.sh(dir, "git switch -q --ignore-other-worktrees main; echo mine >b")
+	r.refused(id, Apply, "no branch of its own")
+	r.sh(dir, "git switch -qf -")
+
 	branch := r.Place(dir).Branch
 	testkit.Contains(t, r.bring(id, Keep), branch)
 	r.sh(r.project, "git switch -q "+branch)

@@ -161,8 +161,8 @@ func (l *landing) obstacle(way string) string {
 		return fmt.Sprintf("The worktree is in the middle of a %s. Have the agent finish or abort it.", begun)
 	case l.w.foreign != "":
 		return fmt.Sprintf("Some work would be left behind: %s. Have the agent commit or remove it.", l.w.foreign)
-	case way == Keep && l.w.branch == "":
-		return fmt.Sprintf("The worktree is on no branch. Have the agent put its work on %s.", l.t.branch)
+	case l.w.borrowed, way == Keep && l.w.branch == "":
+		return fmt.Sprintf("The worktree is on no branch of its own. Have the agent put its work on %s.", l.t.branch)
 	case way != Keep && halfway(l.home) != "":
 		return fmt.Sprintf("Your checkout is in the middle of a %s. Finish or abort that first.", halfway(l.home))
 	case way == Merge && l.Into == "":

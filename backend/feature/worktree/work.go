@@ -45,6 +45,8 @@ type work struct {
 	// foreign says why the worktree holds more than a commit of it would, or is "".
 	foreign string
 	inner   []*work
+	// borrowed is true when it is on the same branch as the checkout, which a commit here would move.
+	borrowed bool
 }
 
 // look reads the state of the worktree, or of the submodule at a path in it.
@@ -57,6 +59,7 @@ func (s *Service) look(ctx context.Context, t *tree, path string, copied copies)
 	if w.tip, w.branch, err = headOf(ctx, repo); err != nil {
 		return nil, err
 	}
+	w.borrowed = path == t.path && w.branch != "" && w.branch == git.Head(t.project)
 	status, err := repo.Output(ctx, "status", "--porcelain", "-z", "--untracked-files=all", "--no-renames")
 	if err != nil {
 		return nil, err

@@ -117,7 +117,7 @@ function Choice({ session, onDone, onClose }: ChoiceProps) {
           <Outlook way={way} seen={seen} />
           {seen.commits && !seen.resolving && !seen.obstacle && (
             <Field
-              label="Message for what is not committed yet"
+              label={`Message for the commit on ${seen.branch}`}
               placeholder={session.title}
               value={message}
               onChange={setMessage}

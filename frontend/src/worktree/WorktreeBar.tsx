@@ -21,7 +21,7 @@ export function WorktreeBar({ session }: { session: Session }) {
       <Problem error={place.closed && restore.error} />
       <div className="dock-line row" role="group" aria-label="Worktree">
         <GitBranch />
-        <span className="grow truncate muted" title={place.closed ? place.branch : shortPath(folder)}>
+        <span className="grow truncate detail" title={place.closed ? place.branch : shortPath(folder)}>
           {place.closed ? `Put away. The work is on ${place.branch}` : "Works in its own worktree"}
         </span>
         {place.closed ? (
