@@ -105,7 +105,7 @@ func (r *Repo) overrides(ctx context.Context, verb string, unfiltered bool) ([]s
 	}
 	set("core.hooksPath", os.DevNull)
 	config := r.config
-	if verb == "add" || verb == "commit" || verb == "stash" { // These look into submodules whatever they are told.
+	if slices.Contains([]string{"add", "commit", "stash", "merge"}, verb) { // These look into submodules whatever they are told.
 		nested, err := r.nestedSettings(ctx)
 		if err != nil {
 			return nil, err

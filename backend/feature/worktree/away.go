@@ -77,17 +77,15 @@ func (s *Service) putAway(ctx context.Context, t *tree, users []session.Session)
 	if stays = w.stays(); stays != "" {
 		return stays, nil
 	}
-	for _, inner := range w.inner { // A submodule is on no branch, so a commit there has nothing else to hold it.
-		holder, err := inner.Output(ctx, "for-each-ref", "--count=1", "--contains", inner.tip, "refs/heads", "refs/remotes", "refs/tags")
-		if err == nil && holder == "" {
-			err = inner.Run(ctx, finish, "branch", fmt.Sprintf("%s-%.7s", t.branch, inner.tip), inner.tip)
-		}
-		if err != nil {
-			return "", err
-		}
-	}
 	left, err := s.leftovers(ctx, t, w, copied)
 	if err != nil {
+		return "", err
+	}
+	// Git needs a repository's empty folders too, and only files are kept.
+	if slices.ContainsFunc(left, func(name string) bool { return slices.Contains(strings.Split(name, "/"), ".git") }) {
+		return "it holds another repository", nil
+	}
+	if err := w.holdCommits(ctx, t); err != nil {
 		return "", err
 	}
 	t.branch = w.branch
@@ -101,6 +99,20 @@ func (s *Service) putAway(ctx context.Context, t *tree, users []session.Session)
 		err = os.Rename(t.path, t.beside("trash"))
 	}
 	return "", cmp.Or(err, s.settle(ctx, t))
+}
+
+// holdCommits gives a branch to the commits that only the worktree holds, as those in a submodule, which is on none.
+func (w *work) holdCommits(ctx context.Context, t *tree) error {
+	for _, each := range append([]*work{w}, w.inner...) {
+		holder, err := each.Output(ctx, "for-each-ref", "--count=1", "--contains", each.tip, "refs/heads", "refs/remotes", "refs/tags")
+		if err == nil && holder == "" {
+			err = each.Run(ctx, finish, "branch", fmt.Sprintf("%s-%.7s", t.branch, each.tip), each.tip)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // move moves a file between two folders of one tree. It replaces nothing, and no link leads it elsewhere.

@@ -81,9 +81,9 @@ func TestArchivingAndDeletingLoseNothing(t *testing.T) {
 	testkit.Check(t, r.Runner.Delete(t.Context(), fork))
 	branch := r.Place(dir).Branch
 	testkit.Equal(t, testkit.Must(r.List(t.Context()))(t), []Worktree{{Path: dir, Project: r.project, Branch: branch}})
-	testkit.Equal(t, r.sh(dir, "cat b"), "unsaved")
+	testkit.Equal(t, r.sh(dir, "cat b; git switch -q --detach; git commit -q --allow-empty -m Adrift"), "unsaved")
 	testkit.Check(t, r.Discard(t.Context(), dir))
-	testkit.Equal(t, r.sh(r.project, "ls ../worktrees; git worktree list | wc -l; git show "+branch+":new"), "1 new")
+	testkit.Equal(t, r.sh(r.project, "ls ../worktrees; git worktree list | wc -l; git show "+branch+":new; git log --branches --format=%s --grep Adrift"), "1 new Adrift")
 }
 
 func TestAWorktreeOutlastsWhatIsDoneByHand(t *testing.T) {
@@ -96,11 +96,17 @@ func TestAWorktreeOutlastsWhatIsDoneByHand(t *testing.T) {
 		{"git switch -q --detach", "git switch -q -"},
 		{"git update-index --assume-unchanged b; echo mine >b", "git update-index --no-assume-unchanged b; git restore b"},
 		{"git init -q inner", "rm -rf inner"},
+		{"git init -q dist/inner", "git -C dist/inner status; rm -r dist"},
 	} {
 		r.sh(dir, hidden[0])
 		testkit.Check(t, r.Sessions.Archive(id, true))
 		r.sh(dir, hidden[1])
 	}
+
+	// As a hook in the sandbox could.
+	r.sh(dir, `echo mine >~/notes; ln -sf ~/notes "$(git rev-parse --git-path COMMIT_EDITMSG)"; echo changed >b`)
+	r.refused(id, Merge, "COMMIT_EDITMSG is a link")
+	testkit.Equal(t, r.sh(dir, `rm "$(git rev-parse --git-dir)/COMMIT_EDITMSG"; cat ~/notes`), "mine")
 
 	r.sh(dir, "git switch -q --ignore-other-worktrees main; echo mine >b")
 	r.refused(id, Apply, "no branch of its own")
@@ -130,4 +136,12 @@ func TestSubmodulesComeFromTheCheckout(t *testing.T) {
 	testkit.Contains(t, r.bring(id, Merge), "git submodule update")
 	testkit.Check(t, r.Runner.Delete(t.Context(), id))
 	testkit.Equal(t, r.sh(r.project, "cd deps/lib; git worktree list | wc -l; git log --format=%s --branches -1 --topo-order; cd ../..; git submodule -q update; cat deps/lib/l; ls ../worktrees"), "1 More 1 2")
+}
+
+func TestFilesInASubmoduleThatIsNotCheckedOutStay(t *testing.T) {
+	r := newRig(t, `mkdir lib; git update-index --add --cacheinfo "160000,$(git rev-parse HEAD),lib"; git commit -qm Sub`)
+	id, dir := r.start(`echo mine >lib/l`)
+	r.refused(id, Merge, "lib holds files")
+	testkit.Check(t, r.Sessions.Archive(id, true))
+	testkit.Equal(t, r.sh(dir, "cat lib/l"), "mine")
 }

@@ -48,6 +48,15 @@ func (s *Service) Discard(ctx context.Context, path string) error {
 		if err != nil || len(users) > 0 {
 			return cmp.Or(err, error(fault.New(fault.Refused, "A session still has this worktree.").Fix("Delete that session first.")))
 		}
+		if isRepository(t.path) && folder.Exists(folder.GitDir(t.path)) { // Commits go with their repository.
+			w, err := s.look(ctx, t, t.path, nil)
+			if err == nil {
+				err = w.holdCommits(ctx, t)
+			}
+			if err != nil {
+				return err
+			}
+		}
 		if err := s.save(t, making); err != nil {
 			return err
 		}

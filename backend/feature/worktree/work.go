@@ -1,6 +1,7 @@
 package worktree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -55,6 +56,9 @@ func (s *Service) look(ctx context.Context, t *tree, path string, copied copies)
 	if err != nil {
 		return nil, err
 	}
+	if err := refuseLinks(repo); err != nil {
+		return nil, err
+	}
 	w := &work{Repo: repo}
 	if w.tip, w.branch, err = headOf(ctx, repo); err != nil {
 		return nil, err
@@ -87,6 +91,9 @@ func (s *Service) look(ctx context.Context, t *tree, path string, copied copies)
 	}
 	for name := range found.submodules {
 		if !hasSubmodule(path, name) {
+			if entries, _ := os.ReadDir(filepath.Join(path, name)); len(entries) > 0 { // Git lists none of them.
+				w.foreign = name + " holds files, and is a submodule that is not checked out"
+			}
 			continue
 		}
 		inner, err := s.look(ctx, t, filepath.Join(path, name), copied)
@@ -103,6 +110,22 @@ func (s *Service) look(ctx context.Context, t *tree, path string, copied copies)
 		}
 	}
 	return w, err
+}
+
+// refuseLinks looks where a hook in the sandbox can write, and where git would then write through a link from outside it.
+func refuseLinks(repo *git.Repo) (err error) {
+	if repo.Own == repo.Common { // The app commits in no such submodule.
+		return nil
+	}
+	for _, dir := range []string{repo.Own, filepath.Join(repo.Common, "refs", "heads", git.SessionBranches), filepath.Join(repo.Common, "logs", "refs", "heads", git.SessionBranches)} {
+		err = cmp.Or(err, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
+			if entry != nil && entry.Type()&fs.ModeSymlink != 0 {
+				return fault.New(fault.Refused, "%s is a link, through which git would write elsewhere.", path).Fix("Remove it.")
+			}
+			return nil
+		}))
+	}
+	return err
 }
 
 // halfway names what git has begun in a work tree and not ended, or gives "".
