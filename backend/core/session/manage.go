@@ -29,11 +29,23 @@ func (s *Store) Rename(id int64, title string) error {
 
 // Archive moves a session out of the main list, or back. New work brings it back too.
 func (s *Store) Archive(id int64, archived bool) error {
-	if _, err := s.unpinned(context.Background(), id); err != nil {
+	session, err := s.unpinned(context.Background(), id)
+	if err != nil {
+		return err
+	}
+	children, err := s.Children(context.Background(), id)
+	if err != nil {
 		return err
 	}
 	if err := s.update(id, `archived = ?, pinned = pinned AND NOT ?`, archived, archived); err != nil {
 		return err
+	}
+	// A server would otherwise hold its port with its Stop out of sight.
+	members := append(slices.DeleteFunc(children, func(child Session) bool { return child.Relation != agent.Subagent }), session)
+	if archived && !slices.ContainsFunc(members, func(member Session) bool { return member.Unfinished() && !member.RunEnded }) {
+		for _, member := range members {
+			s.Registry.AfterEnd(member.ID)
+		}
 	}
 	for _, hooks := range s.Registry.Hooks() {
 		if hooks.AfterArchive != nil {

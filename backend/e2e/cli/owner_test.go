@@ -76,6 +76,31 @@ func TestWorkOutlivesTheFirstCommand(t *testing.T) {
 	testkit.Equal(t, len(server.Requests()), 2)
 }
 
+func TestAKilledRunLeavesNoBackgroundCommandOnceItsWorkIsDone(t *testing.T) {
+	r := rig.New(t)
+	served, other := make(chan struct{}), make(chan struct{})
+	r.UseModel(modelserver.Anthropic).Answer(func(request modelserver.Request) modelserver.Reply {
+		switch request.Last().Text {
+		case "Other":
+			return modelserver.Reply{Text: "Done.", Hold: other}
+		case "Serve":
+			return modelserver.Call("bash", object{"command": "echo $$ >pid; sleep 600", "background": true})
+		}
+		return modelserver.Reply{Text: "Serving.", Hold: served}
+	})
+	keeper, output := begin(t, r, "run", "--json", "Other")
+	output.await(t, "accepted", 1)
+	killed, _ := begin(t, r, "run", "--yes", "Serve")
+	testkit.Eventually(t, "the server", func() bool { return file(r, "pid") != "" })
+	testkit.Check(t, killed.Process.Kill())
+	_ = killed.Wait() // It was killed.
+	testkit.Equal(t, strings.Count(r.Must("sessions"), "working"), 2)
+	close(served)
+	testkit.AwaitEnded(t, strings.TrimSpace(file(r, "pid")))
+	close(other)
+	testkit.Check(t, keeper.Wait())
+}
+
 func TestCommandsThatStartTogetherAllSucceed(t *testing.T) {
 	r := rig.New(t)
 	var commands sync.WaitGroup

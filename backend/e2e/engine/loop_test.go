@@ -156,12 +156,19 @@ func TestTheModelCanChangeMidSession(t *testing.T) {
 	}
 }
 
-func TestStopAllEndsWhatAnIdleSessionLeftRunning(t *testing.T) {
+func TestArchivingAndStopAllEndWhatAnIdleSessionLeftRunning(t *testing.T) {
 	a := newApp(t, modelserver.Anthropic)
-	a.run("Go", call("bash", args{"command": "echo $$ > server; sleep 600", "background": true}), say("Serving."))
-	testkit.Eventually(t, "the server", func() bool { return a.file("server") != "" })
+	serve := func(name string) int64 {
+		id := a.run("Go", call("bash", args{"command": "echo $$ > " + name + "; sleep 600", "background": true}), say("Serving."))
+		testkit.Eventually(t, "the server", func() bool { return a.file(name) != "" })
+		return id
+	}
+	archived, other := serve("archived"), serve("other")
+	testkit.Check(t, a.Sessions.Archive(archived, true))
+	testkit.AwaitEnded(t, strings.TrimSpace(a.file("archived")))
+	testkit.Equal(t, a.Tools.ListBackground(t.Context(), other)[0].State, "running")
 	testkit.Check(t, a.Runner.StopAll())
-	testkit.AwaitEnded(t, strings.TrimSpace(a.file("server")))
+	testkit.AwaitEnded(t, strings.TrimSpace(a.file("other")))
 }
 
 func TestAGuestsBackgroundCommandEndsWithTheirShare(t *testing.T) {

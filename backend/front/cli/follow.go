@@ -74,12 +74,9 @@ func (p *program) follow(ctx context.Context, start func() (started, error)) err
 	err = errors.Join(err, wait(ctx, instance.ErrInterrupted))
 	f.approver.dismiss()
 	if err == nil {
-		// Also where the window or another command keeps this process alive.
-		ours := slices.Clone(f.sessions)
-		for _, child := range f.children {
-			ours = append(ours, child.Session)
-		}
-		p.app.Tools.EndTerminalsCommands(ours)
+		p.app.Tools.EndTerminalsCommands(f.all()) // Also where the window or another command keeps this process alive.
+	} else {
+		go p.endCommandsAfter(f.all())
 	}
 
 	switch {
@@ -101,6 +98,27 @@ func (p *program) follow(ctx context.Context, start func() (started, error)) err
 		}
 	}
 	return err
+}
+
+func (f *follower) all() []int64 {
+	ids := slices.Clone(f.sessions)
+	for _, child := range f.children {
+		ids = append(ids, child.Session)
+	}
+	return ids
+}
+
+// endCommandsAfter is for work that goes on without its caller: its background commands end when it does.
+func (p *program) endCommandsAfter(sessions []int64) {
+	f := &follower{started: started{sessions: sessions}}
+	wait := p.app.Runner.Follow(f.all, func(e event.Event) {
+		if spawned, ok := e.(session.Spawned); ok && slices.Contains(f.all(), spawned.Parent) {
+			f.children = append(f.children, spawned)
+		}
+	})
+	if wait(p.caller.Owned, nil) == nil { // Closing ends them too.
+		p.app.Tools.EndTerminalsCommands(f.all())
+	}
 }
 
 // withFamily adds the cost of the sessions under one, what a spend limit holds there, and what came of its tasks.
