@@ -83,7 +83,7 @@ func TestArchivingAndDeletingLoseNothing(t *testing.T) {
 	testkit.Equal(t, testkit.Must(r.List(t.Context()))(t), []Worktree{{Path: dir, Project: r.project, Branch: branch}})
 	testkit.Equal(t, r.sh(dir, "cat b; git switch -q --detach; git commit -q --allow-empty -m Adrift"), "unsaved")
 	testkit.Check(t, r.Discard(t.Context(), dir))
-	testkit.Equal(t, r.sh(r.project, "ls ../worktrees; git worktree list | wc -l; git show "+branch+":new; git log --branches --format=%s --grep Adrift"), "1 new Adrift")
+	testkit.Equal(t, r.sh(r.project, "ls ../worktrees; git worktree list | wc -l; git log --format=%s --branches='"+branch+"*'"), "1 Adrift New First")
 }
 
 func TestAWorktreeOutlastsWhatIsDoneByHand(t *testing.T) {

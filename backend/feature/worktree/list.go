@@ -41,7 +41,7 @@ func (s *Service) List(ctx context.Context) ([]Worktree, error) {
 	return listed, err
 }
 
-// Discard deletes the files of a worktree that has no session. What was committed stays on its branch.
+// Discard deletes the files of a worktree that has no session. What was committed stays on a branch.
 func (s *Service) Discard(ctx context.Context, path string) error {
 	return s.with(ctx, path, func(t *tree) error {
 		users, err := s.users(ctx, t)

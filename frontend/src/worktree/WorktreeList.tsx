@@ -35,7 +35,7 @@ export function WorktreeList() {
               <Button onClick={() => openSession(session)}>Open session</Button>
             ) : (
               <Confirm
-                question="Delete its uncommitted and ignored files for good? Its commits stay on the branch."
+                question="Delete its uncommitted and ignored files for good? Its commits stay on a branch."
                 action="Delete them"
                 onConfirm={() => attempt(Worktrees.Discard(path))}
               >
