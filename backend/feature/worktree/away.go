@@ -207,7 +207,7 @@ func (s *Service) drop(ctx context.Context, t *tree) error {
 		if err == nil && strings.HasPrefix(t.branch, git.SessionBranches) && len(git.Fields(holders)) > 1 {
 			_ = home.Run(ctx, finish, "branch", "-D", t.branch) // Git refuses one that is checked out.
 		} else if err == nil {
-			s.Notices.Post(notice.Notice{Level: notice.Info, Message: fmt.Sprintf("The deleted session's work stays on the branch %s of %s.", t.branch, t.project)})
+			s.Notices.Post(notice.Notice{Level: notice.Info, Message: fmt.Sprintf("Work that was not merged stays on the branch %s of %s.", t.branch, t.project)})
 		}
 	}
 	if err := cmp.Or(ctx.Err(), folder.RemoveAll(filepath.Dir(t.path))); err != nil {

@@ -106,6 +106,9 @@ func (s *Service) build(ctx context.Context, t *tree, home *git.Repo) error {
 			return err
 		}
 		where = []string{"--no-track", "-b", t.branch, t.path, t.base}
+		if t.origin != "" { // Git's log then names the branch that a review compares this one with.
+			where[4] = "refs/heads/" + t.origin
+		}
 	}
 	copied := copies{}
 	if err := s.checkOut(ctx, t, home, t.path, copied, where...); err != nil {

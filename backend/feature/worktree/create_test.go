@@ -113,11 +113,14 @@ func TestAWorktreeOutlastsWhatIsDoneByHand(t *testing.T) {
 	r.sh(dir, "git switch -qf -")
 
 	branch := r.Place(dir).Branch
+	testkit.Contains(t, r.sh(r.project, "git reflog "+branch), "Created from refs/heads/main")
 	testkit.Contains(t, r.bring(id, Keep), branch)
 	r.sh(r.project, "git switch -q "+branch)
 	_, err := r.send(id, "More")
 	testkit.Fault(t, err, fault.Refused, "Your checkout is on the session's branch")
-	r.sh(r.project, "git switch -q main")
+	r.sh(r.project, "git switch -q main; mv ../'my project' ../moved")
+	r.refused(id, Merge, "is gone", "change the session's folder", branch)
+	r.sh(r.home, "mv moved 'my project'")
 	testkit.Must(r.send(id, "More"))(t)
 
 	r.sh(r.home, "mv 'my project' moved")

@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -31,9 +32,11 @@ func TestKilledStep(t *testing.T) {
 	r := openRig(t, home)
 	r.Events.Subscribe(func(e event.Event) {
 		if _, saved := e.(Changed); saved {
-			state := "gone"
+			state := ""
 			for _, each := range r.all() {
-				state = fmt.Sprint(each.state, len(each.conflicts))
+				if filepath.Base(filepath.Dir(each.path)) != os.Getenv("KILL_OTHER") {
+					state = fmt.Sprint(each.state, len(each.conflicts))
+				}
 			}
 			if os.Mkdir(os.Getenv("KILLS")+"-"+state, 0o700) == nil {
 				_ = syscall.Kill(os.Getpid(), syscall.SIGKILL)
@@ -43,15 +46,15 @@ func TestKilledStep(t *testing.T) {
 	})
 	r.tidyOnce()
 	r.tidying.Wait()
-	switch request := (Request{Session: 1, Way: step}); step {
+	switch request := (Request{Session: 2, Way: step}); step {
 	case "start":
 		r.folderOf(testkit.Must(r.try(r.project, ""))(t).Session)
 	case "mark":
-		testkit.Must(r.Mark(t.Context(), Request{Session: 1, Way: Merge}))(t)
+		testkit.Must(r.Mark(t.Context(), Request{Session: 2, Way: Merge}))(t)
 	case "archive", "unarchive":
-		testkit.Check(t, r.Sessions.Archive(1, step == "archive"))
+		testkit.Check(t, r.Sessions.Archive(2, step == "archive"))
 	case "delete":
-		_ = r.Runner.Delete(t.Context(), 1) // After a kill it may be gone.
+		_ = r.Runner.Delete(t.Context(), 2) // After a kill it may be gone.
 	default:
 		testkit.Must(r.Bring(t.Context(), request))(t)
 	}
@@ -65,31 +68,41 @@ func TestAKillAtAnyWriteLosesNothing(t *testing.T) {
 	r.sh(r.project, `git init -q; echo 1 | tee a b; echo '*.log' | tee .gitignore .worktreeinclude; git add .; git commit -qm First; echo copied >in.log; echo mine >b`)
 	shim := testkit.WriteFile(t, r.home, "bin/git", fmt.Sprintf(killingGit, testkit.Must(exec.LookPath("git"))(t)))
 	testkit.Check(t, os.Chmod(shim, 0o700))
-	const inTree = `cd ../worktrees/*/my*; `
+	other := ""
+	run := func(step, kills string) ([]byte, error) {
+		app := exec.Command(os.Args[0], "-test.run=^TestKilledStep$")
+		app.Env = append(os.Environ(), "KILL_HOME="+r.home, "KILL_STEP="+step, "KILLS="+filepath.Join(r.home, kills), "KILL_OTHER="+other,
+			"KILL_LOCK="+shim, "PATH="+filepath.Dir(shim)+":"+os.Getenv("PATH"))
+		return app.CombinedOutput()
+	}
+	// Another session has changed the same file, and committed nothing. Its start cannot note a kill, so it gets none.
+	testkit.Must(run("start", "missing/start"))(t)
+	other = r.sh(r.project, "ls ../worktrees; cd ../worktrees/*/my*; echo other >a")
+	sh := func(script string) string {
+		return r.sh(r.project, "shopt -s extglob\n"+strings.ReplaceAll(script, "TREE", "../worktrees/!("+other+")"))
+	}
+	const inTree = `cd TREE/my*; `
 	for _, step := range []struct{ name, before, check, want string }{
-		{"start", "", inTree + "cat a in.log; git status --porcelain; git branch | wc -l", "1 copied 2"},
+		{"start", "", inTree + "cat a in.log; git status --porcelain; git branch | wc -l", "1 copied 3"},
 		{Apply, inTree + "echo 2 >a; echo result >out.log", "cat a; git status --porcelain", "2 M a M b"},
 		{"mark", "echo 3 >a; git commit -qm Mine a", inTree + "grep -v '^[<=>]' a", "2 3"},
 		{Merge, "touch c; git add c; git commit -qm More c; " + inTree + "echo 4 >a", "cat a; git status --porcelain", "4 M b"},
-		{"archive", "", "ls ../worktrees/*; cat ../worktrees/*/.*kept/out.log; git worktree list | wc -l", "result 1"},
+		{"archive", "", "ls TREE; cat TREE/.*kept/out.log; git worktree list | wc -l", "result 2"},
 		{"unarchive", "", inTree + "cat a in.log out.log; git status --porcelain; rm out.log", "4 copied result"},
-		{"delete", "", "ls ../worktrees; git branch; git worktree list | wc -l; cat a b; git fsck --no-dangling", "* main 1 4 mine"},
+		{"delete", "", "ls ../worktrees; git branch | wc -l; git worktree list | wc -l; cat a b; git fsck --no-dangling", other + " 2 2 4 mine"},
 	} {
-		r.sh(r.project, step.before)
+		sh(step.before)
 		kills := 0
 		for ; ; kills++ {
-			app := exec.Command(os.Args[0], "-test.run=^TestKilledStep$")
-			app.Env = append(os.Environ(), "KILL_HOME="+r.home, "KILL_STEP="+step.name, "KILLS="+filepath.Join(r.home, step.name),
-				"KILL_LOCK="+shim, "PATH="+filepath.Dir(shim)+":"+os.Getenv("PATH"))
-			output, err := app.CombinedOutput()
+			output, err := run(step.name, step.name)
+			testkit.Equal(t, sh("flock ../bin/git true; cat b ../worktrees/"+other+"/my*/a; find .git -name '*.lock'"), "mine other")
 			if exit, ended := errors.AsType[*exec.ExitError](err); err == nil {
 				break
 			} else if !ended || exit.ExitCode() != -1 {
 				t.Fatalf("%s after %d kills: %v\n%s", step.name, kills, err, output)
 			}
-			testkit.Equal(t, r.sh(r.project, "flock ../bin/git true; cat b; find .git -name '*.lock'"), "mine")
 		}
 		t.Logf("%s: %d kills", step.name, kills)
-		testkit.Equal(t, []any{step.name, kills > 1, r.sh(r.project, step.check)}, []any{step.name, true, step.want})
+		testkit.Equal(t, []any{step.name, kills > 1, sh(step.check)}, []any{step.name, true, step.want})
 	}
 }

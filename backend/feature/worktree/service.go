@@ -168,7 +168,11 @@ func (s *Service) checkout(ctx context.Context, t *tree) (*git.Repo, error) {
 	if !isRepository(t.project) {
 		moved := filepath.Dir(folder.CommonGitDir(t.path))
 		if moved == t.path || !isRepository(moved) {
-			return nil, fault.New(fault.NotFound, "The repository %s is gone.", t.project).Fix("Put it back, or run git worktree repair in its new place.")
+			gone := fault.New(fault.NotFound, "The repository %s is gone.", t.project)
+			if !isRepository(t.path) { // Git has nothing to repair.
+				return nil, gone.Fix("Put it back, or change the session's folder to its new place. The work is on the branch %s.", t.branch)
+			}
+			return nil, gone.Fix("Put it back, or run git worktree repair in its new place.")
 		}
 		t.project = moved
 		if err := s.save(t, t.state); err != nil {

@@ -10,7 +10,7 @@ CREATE TABLE worktrees (
     branch    TEXT NOT NULL,
     -- Nothing has worked in one that is found 'making'. A 'closed' one has no folder.
     state     TEXT NOT NULL CHECK (state IN ('making', 'open', 'closed')),
-    -- The tree that was last applied to the checkout.
+    -- The commit that was last applied to the checkout.
     applied   TEXT NOT NULL,
     -- The files in which the app last left conflict markers, as JSON.
     conflicts TEXT NOT NULL

@@ -5,7 +5,7 @@ import (
 	"sidepocket/backend/feature/worktree"
 )
 
-// Worktrees is the choice of a worktree, the header's branch, Bring back, and Menu → Worktrees.
+// Worktrees is the choice of a worktree, the header's branch, Bring back, and their list in Settings.
 type Worktrees struct{ Deps }
 
 // Place says where a folder stands in git.
