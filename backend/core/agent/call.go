@@ -196,6 +196,14 @@ func callsInStep(history []message.Message) int {
 	return 1
 }
 
+// CutShort says why a call whose context has ended did not finish. In brackets, as its result's last line, it tells the fronts that it did not fail.
+func CutShort(ctx context.Context) string {
+	if errors.Is(context.Cause(ctx), ErrStopped) {
+		return "Stopped before it finished"
+	}
+	return "Interrupted before it finished"
+}
+
 // AbandonCalls gives a result to each call that an ended run left without one.
 func AbandonCalls(journal Journal) error {
 	for _, call := range message.Unanswered(journal.History()) {

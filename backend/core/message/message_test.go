@@ -54,3 +54,16 @@ func TestACallsSummaryIsOneLineWithItsMostTellingArgument(t *testing.T) {
 		testkit.Equal(t, message.Call{Name: "tool", Arguments: arguments}.Summary(), want)
 	}
 }
+
+func TestACallThatWasCutShortDidNotFail(t *testing.T) {
+	for text, want := range map[string]string{
+		"busy\n[Stopped before it finished.]\n[Kept as scripts/a.sh]": "Stopped",
+		"[Interrupted before it finished.]":                           "Interrupted",
+		"This call was interrupted, so its outcome is unknown.":       "Interrupted",
+		"[Stopped before it finished.]\n[Exit status 1.]":             "",
+	} {
+		m := message.New(message.Tool, text)
+		m.Result = &message.Result{IsError: true}
+		testkit.Equal(t, m.CutShort(), want)
+	}
+}

@@ -141,7 +141,7 @@ func (t Transcript) markdownBlocks(m message.Message) (blocks []string) {
 		case part.Kind == message.KindThinking || m.Role == message.Note:
 			blocks = append(blocks, "> "+strings.ReplaceAll(strings.TrimSpace(part.Text), "\n", "\n> "))
 		case m.Result != nil && m.Result.IsError:
-			blocks = append(blocks, "**Error**", codeBlock("", part.Text))
+			blocks = append(blocks, "**"+cmp.Or(m.CutShort(), "Error")+"**", codeBlock("", part.Text))
 		case m.Result != nil:
 			blocks = append(blocks, codeBlock("", part.Text))
 		default:

@@ -56,7 +56,7 @@ func (s *Service) call(ctx context.Context, o offer, call agent.Invocation, argu
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		l.doubted = true
-		return agent.Errorf("The work was stopped before the server answered. %s", unknownFate)
+		return agent.Errorf("The server had not answered. %s\n[%s.]", unknownFate, agent.CutShort(ctx))
 	case limited.Err() != nil:
 		err = late
 	case refusal != nil && refusal.Code == sdk.CodeURLElicitationRequired:

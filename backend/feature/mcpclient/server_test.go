@@ -203,7 +203,7 @@ func asks(r *rig, versions []string) {
 	begin(stopped, "book")
 	waiting()
 	stop()
-	testkit.Contains(t, <-results, "The work was stopped")
+	testkit.Contains(t, <-results, "had not answered", "[Interrupted before it finished.]")
 	testkit.Eventually(t, "the question to go", func() bool { return len(r.gate.Approvals()) == 0 })
 
 	for tool, want := range map[string]string{"pay": `{"action":"accept"}`, "locked": "make the call again"} {

@@ -71,10 +71,8 @@ func (s *Service) runInForeground(ctx context.Context, command shell.Command, se
 	}
 	var failure string
 	switch ended := process.Await(ctx, timeout); {
-	case !ended && errors.Is(context.Cause(ctx), agent.ErrStopped):
-		failure = "Stopped before it finished"
 	case !ended && ctx.Err() != nil:
-		failure = "Interrupted before it finished"
+		failure = agent.CutShort(ctx)
 	case !ended:
 		failure = fmt.Sprintf("Ended after %v. Give a longer timeout, or set background", timeout)
 	case process.ExitCode() != 0:

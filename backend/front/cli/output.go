@@ -59,11 +59,11 @@ func steps(m message.Message) (lines []string) {
 	}
 	if m.Result != nil && m.Result.IsError {
 		text := strings.TrimSpace(m.Text())
-		last, verb := safetext.Line(text[strings.LastIndexByte(text, '\n')+1:], 200), " failed: "
-		if strings.HasSuffix(last, " before it finished.]") || strings.HasPrefix(last, "This call was interrupted,") {
-			verb = ": "
+		outcome := "failed: " + safetext.Line(text[strings.LastIndexByte(text, '\n')+1:], 200)
+		if how := m.CutShort(); how != "" {
+			outcome = "was " + strings.ToLower(how) + "."
 		}
-		lines = append(lines, m.Result.Name+verb+last)
+		lines = append(lines, m.Result.Name+" "+outcome)
 	}
 	return lines
 }
