@@ -35,9 +35,7 @@ func TestTwoSessionsChangeOneFileApartAndBothComeBack(t *testing.T) {
 		case last.Role == "tool":
 			return modelserver.Reply{Text: "The greeting is changed.", Hold: bothAtWork}
 		case strings.Contains(last.Text, "conflict"):
-			return modelserver.Call("read", object{"path": "greet.js"}).
-				And("write", object{"path": "greet.js", "content": "export const greeting = \"Hello, Ada\";\n"}).
-				And("bash", object{"command": "git add greet.js && git commit -q --no-edit"})
+			return modelserver.Call("bash", object{"command": `echo 'export const greeting = "Hello, Ada";' >greet.js && git commit -qa --no-edit`})
 		case strings.Contains(last.Text, "Spelling"):
 			return edit("Helo", "Hello")
 		case strings.Contains(last.Text, "by name"):
@@ -76,7 +74,6 @@ func TestTwoSessionsChangeOneFileApartAndBothComeBack(t *testing.T) {
 	p.use("Greet warmly")
 	p.awaitIn(".session-branch", "greet-warmly-")
 	p.WaitText("Works in its own worktree")
-	// REVIEW
 	p.fill("Message", "Spelling")
 	p.Press("Return")
 	p.awaitDraft("")

@@ -3,6 +3,7 @@ package worktree
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,12 +15,12 @@ import (
 	"sidepocket/backend/testkit"
 )
 
-// killingGit kills the app as each kind of write begins for the first time. The lock lasts as long as that git does.
+// killingGit kills the app as each kind of write begins for the first time.
 const killingGit = `#!/bin/sh
 case $2$3 in read-tree-*|worktree*|update-index*|commit--*|merge--*|branch*)
-	mkdir "$KILLS-$2$3${GIT_INDEX_FILE:+-scratch}" 2>/dev/null && exec flock "$KILL_LOCK" sh -c 'kill -9 $APP; exec "$0" "$@"' %[1]s "$@"
+	mkdir "$KILLS-$2$3${GIT_INDEX_FILE:+-scratch}" 2>/dev/null && kill -9 $APP
 esac
-exec %[1]s "$@"
+exec %s "$@"
 `
 
 // TestKilledStep is the process that is killed: by git, and after each kind of write to the database.
@@ -30,7 +31,7 @@ func TestKilledStep(t *testing.T) {
 	}
 	t.Setenv("APP", fmt.Sprint(os.Getpid()))
 	r := openRig(t, home)
-	r.Events.Subscribe(func(e event.Event) {
+	defer r.Events.Subscribe(func(e event.Event) {
 		if _, saved := e.(Changed); saved {
 			state := ""
 			for _, each := range r.all() {
@@ -43,12 +44,15 @@ func TestKilledStep(t *testing.T) {
 				select {}
 			}
 		}
-	})
+	})()
 	r.tidyOnce()
 	r.tidying.Wait()
 	switch request := (Request{Session: 2, Way: step}); step {
 	case "start":
-		r.folderOf(testkit.Must(r.try(r.project, ""))(t).Session)
+		// The message may have been stored before the kill. Sent again, it has the same key.
+		id := testkit.Must(r.try(r.project, os.Getenv("KILLS")))(t).Session
+		testkit.Must(r.Runner.Recover(t.Context()))(t)
+		r.folderOf(id)
 	case "mark":
 		testkit.Must(r.Mark(t.Context(), Request{Session: 2, Way: Merge}))(t)
 	case "archive", "unarchive":
@@ -61,7 +65,6 @@ func TestKilledStep(t *testing.T) {
 }
 
 func TestAKillAtAnyWriteLosesNothing(t *testing.T) {
-	testkit.Need(t, "flock")
 	r := &rig{t: t, home: newHome(t)}
 	t.Parallel()
 	r.project = filepath.Join(r.home, "my project")
@@ -72,8 +75,16 @@ func TestAKillAtAnyWriteLosesNothing(t *testing.T) {
 	run := func(step, kills string) ([]byte, error) {
 		app := exec.Command(os.Args[0], "-test.run=^TestKilledStep$")
 		app.Env = append(os.Environ(), "KILL_HOME="+r.home, "KILL_STEP="+step, "KILLS="+filepath.Join(r.home, kills), "KILL_OTHER="+other,
-			"KILL_LOCK="+shim, "PATH="+filepath.Dir(shim)+":"+os.Getenv("PATH"))
-		return app.CombinedOutput()
+			"PATH="+filepath.Dir(shim)+":"+os.Getenv("PATH"))
+		// Git outlives the app. The pipe closes when the last process that has inherited it is gone.
+		ended, held, err := os.Pipe()
+		testkit.Check(t, err)
+		app.ExtraFiles = []*os.File{held, held}
+		output, err := app.CombinedOutput()
+		testkit.Check(t, held.Close())
+		testkit.Must(io.ReadAll(ended))(t)
+		testkit.Check(t, ended.Close())
+		return output, err
 	}
 	// Another session has changed the same file, and committed nothing. Its start cannot note a kill, so it gets none.
 	testkit.Must(run("start", "missing/start"))(t)
@@ -95,7 +106,7 @@ func TestAKillAtAnyWriteLosesNothing(t *testing.T) {
 		kills := 0
 		for ; ; kills++ {
 			output, err := run(step.name, step.name)
-			testkit.Equal(t, sh("flock ../bin/git true; cat b ../worktrees/"+other+"/my*/a; find .git -name '*.lock'"), "mine other")
+			testkit.Equal(t, sh("cat b ../worktrees/"+other+"/my*/a; find .git -name '*.lock'"), "mine other")
 			if exit, ended := errors.AsType[*exec.ExitError](err); err == nil {
 				break
 			} else if !ended || exit.ExitCode() != -1 {
