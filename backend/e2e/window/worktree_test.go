@@ -1,7 +1,6 @@
 package window_test
 
 import (
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -14,37 +13,45 @@ func TestTwoSessionsChangeOneFileApartAndBothComeBack(t *testing.T) {
 	desk := window.NewDesktop(t)
 	desk.Confine()
 	server := desk.UseModel(modelserver.Anthropic)
-	inCheckout := func(script string) string {
-		cmd := exec.Command("sh", "-ec", script)
-		cmd.Dir, cmd.Env = desk.Folder, desk.Env()
-		return strings.TrimSpace(string(testkit.Must(cmd.CombinedOutput())(t)))
+	inFolder(t, desk, `echo 'export const greeting = "Hi";' >greet.js; `+commitAll+`; echo Mine >notes; git add notes; git commit -qm Notes; echo More >>notes`)
+	checkout := func() string {
+		return inFolder(t, desk, "git status --porcelain; git log --format=%s --no-merges | sort; cat greet.js")
 	}
-	inCheckout(`git config --global user.name Ada; git config --global user.email ada@example.com
-		git init -qb main; echo 'export const greeting = "Hi";' >greet.js; git add .; git commit -qm First`)
-	const state = "git status --porcelain; git log --format=%s --first-parent; cat greet.js"
-	untouched := inCheckout(state)
+	untouched := checkout()
 
 	edit := func(old, text string) modelserver.Reply {
 		return modelserver.Call("edit", object{"path": "greet.js", "oldText": old, "newText": text})
 	}
-	bothAtWork := make(chan struct{})
+	firstKill, secondKill := make(chan struct{}), make(chan struct{})
 	server.Answer(func(request modelserver.Request) modelserver.Reply {
 		switch last := request.Last(); {
 		case len(request.Tools) == 0:
-			return modelserver.Say("Greet warmly")
+			return modelserver.Say("Say hello")
 		case last.Role == "tool":
-			return modelserver.Reply{Text: "The greeting is changed.", Hold: bothAtWork}
+			return modelserver.Reply{Text: "The greeting is changed.", Hold: firstKill}
 		case strings.Contains(last.Text, "conflict"):
-			return modelserver.Call("bash", object{"command": `echo 'export const greeting = "Hello, Ada";' >greet.js && git commit -qa --no-edit`})
-		case strings.Contains(last.Text, "Spelling"):
+			reply := modelserver.Call("bash", object{"command": `grep '^<<<' greet.js && echo 'export const greeting = "Hello, Ada";' >greet.js && git commit -qa --no-edit`})
+			reply.Text, reply.Hold = "Both sides are right, so I keep both.", secondKill
+			return reply
+		case strings.Contains(last.Text, "line 1:\nSpelling"):
 			return edit("Helo", "Hello")
 		case strings.Contains(last.Text, "by name"):
 			return edit(`"Hi"`, `"Hi, Ada"`)
 		}
 		return edit(`"Hi"`, `"Helo"`)
 	})
+	var p *typist
+	start := func() {
+		p = newTypist(t, desk)
+		p.bothThemes = true
+	}
+	awaitAnswers := func(session, count string) {
+		p.awaitIn(".session-branch", session)
+		p.Wait("document.body.innerText.split('is changed').length - 1 === " + count)
+		p.awaitIdle()
+	}
 
-	p := newTypist(t, desk)
+	start()
 	p.use("Folder:")
 	p.Wait("document.activeElement.matches('[cmdk-input]')")
 	p.Type("~/project")
@@ -52,10 +59,9 @@ func TestTwoSessionsChangeOneFileApartAndBothComeBack(t *testing.T) {
 	p.Press("Return")
 	p.awaitFocus("Message")
 	p.use("Own worktree")
-	p.WaitText("last commit of main")
+	p.WaitText("last commit of rounding")
 	p.fill("Message", "Greet warmly")
 	p.Press("Return")
-	p.awaitIn(".session-branch", "greet-warmly-")
 	p.WaitText("The greeting")
 
 	p.Press("ctrl+n")
@@ -65,41 +71,58 @@ func TestTwoSessionsChangeOneFileApartAndBothComeBack(t *testing.T) {
 	p.Press("Return")
 	p.awaitIn(".session-branch", "greet-by-name-")
 	p.WaitText("The greeting")
-	testkit.Equal(t, inCheckout(state), untouched)
 
 	// Both are in the middle of a reply, with an edit that nothing has committed.
 	p.Kill()
-	close(bothAtWork)
-	p = newTypist(t, desk)
+	close(firstKill)
+	start()
 	p.use("Greet warmly")
-	p.awaitIn(".session-branch", "greet-warmly-")
-	p.WaitText("Works in its own worktree")
-	p.fill("Message", "Spelling")
-	p.Press("Return")
-	p.awaitDraft("")
-	p.Wait("document.body.innerText.split('is changed').length === 3")
-	p.awaitIdle()
-	testkit.Equal(t, inCheckout(state), untouched)
+	awaitAnswers("greet-warmly-", "1")
+	p.use("Changes", "Turn", "Branch")
+	p.stop("worktree-review", "since it left rounding")
+	p.reach("Diffs")
+	p.Press("End", "Return")
+	p.awaitFocus("Your comment on line 1")
+	p.Type("Spelling")
+	p.escapeTo("Diffs")
+	p.use("Send 1 comment")
+	awaitAnswers("greet-warmly-", "2")
+	p.awaitIn(".diffs", "Hello")
+	p.use("Commit…")
+	p.Wait("document.activeElement.value === 'Say hello'")
+	p.use("Commit 1 file")
+	p.WaitText("Committed 1 file")
+	window.Eval[any](p.Window, "document.querySelector('.toast button')?.click()")
+	p.use("Close Changes")
+	testkit.Equal(t, checkout(), untouched)
+
 	p.use("Bring back")
 	p.stop("bring-back", "1 file will change")
-	p.use("Merge into main")
-	p.stop("brought-back", "Merged into main")
+	p.use("Merge into rounding")
+	p.stop("brought-back", "Merged into rounding")
 	p.use("Archive session")
 	p.WaitText("Put away")
-	testkit.Equal(t, inCheckout(state), "Greet warmly\nFirst\nexport const greeting = \"Hello\";")
+	merged := checkout()
+	testkit.Equal(t, merged, "M notes\nFirst\nNotes\nSay hello\nexport const greeting = \"Hello\";")
 
 	p.use("Greet by name")
-	p.awaitIn(".session-branch", "greet-by-name-")
+	awaitAnswers("greet-by-name-", "1")
 	p.use("Bring back")
 	p.stop("conflict", `"Hi, Ada"`)
 	p.use("Have the agent resolve")
-	p.Wait("document.body.innerText.split('is changed').length === 3")
-	p.awaitIdle()
-	p.use("Bring back", "Merge into main")
-	p.WaitText("Merged into main")
+	p.WaitText("Both sides are")
+
+	// Its worktree is in the middle of a merge.
+	p.Kill()
+	close(secondKill)
+	testkit.Equal(t, checkout(), merged)
+	start()
+	p.use("Greet by name")
+	awaitAnswers("greet-by-name-", "2")
+	p.use("Bring back", "Merge into rounding")
+	p.WaitText("Merged into rounding")
 	p.use("Done")
-	testkit.Equal(t, inCheckout("git status --porcelain; git log --format=%s --no-merges | sort; cat greet.js"),
-		"First\nGreet by name\nGreet warmly\nexport const greeting = \"Hello, Ada\";")
+	testkit.Equal(t, checkout(), "M notes\nFirst\nGreet by name\nNotes\nSay hello\nexport const greeting = \"Hello, Ada\";")
 	p.use("Menu", "Settings")
 	p.reach("Open session")
 	p.stop("worktrees", "sidepocket/greet-by-name-")

@@ -107,12 +107,15 @@ func (c *commit) run(ctx context.Context) (Committed, error) {
 	if err := c.checkRepository(ctx); err != nil {
 		return Committed{}, err
 	}
-	if _, err := c.inIndex(ctx, c.Message, "commit", "--quiet", "--cleanup=whitespace", "--file=-"); err != nil {
+	// Cut short, git would leave its locks. Its index must outlast it too.
+	toEnd := context.WithoutCancel(ctx)
+	call := git.Call{Stdin: strings.NewReader(c.Message), Env: []string{"GIT_INDEX_FILE=" + c.index}, Unfiltered: true, Finish: true}
+	if err := c.Run(toEnd, call, "commit", "--quiet", "--cleanup=whitespace", "--file=-"); err != nil {
 		return Committed{}, fault.New(fault.Failed, "Nothing was committed. %v", err)
 	}
 	result := Committed{Hash: c.try(ctx, "rev-parse", "--short", "HEAD")}
 	paths := strings.NewReader(strings.Join(c.paths(every), "\x00"))
-	if err := c.Run(context.WithoutCancel(ctx), git.Call{Stdin: paths}, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
+	if err := c.Run(toEnd, git.Call{Stdin: paths, Finish: true}, "reset", "--quiet", "--pathspec-from-file=-", "--pathspec-file-nul"); err != nil {
 		result.Notice = "It is committed, but git still lists those files as staged. Run git reset to clear that. " + err.Error()
 	}
 	c.finish(ctx, hooks, filters != nil, &result)
