@@ -56,6 +56,18 @@ func (p person) scheduleDaily(desk *window.Desktop, task string) {
 	testkit.Contains(p.t, desk.Must("run", "--assistant", "/schedule list"), "/run "+task, "Every day at 8:00")
 }
 
+// renameAssistant expects the open chat's header to follow, with no message in between.
+func (p person) renameAssistant(name string) {
+	p.t.Helper()
+	p.openAssistantPart("Profile")
+	p.Click("The Assistant’s name")
+	p.Press("ctrl+a")
+	p.Type(name)
+	p.Press("Return")
+	p.awaitIn("header h1", name)
+	p.closeDialog()
+}
+
 func TestANewPersonMeetsTheAssistant(t *testing.T) {
 	var released atomic.Bool
 	p, desk, phone := openChat(t, func(system, text string) string {
@@ -118,6 +130,9 @@ func TestTheAssistantWithAModelThatReturnsNoJSON(t *testing.T) {
 			p.awaitIn(".report", "Wi-Fi is on now.")
 			testkit.Equal(t, phone.Switch("Wi-Fi"), true)
 			p.Screenshot("chat-template-" + language)
+			if language == "en" {
+				p.renameAssistant("Vega")
+			}
 			p.scheduleDaily(desk, turns[len(turns)-1][1])
 		})
 	}
