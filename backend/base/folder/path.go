@@ -4,7 +4,6 @@ package folder
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 )
 
@@ -14,7 +13,7 @@ const maxLinks = 40
 // ExpandHome replaces a leading ~ with the home folder of an environment.
 func ExpandHome(getenv func(string) string, path string) string {
 	home := getenv("HOME")
-	if runtime.GOOS == "windows" {
+	if onWindows {
 		home = getenv("USERPROFILE")
 	}
 	if home == "" || path != "~" && !strings.HasPrefix(filepath.ToSlash(path), "~/") {
@@ -26,7 +25,9 @@ func ExpandHome(getenv func(string) string, path string) string {
 // Resolve gives the absolute path that path, taken from base, really names: ~ is this process's home, and links are followed.
 // The file need not exist.
 func Resolve(base, path string) string {
-	if path = ExpandHome(os.Getenv, path); !filepath.IsAbs(path) {
+	if path = Native(ExpandHome(os.Getenv, path)); base != "" && IsRemote(base, path) {
+		return filepath.Clean(path)
+	} else if !filepath.IsAbs(path) {
 		// Not Join: cleaning link/.. before following the link would name another file than the OS opens.
 		path = base + string(filepath.Separator) + path
 	}
@@ -34,7 +35,7 @@ func Resolve(base, path string) string {
 }
 
 func followLinks(path string, linksLeft int) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil && !isJunction(resolved) {
 		return resolved
 	}
 	parent, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
@@ -42,7 +43,12 @@ func followLinks(path string, linksLeft int) string {
 		return filepath.Clean(path)
 	}
 	parent = followLinks(parent, linksLeft)
-	path = filepath.Join(parent, name)
+	if path = filepath.Join(parent, name); onWindows {
+		// Past a junction the name has yet to get its long form and its letter case.
+		if resolved, err := filepath.EvalSymlinks(path); err == nil && !isJunction(resolved) {
+			return resolved
+		}
+	}
 	target, err := os.Readlink(path)
 	if err != nil || linksLeft == 0 {
 		return path

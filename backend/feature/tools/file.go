@@ -22,7 +22,7 @@ type file struct {
 	named string
 	// base confines every access, so that a link made after the verdict cannot lead out of the folder.
 	base, relative string
-	inside         bool
+	inside, remote bool
 	// data is the content of an attached file that is not stored yet.
 	data []byte
 }
@@ -36,7 +36,10 @@ func locateNew(sessionFolder, name string) file {
 }
 
 func locateAlike(sessionFolder, name string, find func(string) string) file {
-	f := file{path: folder.Resolve(sessionFolder, name), named: folder.ExpandHome(os.Getenv, name), base: sessionFolder}
+	f := file{path: folder.Resolve(sessionFolder, name), named: folder.Native(folder.ExpandHome(os.Getenv, name)), base: sessionFolder}
+	if f.remote = folder.IsRemote(sessionFolder, f.named); f.remote {
+		return f
+	}
 	if !filepath.IsAbs(f.named) {
 		f.named = filepath.Join(sessionFolder, name)
 	}
@@ -60,11 +63,18 @@ func (f file) String() string {
 	return f.path
 }
 
+func (f file) root() (*os.Root, error) {
+	if f.remote {
+		return nil, fmt.Errorf("%s is on another computer or a device; ask the person to give its share a drive letter", f)
+	}
+	return os.OpenRoot(f.base)
+}
+
 func (f file) read() ([]byte, error) {
 	if f.data != nil {
 		return f.data, nil
 	}
-	root, err := os.OpenRoot(f.base)
+	root, err := f.root()
 	if err != nil {
 		return nil, err
 	}
@@ -88,7 +98,7 @@ func (f file) read() ([]byte, error) {
 
 // write saves data, provided that the file still holds old, or is still missing if old is nil.
 func (f file) write(old, data []byte) error {
-	root, err := os.OpenRoot(f.base)
+	root, err := f.root()
 	if err != nil {
 		return err
 	}
@@ -103,7 +113,7 @@ func (f file) write(old, data []byte) error {
 }
 
 func (f file) mend() {
-	if root, err := os.OpenRoot(f.base); err == nil {
+	if root, err := f.root(); err == nil {
 		_ = folder.Mend(root, f.relative) // The journal then stays, and the next write says why.
 		root.Close()
 	}

@@ -47,7 +47,10 @@ func (j *judge) call(words []word) {
 		j.note(risky, "The function %s calls itself.", quote(typed))
 	}
 	// Some disks ignore case, so danger is matched loosely. Trust needs the exact name, from the PATH or the system.
-	name := strings.TrimSuffix(strings.ToLower(path.Base(strings.ReplaceAll(typed, `\`, "/"))), ".exe")
+	name := strings.ToLower(path.Base(strings.ReplaceAll(typed, `\`, "/")))
+	if among(".exe .com .cmd .bat", path.Ext(name)) {
+		name = strings.TrimSuffix(name, path.Ext(name))
+	}
 	who := quote(name)
 	if typed != name && typed != "/bin/"+name && typed != "/usr/bin/"+name {
 		j.note(acts, "%s is not known to be read-only.", quote(typed))

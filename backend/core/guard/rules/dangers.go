@@ -74,7 +74,7 @@ func (j *judge) danger(name string, args []word) {
 			j.note(forbidden, "%s would wipe a disk.", who)
 		}
 	case name == "diskutil" && hasWord(args, "erasedisk erasevolume zerodisk randomdisk secureerase partitiondisk reformat deletecontainer"),
-		among("format format.com", name) && slices.ContainsFunc(args, func(w word) bool { return len(w.text) == 2 && w.text[1] == ':' }):
+		name == "format" && slices.ContainsFunc(args, func(w word) bool { return len(w.text) == 2 && w.text[1] == ':' }):
 		j.note(forbidden, "%s would wipe a disk.", who)
 	case among("fdisk parted gdisk diskutil diskpart mount umount", name):
 		j.leaves("%s changes disks.", who)
@@ -84,11 +84,11 @@ func (j *judge) danger(name string, args []word) {
 		strings.HasPrefix(name, "docker-credential"), name == "gh" && hasWord(args, "auth") && hasWord(args, "token --show-token -t"),
 		among("dbus-send gdbus busctl qdbus", name) && slices.ContainsFunc(args, func(w word) bool { return mentionsAny(strings.ToLower(w.text), "secret kwallet") }):
 		j.leaves("%s reads the keychain.", who)
-	case among("shutdown reboot halt poweroff crontab at launchctl systemctl schtasks reg passwd chsh useradd userdel usermod iptables", name):
+	case among("shutdown reboot halt poweroff crontab at launchctl systemctl schtasks reg setx passwd chsh useradd userdel usermod iptables", name):
 		j.leaves("%s changes the computer beyond this run.", who)
 	case among("killall pkill taskkill", name), name == "kill" && len(args) > 1 && args[len(args)-1].text == "-1":
 		j.note(risky, "%s can end programs that this session did not start.", who)
-	case among("powershell pwsh cmd osascript", name):
+	case among("powershell pwsh cmd wscript cscript mshta osascript", name):
 		j.leaves("%s runs commands in a language that the guard cannot check.", who)
 	case among("npm pnpm yarn cargo gem twine", name) && hasWord(args[:min(1, len(args))], "publish unpublish push upload yank"):
 		j.leaves("This %s command publishes, which cannot be taken back.", who)

@@ -4,7 +4,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -20,27 +19,28 @@ func isStream(text string) bool {
 
 // absolute gives the path that a word names, with its links not yet followed.
 func (j *judge) absolute(w word) (string, bool) {
-	text := w.text
-	if runtime.GOOS == "windows" && strings.HasPrefix(text, "/") {
-		text = fromGitBash(text)
-	}
+	text := folder.Native(w.text)
 	switch {
 	case !w.known || len(text) > maxPath:
 		return "", false
+	case j.leadsAway(text):
+		return "", false
 	case filepath.IsAbs(text):
 		return text, true
-	case strings.HasPrefix(text, "~/"): // Bash expands it after an = as well.
+	case strings.HasPrefix(w.text, "~/"): // Bash expands it after an = as well.
 		return j.places.Home + text[1:], j.places.Home != ""
 	}
 	return j.dir + string(filepath.Separator) + text, j.dir != ""
 }
 
-// fromGitBash turns /c/x into C:/x. Other paths from the root are in Git's own folder, for which the system drive stands in.
-func fromGitBash(text string) string {
-	if drive, rest, _ := strings.Cut(text[1:], "/"); len(drive) == 1 {
-		return strings.ToUpper(drive) + ":/" + rest
+// leadsAway notes a native path that the guard must not even look at.
+func (j *judge) leadsAway(path string) bool {
+	// Git Bash passes //F on as the option /F.
+	remote := folder.IsRemote(j.places.Folder, path)
+	if remote && strings.Contains(path[2:], `\`) {
+		j.note(risky, "%s is on another computer or a device.", quote(path))
 	}
-	return "C:" + text
+	return remote
 }
 
 // resolve gives the file that a word names.
@@ -78,13 +78,13 @@ func (j *judge) writes(who string, words []word) {
 		if w.known && isStream(w.text) {
 			continue
 		}
+		if w.known && isDisk(w.text) {
+			j.found.add(j.places.writing(w.text, who))
+		}
 		named, ok := j.absolute(w)
 		if !ok {
 			j.note(unknown, "%s writes to a file that is not known in advance.", who)
 			continue
-		}
-		if isDisk(w.text) {
-			j.found.add(j.places.writing(w.text, who))
 		}
 		file, _ := j.resolve(w)
 		j.note(acts, "%s writes to %s.", who, quote(w.text))

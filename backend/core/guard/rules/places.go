@@ -18,12 +18,13 @@ const (
 	keyNames   = "id_rsa id_dsa id_ecdsa id_ed25519 id_ecdsa_sk id_ed25519_sk .netrc _netrc .pgpass .pypirc .git-credentials .env .envrc .dev.vars adbkey"
 	keyEndings = ".pem .key .p12 .pfx .ppk .jks .keystore .kdbx"
 	// homeKeys are secret only in the home folder; a project's files of the same name seldom are.
-	homeKeys     = ".npmrc .docker/config.json .config/gh/hosts.yml .config/gcloud"
+	homeKeys     = ".npmrc .docker/config.json .config/gh/hosts.yml .config/gcloud appdata/roaming/gcloud"
 	envTemplates = ".example .sample .template .dist .defaults"
 	// injected lists what the app reads from a workspace into prompts.
 	injected = "SOUL.md USER.md IDENTITY.md TOOLS.md HEARTBEAT.md MEMORY.md BOOTSTRAP.md TASK_PROGRESS_REPORTER.md " +
 		"TASK_OUTCOME_REPORTER.md BARE_SESSION_RESET_PROMPT.md PROFILE_ONBOARDING.json .openpocket skills"
-	startupFiles = ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .gitconfig .config/git .config/autostart library/launchagents"
+	startupFiles = ".bashrc .bash_profile .bash_login .profile .zshrc .zshenv .zprofile .gitconfig .config/git .config/autostart library/launchagents " +
+		"documents/powershell documents/windowspowershell appdata/roaming/microsoft/windows"
 )
 
 // GuestWorkspaces is the folder of the data folder in which each guest has a workspace.

@@ -10,6 +10,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
+	"sidepocket/backend/base/folder"
 	"sidepocket/backend/base/secret"
 )
 
@@ -105,16 +106,22 @@ func (j *judge) fields(source *syntax.Word) (words []word) {
 
 	config, globbed := j.config(), false
 	config.ReadDir2 = func(dir string) ([]fs.DirEntry, error) {
-		if globbed = true; !j.spend() {
+		if globbed = true; !j.spend() || j.leadsAway(folder.Native(dir)) {
 			return nil, fs.ErrNotExist
 		}
 		return os.ReadDir(dir)
 	}
-	matches, err := expand.Fields(config, source)
+	var matches []string
+	var err error
+	if native := folder.Native(glob); native != glob && filepath.IsAbs(native) {
+		matches, globbed = j.globOnWindows(patterns), true
+	} else {
+		matches, err = expand.Fields(config, source)
+	}
 	switch {
 	case !globbed:
 		return words
-	case err != nil || (j.dir == "" && !filepath.IsAbs(glob)):
+	case err != nil || (j.dir == "" && !filepath.IsAbs(folder.Native(glob))):
 		return []word{{}}
 	}
 	for part := range strings.SplitSeq(glob, "/") {
@@ -127,10 +134,31 @@ func (j *judge) fields(source *syntax.Word) (words []word) {
 		if !j.spend() {
 			return []word{{}}
 		}
-		words = append(words, word{text: match, known: true, glob: glob})
+		words = append(words, word{text: filepath.ToSlash(match), known: true, glob: glob})
 	}
 	return words
 }
+
+// globOnWindows matches patterns such as /c/Users/*, which the expander would take from the current folder.
+// It may find more than bash: hidden files, and matches for what was quoted.
+func (j *judge) globOnWindows(patterns []string) (matches []string) {
+	for _, pattern := range patterns {
+		var found []string
+		if native, ok := j.absolute(literal(strings.ReplaceAll(pattern, "[!", "[^"))); ok && strings.Count(pattern, "*") <= mostStars {
+			found, _ = filepath.Glob(native) // A malformed pattern stands for itself, as one without a match does.
+		} else {
+			j.note(unknown, "What %s matches is not known in advance.", quote(pattern))
+		}
+		if found == nil {
+			found = []string{pattern}
+		}
+		matches = append(matches, found...)
+	}
+	return matches
+}
+
+// mostStars keeps globOnWindows from listing a whole disk.
+const mostStars = 2
 
 // value expands a word that is neither split nor globbed.
 func (j *judge) value(source *syntax.Word) word {
