@@ -61,7 +61,7 @@ func WriteOver(root *os.Root, name string, old, data []byte, mode fs.FileMode) e
 			return errors.Join(err, undone) // The journal stays, for Mend.
 		}
 	}
-	return errors.Join(err, root.Remove(journalOf(name)))
+	return errors.Join(err, Patiently(func() error { return root.Remove(journalOf(name)) }))
 }
 
 // Replace puts a new file in the place of one of the app's own, in one step, and makes the folders above it.
@@ -90,9 +90,12 @@ func place(root *os.Root, name string, data []byte, mode fs.FileMode, check func
 	if err != nil {
 		return err
 	}
-	if err = check(); err == nil {
-		err = root.Rename(temporary, name)
-	}
+	err = Patiently(func() error {
+		if err := check(); err != nil {
+			return err
+		}
+		return root.Rename(temporary, name)
+	})
 	if err != nil {
 		return errors.Join(err, root.Remove(temporary))
 	}
@@ -141,7 +144,11 @@ func overwrite(root *os.Root, name string, old, data []byte) (touched bool, err 
 	if info.Mode()&0o200 == 0 || info.Mode()&(fs.ModeSetuid|fs.ModeSetgid) != 0 {
 		defer func() { _ = root.Chmod(name, info.Mode()) }()
 	}
-	file, err := root.OpenFile(name, os.O_RDWR, 0)
+	var file *os.File
+	err = Patiently(func() (err error) {
+		file, err = root.OpenFile(name, os.O_RDWR, 0)
+		return err
+	})
 	if err != nil {
 		return false, err
 	}

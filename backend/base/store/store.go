@@ -14,6 +14,7 @@ import (
 	"github.com/mattn/go-sqlite3"
 
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/folder"
 )
 
 // Querier runs queries, in a transaction or outside one.
@@ -68,7 +69,7 @@ func create(ctx context.Context, path string) error {
 	if err := db.Close(); err != nil {
 		return err
 	}
-	return os.Rename(fresh, path)
+	return folder.Patiently(func() error { return os.Rename(fresh, path) })
 }
 
 func connect(ctx context.Context, path string) (*DB, error) {

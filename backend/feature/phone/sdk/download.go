@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/folder"
 )
 
 const (
@@ -67,7 +68,7 @@ func DownloadTools(ctx context.Context, address, dir string, progress func(compl
 	}
 	target := filepath.Join(dir, ToolsFolder)
 	_ = os.Rename(target, filepath.Join(scratch, "old")) // Usually there is none; one that stays fails the next line.
-	if err := os.Rename(filepath.Join(unpacked, ToolsFolder), target); err != nil {
+	if err := folder.Patiently(func() error { return os.Rename(filepath.Join(unpacked, ToolsFolder), target) }); err != nil {
 		return cannotSave(err)
 	}
 	return nil
