@@ -12,7 +12,7 @@ import (
 func findBash() (string, error) {
 	roots := []string{filepath.Join(os.Getenv("ProgramFiles"), "Git"), filepath.Join(os.Getenv("LOCALAPPDATA"), "Programs", "Git")}
 	if git, err := exec.LookPath("git"); err == nil {
-		roots = append(roots, filepath.Dir(filepath.Dir(git)))
+		roots = append(roots, filepath.Dir(filepath.Dir(git)), filepath.Dir(filepath.Dir(filepath.Dir(git)))) // It is in cmd or in mingw64\bin.
 	}
 	for _, root := range roots {
 		if path, err := exec.LookPath(filepath.Join(root, "bin", "bash.exe")); err == nil {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"strings"
 	"sync"
 	"time"
@@ -41,6 +42,8 @@ type Command struct {
 
 	// secrets are masked in the output.
 	secrets secret.Set
+	// cleanUp, if set, follows the end.
+	cleanUp func()
 }
 
 func (c Command) confined() bool { return c.Effect.Confined && !c.Admission.Access.Outside }
@@ -91,9 +94,7 @@ func (s *Shell) Start(ctx context.Context, command Command) (*Process, error) {
 		return nil, err
 	}
 	if !command.confined() {
-		cmd := proctree.Command(bash, "-c", command.Effect.Command)
-		cmd.Dir, cmd.Env = command.Session.Folder, withoutPinentry(environment, s.masks.DataDir)
-		return start(cmd, command, nil)
+		return startUnconfined(bash, command, withoutPinentry(environment, s.masks.DataDir), runtime.GOOS == "windows")
 	}
 	command.Committed = s.masks.Committed(command.Session)
 	// What was admitted as confined runs so, or not at all.
@@ -108,6 +109,23 @@ func (s *Shell) Start(ctx context.Context, command Command) (*Process, error) {
 	}
 	if err != nil {
 		confined.End(ctx)
+	}
+	return p, err
+}
+
+func startUnconfined(bash string, command Command, environment []string, byFile bool) (p *Process, err error) {
+	script := command.Effect.Command
+	if byFile {
+		var variable string
+		if script, variable, command.cleanUp, err = asFile(script); err != nil {
+			return nil, err
+		}
+		environment = append(environment, variable)
+	}
+	cmd := proctree.Command(bash, "-c", script)
+	cmd.Dir, cmd.Env = command.Session.Folder, environment
+	if p, err = start(cmd, command, nil); err != nil && byFile {
+		command.cleanUp()
 	}
 	return p, err
 }
@@ -155,10 +173,13 @@ func start(cmd *exec.Cmd, command Command, confined *sandbox.Run) (*Process, err
 		if reader.SetReadDeadline(time.Now().Add(drain)) == nil {
 			<-copied
 		}
-		clock.Await(copied, drain) // For Windows, whose pipes take no deadline.
+		clock.Await(copied, killTimeout) // Windows' pipes take no deadline, but there no process leaves the tree.
 		_ = reader.Close()
 		if <-copied; confined != nil {
 			confined.End(p.life)
+		}
+		if command.cleanUp != nil {
+			command.cleanUp()
 		}
 		command.EndRecording()
 	}()

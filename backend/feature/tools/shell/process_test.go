@@ -1,7 +1,9 @@
 package shell
 
 import (
+	"os"
 	"runtime"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -10,13 +12,34 @@ import (
 	"sidepocket/backend/testkit"
 )
 
+func needBash(t *testing.T) string {
+	bash, err := findBash()
+	if err != nil && runtime.GOOS == "windows" {
+		t.Skip(err)
+	}
+	return testkit.Must(bash, err)(t)
+}
+
+func TestACommandInAFileArrivesWholeAndLeavesNothing(t *testing.T) {
+	command := Command{Keep: 1000}
+	command.Session.Folder = t.TempDir()
+	command.Effect.Command = "long='" + strings.Repeat("x", 200_000) + `'; printf '%s\n' 'a\\b "é"' ${#long} "$SIDEPOCKET_SCRIPT"; exit 3`
+	p := testkit.Must(startUnconfined(needBash(t), command, os.Environ(), true))(t)
+	<-p.Done()
+	lines := strings.Split(p.TakeOutput(), "\n")
+	testkit.Equal(t, lines[:2], []string{`a\\b "é"`, "200000"})
+	testkit.Equal(t, p.ExitCode(), 3)
+	_, err := os.Stat(lines[2])
+	testkit.Equal(t, os.IsNotExist(err), true)
+}
+
 func TestOutputIsWholeWhenItIsReadLate(t *testing.T) {
 	dir := t.TempDir()
 	stall := sync.OnceFunc(func() {
 		testkit.WriteFile(t, dir, "heard", "")
 		time.Sleep(5 * drain)
 	})
-	cmd := proctree.Command("bash", "-c", "echo first; until [ -e heard ]; do sleep 0.01; done; echo last")
+	cmd := proctree.Command(needBash(t), "-c", "echo first; until [ -e heard ]; do sleep 0.01; done; echo last")
 	cmd.Dir = dir
 	p := testkit.Must(start(cmd, Command{Keep: 100, OnOutput: func(string) { stall() }}, nil))(t)
 	<-p.Done()
