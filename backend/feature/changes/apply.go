@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -79,13 +80,15 @@ func (a *applier) staysInPlace(name string) bool {
 	}
 	// A file that was linked over this one belongs to its other names.
 	info, err := a.root.Lstat(name)
-	return err != nil || now.mode.IsDir() || now.stamp.inode == to.stamp.inode || !hasOtherNames(info)
+	return err != nil || now.mode.IsDir() || now.stamp.inode == to.stamp.inode || !hasOtherNames(a.pathOf(name), info)
 }
+
+func (a *applier) pathOf(name string) string { return filepath.Join(a.root.Name(), name) }
 
 // unchanged fails unless a name still has the file that the plan saw.
 func (a *applier) unchanged(name string) error {
 	info, err := a.root.Lstat(name)
-	if err == nil && (!info.IsDir() || !a.now[name].mode.IsDir()) && !versionOf(info).identical(a.now[name]) {
+	if err == nil && (!info.IsDir() || !a.now[name].mode.IsDir()) && !versionOf(a.pathOf(name), info).identical(a.now[name]) {
 		return folder.ErrChanged
 	}
 	return err
@@ -94,7 +97,7 @@ func (a *applier) unchanged(name string) error {
 func (a *applier) remove(name string) error {
 	err := a.unchanged(name)
 	if err == nil {
-		err = a.root.Remove(name)
+		err = folder.Patiently(func() error { return a.root.Remove(name) })
 	}
 	a.leaving[name] = err != nil
 	return err
@@ -119,10 +122,10 @@ func (a *applier) rename(name string) error {
 		return err
 	}
 	// On a disk that ignores case, the new name is taken by the file itself.
-	if info, err := a.root.Lstat(name); err == nil && (!strings.EqualFold(name, to.at) || !versionOf(info).identical(a.now[to.at])) {
+	if info, err := a.root.Lstat(name); err == nil && (!strings.EqualFold(name, to.at) || !versionOf(a.pathOf(name), info).identical(a.now[to.at])) {
 		return errInTheWay
 	}
-	if err := a.root.Rename(to.at, name); err != nil {
+	if err := folder.Patiently(func() error { return a.root.Rename(to.at, name) }); err != nil {
 		return err
 	}
 	if a.leaving[to.at] = false; to.mode != a.now[to.at].mode {
@@ -162,7 +165,7 @@ func (a *applier) restore(name string) error {
 	if err == nil && !a.now[name].exists() && to.stamp.modified != 0 {
 		err = a.root.Chtimes(name, time.Time{}, time.Unix(0, to.stamp.modified))
 	}
-	if info, missing := a.root.Lstat(name); err == nil && missing == nil && versionOf(info).mode != to.mode {
+	if info, missing := a.root.Lstat(name); err == nil && missing == nil && versionOf(a.pathOf(name), info).mode != to.mode {
 		err = a.root.Chmod(name, to.mode)
 	}
 	return err

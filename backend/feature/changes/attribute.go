@@ -157,14 +157,14 @@ func (c *call) moved(path string, s stamp) bool {
 		return false
 	}
 	info, err := os.Lstat(path)
-	return err != nil || info.IsDir() || !hasOtherNames(info)
+	return err != nil || info.IsDir() || !hasOtherNames(path, info)
 }
 
 // changedAt is when a path last changed. For one that is gone, the folder above it tells.
 func changedAt(path string) time.Time {
 	for ; ; path = filepath.Dir(path) {
 		if info, err := os.Lstat(path); err == nil {
-			return time.Unix(0, stampOf(info).changed)
+			return time.Unix(0, stampOf(path, info).changed)
 		} else if path == filepath.Dir(path) {
 			return time.Time{}
 		}

@@ -66,7 +66,7 @@ func (t *trace) saved(path string, tree bool) (version, error) {
 		return version{}, nil
 	case tree:
 		in.trees = map[string]bool{path: true}
-	case stampOf(info) == v.stamp || (v.mode.IsDir() && v.content != listed):
+	case stampOf(path, info) == v.stamp || (v.mode.IsDir() && v.content != listed):
 		return v, nil
 	default: // The look lists them anyway, and they have likely changed too.
 		entries, _ := os.ReadDir(filepath.Dir(path)) // The look finds that too.

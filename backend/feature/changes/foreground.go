@@ -42,6 +42,6 @@ func newerThan(path string, since time.Time) bool {
 	if err != nil || info.IsDir() {
 		return false
 	}
-	stamp := stampOf(info)
+	stamp := stampOf(path, info)
 	return time.Unix(0, stamp.changed).Add(stamp.tick()).After(since)
 }

@@ -37,7 +37,7 @@ func (s *Service) findAgain(ctx context.Context, session int64, old string) (str
 func (s *Service) wasMoved(ctx context.Context, session int64, old, now string) (bool, error) {
 	at := func(name string) (v version) {
 		if info, err := os.Lstat(filepath.Join(now, name)); err == nil && info.Mode().IsRegular() {
-			v = versionOf(info)
+			v = versionOf(filepath.Join(now, name), info)
 		}
 		return v
 	}

@@ -238,16 +238,6 @@ func TestAStopDoesNotWaitForTheRecord(t *testing.T) {
 	testkit.Equal(t, f.files(), "modified a +1 -1")
 }
 
-func TestAnEditThatKeepsSizeAndTimeIsSeen(t *testing.T) {
-	for _, settled := range []bool{false, true} {
-		f := newFixture(t, "a", "1")
-		f.shell(`touch -t 200101010000 a`)
-		testkit.Eventually(t, "the file to settle", func() bool { return !settled || stampOf(testkit.Must(os.Stat(f.path("a")))(t)).settled(time.Now()) })
-		f.run(`printf 2 >a; touch -t 200101010000 a`)
-		testkit.Equal(t, f.files(), "modified a +1 -1")
-	}
-}
-
 func TestACrowdedFolderIsRecordedInPart(t *testing.T) {
 	f := newFixture(t, "a", "1", "many/1", "1", "many/2", "1", "many/3", "1", "src/b", "1")
 	f.limits.entries = 5

@@ -101,7 +101,7 @@ func put(ctx context.Context, batch *content.Batch, file *sighting, hash *string
 		err = errors.Join(batch.Put(ctx, io.LimitReader(from, maxFileBytes), func(stored string) { *hash = stored }), from.Close())
 	}
 	switch info, gone := os.Lstat(file.path); {
-	case gone != nil || !versionOf(info).identical(file.version):
+	case gone != nil || !versionOf(file.path, info).identical(file.version):
 		file.content = changing
 	case err != nil:
 		file.content = unseen

@@ -9,12 +9,12 @@ import (
 )
 
 // stampOf includes the inode's change time, which programs cannot set back as they can the modification time.
-func stampOf(info fs.FileInfo) stamp {
+func stampOf(_ string, info fs.FileInfo) stamp {
 	stat, _ := info.Sys().(*syscall.Stat_t)
 	return stamp{info.Size(), info.ModTime().UnixNano(), stat.Ctim.Nano(), int64(stat.Ino)} //nolint:gosec // It is only compared.
 }
 
-func hasOtherNames(info fs.FileInfo) bool {
+func hasOtherNames(_ string, info fs.FileInfo) bool {
 	stat, _ := info.Sys().(*syscall.Stat_t)
 	return stat.Nlink > 1
 }

@@ -100,8 +100,8 @@ func stampFrom(data []byte) stamp {
 }
 
 // versionOf gives a file's version before its content is known. Pipes, sockets and devices count as absent.
-func versionOf(info fs.FileInfo) version {
-	v := version{unread, info.Mode() & (fs.ModePerm | fs.ModeDir | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky), stampOf(info)}
+func versionOf(path string, info fs.FileInfo) version {
+	v := version{unread, info.Mode() & (fs.ModePerm | fs.ModeDir | fs.ModeSetuid | fs.ModeSetgid | fs.ModeSticky), stampOf(path, info)}
 	switch {
 	case info.IsDir():
 		v.content = listed

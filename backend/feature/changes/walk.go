@@ -132,7 +132,7 @@ func (w *walker) describe(path string, entry fs.DirEntry) version {
 	} else if err != nil {
 		return version{content: unseen, mode: entry.Type()}
 	}
-	v := versionOf(info)
+	v := versionOf(path, info)
 	switch {
 	case v.content == listed:
 		v.content = w.opacity(path, nil)
