@@ -13,6 +13,7 @@ import (
 	"github.com/wailsapp/wails/v2/pkg/runtime"
 
 	"sidepocket/backend"
+	"sidepocket/backend/base/clock"
 	"sidepocket/backend/base/event"
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/folder"
@@ -26,6 +27,8 @@ const (
 	// showAnyway shows a window whose page never reported that it was ready.
 	showAnyway   = 5 * time.Second
 	startSettles = 2 * time.Second
+	// stopLimit bounds the wait for a notification, which on macOS waits for the person's permission.
+	stopLimit = 3 * time.Second
 )
 
 // Shell implements bindings.Shell, and Wails' life cycle hooks.
@@ -97,9 +100,14 @@ func (s *Shell) Shutdown() {
 	stopping := s.stopping
 	s.stopping, s.quitting = nil, true
 	s.mu.Unlock()
-	for _, stop := range stopping {
-		stop()
-	}
+	stopped := make(chan struct{})
+	go func() {
+		defer close(stopped)
+		for _, stop := range stopping {
+			stop()
+		}
+	}()
+	clock.Await(stopped, stopLimit)
 	s.tray.Stop()
 }
 

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"fyne.io/systray"
+
+	"sidepocket/backend/base/event"
 )
 
 // State is what the icon shows. Its value names the icon's file.
@@ -29,7 +31,7 @@ type Item struct {
 
 // Tray is the icon and its menu.
 type Tray interface {
-	// Show sets the icon, and the items above the fixed actions.
+	// Show sets the icon, and the items above the fixed actions. It does not wait for the system.
 	Show(state State, items []Item)
 	// Hosted reports whether anything on the desktop displays the icon.
 	Hosted() bool
@@ -52,24 +54,33 @@ type systemTray struct {
 	icons fs.FS
 	// ready is closed when the menu is built.
 	ready chan struct{}
+	stale chan struct{}
 	slots []*systray.MenuItem
 
-	mu    sync.Mutex // guards state and items
+	mu            sync.Mutex // guards wanted and drawn
+	wanted, drawn look
+}
+
+type look struct {
 	state State
 	items []Item
+}
+
+func newSystemTray(icons fs.FS) *systemTray {
+	return &systemTray{icons: icons, ready: make(chan struct{}), stale: make(chan struct{}, 1), drawn: look{state: Idle}}
 }
 
 // Start shows the icon with its fixed actions. It must be called on the main thread, before Wails runs.
 // icons holds idle, working and attention, each as .png and .ico.
 func Start(icons fs.FS, actions []Item) Tray {
-	t := &systemTray{icons: icons, ready: make(chan struct{})}
+	t := newSystemTray(icons)
 	if !start(func() { t.build(actions) }) {
 		return None{}
 	}
 	return t
 }
 
-// build makes every line once; Show only retitles and hides them, so an open menu does not flicker.
+// build makes every line once; draw only retitles and hides them, so an open menu does not flicker.
 func (t *systemTray) build(actions []Item) {
 	defer close(t.ready)
 	t.setState(Idle)
@@ -83,6 +94,11 @@ func (t *systemTray) build(actions []Item) {
 	for _, action := range actions {
 		go onClick(systray.AddMenuItem(action.Label, ""), action.Click)
 	}
+	go func() {
+		for range t.stale {
+			t.draw()
+		}
+	}()
 }
 
 func onClick(item *systray.MenuItem, click func()) {
@@ -93,7 +109,7 @@ func onClick(item *systray.MenuItem, click func()) {
 
 func (t *systemTray) clickItem(i int) {
 	t.mu.Lock()
-	items := t.items
+	items := t.drawn.items
 	t.mu.Unlock()
 	if i < len(items) {
 		items[i].Click()
@@ -101,25 +117,41 @@ func (t *systemTray) clickItem(i int) {
 }
 
 func (t *systemTray) Show(state State, items []Item) {
-	<-t.ready
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.wanted = look{state, items}
+	event.Wake(t.stale)
+}
+
+// draw may never return on macOS, where each call waits for a main loop that ends at Quit.
+func (t *systemTray) draw() {
+	t.mu.Lock()
+	old, now := t.drawn, t.wanted
+	t.drawn = now
+	t.mu.Unlock()
 	for i, slot := range t.slots {
 		switch {
-		case i < len(items) && (i >= len(t.items) || items[i].Label != t.items[i].Label):
-			slot.SetTitle(escapeLabel(items[i].Label))
+		case i < len(now.items) && (i >= len(old.items) || now.items[i].Label != old.items[i].Label):
+			slot.SetTitle(escapeLabel(now.items[i].Label))
 			slot.Show()
-		case i >= len(items) && i < len(t.items):
+		case i >= len(now.items) && i < len(old.items):
 			slot.Hide()
 		}
 	}
-	if t.items = items; state != t.state {
-		t.setState(state)
+	if now.state != old.state {
+		t.setState(now.state)
+	}
+}
+
+func (t *systemTray) Hosted() bool { return event.Closed(t.ready) && hosted() }
+
+func (t *systemTray) Stop() {
+	if event.Closed(t.ready) {
+		stop()
 	}
 }
 
 func (t *systemTray) setState(state State) {
-	t.state = state
 	if icon, err := fs.ReadFile(t.icons, string(state)+iconEnding); err == nil {
 		systray.SetIcon(icon)
 	}

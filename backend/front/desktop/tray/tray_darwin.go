@@ -12,7 +12,7 @@ func start(onReady func()) bool {
 
 func escapeLabel(label string) string { return label }
 
-func (*systemTray) Hosted() bool { return true }
+func hosted() bool { return true }
 
-// Stop leaves the icon to go with the process.
-func (*systemTray) Stop() {}
+// stop leaves the icon to go with the process.
+func stop() {}

@@ -42,16 +42,16 @@ func start(onReady func()) bool {
 // escapeLabel keeps an underscore from marking a shortcut key.
 func escapeLabel(label string) string { return strings.ReplaceAll(label, "_", "__") }
 
-// Hosted asks each time, since a panel may start or end while the app runs. Without one the library fails silently.
-func (*systemTray) Hosted() (hosted bool) {
+// hosted asks each time, since a panel may start or end while the app runs. Without one the library fails silently.
+func hosted() (owned bool) {
 	conn, err := ConnectBus()
 	if err != nil {
 		return false
 	}
 	defer conn.Close()
-	err = conn.BusObject().Call("org.freedesktop.DBus.NameHasOwner", 0, "org.kde.StatusNotifierWatcher").Store(&hosted)
-	return err == nil && hosted
+	err = conn.BusObject().Call("org.freedesktop.DBus.NameHasOwner", 0, "org.kde.StatusNotifierWatcher").Store(&owned)
+	return err == nil && owned
 }
 
-// Stop leaves the icon to go with the process: the library would close the connection that the keychain shares.
-func (*systemTray) Stop() {}
+// stop leaves the icon to go with the process: the library would close the connection that the keychain shares.
+func stop() {}

@@ -13,13 +13,14 @@ import (
 func TestWithoutABusThereIsNoTray(t *testing.T) {
 	t.Setenv("DBUS_SESSION_BUS_ADDRESS", "unix:path="+filepath.Join(t.TempDir(), "gone"))
 	testkit.Equal[Tray](t, Start(nil, nil), None{})
-	testkit.Equal(t, new(systemTray).Hosted(), false)
+	testkit.Equal(t, hosted(), false)
 }
 
 func TestHostedFollowsThePanel(t *testing.T) {
 	const panel = "org.kde.StatusNotifierWatcher"
 	testkit.Serial(t)
-	bus, icon := rig.New(t).StartBus(), new(systemTray)
+	bus, icon := rig.New(t).StartBus(), newSystemTray(nil)
+	close(icon.ready)
 	t.Setenv("DBUS_SESSION_BUS_ADDRESS", bus.Address)
 	testkit.Equal(t, icon.Hosted(), false)
 	testkit.Must(bus.RequestName(panel, dbus.NameFlagDoNotQueue))(t)
@@ -30,7 +31,7 @@ func TestHostedFollowsThePanel(t *testing.T) {
 
 func TestAClickOnALineThatHasGoneDoesNothing(t *testing.T) {
 	clicks := 0
-	icon := &systemTray{items: []Item{{Click: func() { clicks++ }}}}
+	icon := &systemTray{drawn: look{items: []Item{{Click: func() { clicks++ }}}}}
 	icon.clickItem(1)
 	testkit.Equal(t, clicks, 0)
 	icon.clickItem(0)

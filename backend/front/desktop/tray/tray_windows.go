@@ -21,7 +21,7 @@ func start(onReady func()) bool {
 // escapeLabel keeps an ampersand from marking a shortcut key.
 func escapeLabel(label string) string { return strings.ReplaceAll(label, "&", "&&") }
 
-func (*systemTray) Hosted() bool { return true }
+func hosted() bool { return true }
 
-// Stop removes the icon, which Windows would otherwise leave until the pointer passes over it.
-func (*systemTray) Stop() { systray.Quit() }
+// stop removes the icon, which Windows would otherwise leave until the pointer passes over it.
+func stop() { systray.Quit() }
