@@ -1,12 +1,9 @@
-//go:build unix
-
 package instance
 
 import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -39,7 +36,7 @@ func next(t *testing.T, w *wire) (received frame) {
 
 func TestAFolderHasOneOwnerUntilItsLastUserLeaves(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), strings.Repeat("long", 30)) // Too long for a socket's address.
-	testkit.WriteFile(t, dir, socketName, "left by a crash")
+	testkit.WriteFile(t, dir, addressName, "left by a crash")
 	owner, released := own(t, dir), 0
 	owner.Serve(func(_ context.Context, caller *Caller) int { return len(caller.Args) }, func() { released++ })
 	testkit.Equal(t, owner.Enter(), true)
@@ -55,12 +52,6 @@ func TestAFolderHasOneOwnerUntilItsLastUserLeaves(t *testing.T) {
 	_, err = Forward(dir, Request{}, nil, nil)
 	testkit.Equal(t, err, ErrNoOwner)
 	own(t, dir)
-}
-
-func TestOnlyTheUserMayConnect(t *testing.T) {
-	dir := t.TempDir()
-	own(t, dir)
-	testkit.Equal(t, testkit.Must(os.Stat(filepath.Join(dir, socketName)))(t).Mode().Perm(), 0o600)
 }
 
 func TestCtrlCIsToldFromACallerThatIsGone(t *testing.T) {

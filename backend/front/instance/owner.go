@@ -3,7 +3,6 @@ package instance
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"net"
 	"os"
 	"path/filepath"
@@ -22,11 +21,17 @@ const closeGrace = 2 * time.Second
 // ErrOwned reports that another process owns the folder.
 var ErrOwned = errors.New("another process owns the data folder")
 
+// listener is the system's own kind. After Close, Accept gives net.ErrClosed.
+type listener interface {
+	Accept() (connection, error)
+	Close() error
+}
+
 // Owner holds a data folder. It closes when its last user, a command or the window, has left.
 type Owner struct {
 	dir      string
 	lock     *flock.Flock
-	listener *net.UnixListener
+	listener listener
 	release  func()
 	done     chan struct{}
 	close    sync.Once
@@ -39,7 +44,7 @@ type Owner struct {
 	closing bool
 }
 
-// Own takes the folder's lock, which the system frees when the process dies, and opens its socket.
+// Own takes the folder's lock, which the system frees when the process dies, and listens.
 func Own(dir string) (*Owner, error) {
 	o := &Owner{dir: dir, lock: flock.New(filepath.Join(dir, lockName)), release: func() {}, done: make(chan struct{})}
 	o.owned, o.disown = context.WithCancel(context.Background())
@@ -48,7 +53,7 @@ func Own(dir string) (*Owner, error) {
 		return nil, ErrOwned
 	}
 	if err == nil {
-		err = o.listen()
+		o.listener, err = listen(dir)
 	}
 	if err != nil {
 		_ = o.lock.Close()
@@ -56,18 +61,6 @@ func Own(dir string) (*Owner, error) {
 			Fix("Check that it is yours and on a local disk, or choose another with --data.")
 	}
 	return o, nil
-}
-
-func (o *Owner) listen() (err error) {
-	path := filepath.Join(o.dir, socketName)
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	o.listener, err = atSocket(o.dir, func(address *net.UnixAddr) (*net.UnixListener, error) { return net.ListenUnix("unix", address) })
-	if err != nil {
-		return err
-	}
-	return os.Chmod(path, 0o600)
 }
 
 // Serve answers callers in the background. handle returns the exit status; release runs once, before the lock is freed.
@@ -88,7 +81,7 @@ func (o *Owner) Serve(handle func(context.Context, *Caller) int, release func())
 	}()
 }
 
-func (o *Owner) answer(conn net.Conn, handle func(context.Context, *Caller) int) {
+func (o *Owner) answer(conn connection, handle func(context.Context, *Caller) int) {
 	defer conn.Close()
 	caller := newCaller(newWire(conn))
 	caller.Owned = o.owned
@@ -143,9 +136,9 @@ func (o *Owner) Close() {
 		o.mu.Lock()
 		o.closing = true
 		o.mu.Unlock()
-		// The lock is freed whatever else fails, and the next owner clears a stale socket.
+		// The lock is freed whatever else fails, and the next owner clears a stale address.
 		_ = o.listener.Close()
-		_ = os.Remove(filepath.Join(o.dir, socketName))
+		_ = os.Remove(filepath.Join(o.dir, addressName))
 		o.disown()
 		o.release()
 		_ = o.lock.Close()

@@ -1,22 +1,16 @@
 // Package instance makes one process the owner of a data folder, and lets other processes of the same user
-// hand it their arguments and streams over a socket in that folder.
+// hand it their arguments and streams over a socket in that folder, or on Windows a named pipe.
 package instance
 
 import (
 	"encoding/json"
-	"net"
-	"os"
-	"path/filepath"
 	"runtime"
 	"strings"
 	"sync"
 )
 
 const (
-	lockName   = "sidepocket.lock"
-	socketName = "sidepocket.sock"
-	// maxSocketPath is below every system's limit on a socket's address.
-	maxSocketPath = 100
+	lockName = "sidepocket.lock"
 	// maxInput is the most that a command reads from standard input.
 	maxInput = 8 << 20
 )
@@ -56,7 +50,7 @@ const (
 	Chunk Input = "chunk"
 )
 
-// frame is one JSON line on the socket, after the Request. One field is set.
+// frame is one JSON line on the connection, after the Request. One field is set.
 type frame struct {
 	// From the owner.
 	Accepted bool   `json:"accepted,omitempty"`
@@ -76,7 +70,7 @@ type wire struct {
 	decoder *json.Decoder
 }
 
-func newWire(conn net.Conn) *wire {
+func newWire(conn connection) *wire {
 	return &wire{encoder: json.NewEncoder(conn), decoder: json.NewDecoder(conn)}
 }
 
@@ -84,26 +78,4 @@ func (w *wire) send(value any) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.encoder.Encode(value)
-}
-
-// atSocket calls use with an address for dir's socket. A folder with a long path is reached through a short link.
-func atSocket[T any](dir string, use func(*net.UnixAddr) (T, error)) (none T, err error) {
-	if len(filepath.Join(dir, socketName)) > maxSocketPath {
-		scratch, err := os.MkdirTemp("", "sp")
-		if err != nil {
-			return none, err
-		}
-		defer os.RemoveAll(scratch)
-		link := filepath.Join(scratch, "d")
-		if err := os.Symlink(dir, link); err != nil {
-			return none, err
-		}
-		dir = link
-	}
-	return use(&net.UnixAddr{Net: "unix", Name: filepath.Join(dir, socketName)})
-}
-
-// Dial connects to dir's owner.
-func Dial(dir string) (*net.UnixConn, error) {
-	return atSocket(dir, func(address *net.UnixAddr) (*net.UnixConn, error) { return net.DialUnix("unix", nil, address) })
 }
