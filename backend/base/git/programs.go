@@ -24,11 +24,16 @@ func searchPath(untrusted string) []string {
 
 func program(untrusted string) string {
 	for _, dir := range searchPath(untrusted) {
-		if found, err := exec.LookPath(filepath.Join(dir, "git")); err == nil && !folder.Holds(untrusted, folder.Resolve("", found)) {
+		if found, err := exec.LookPath(filepath.Join(dir, "git")); err == nil && !folder.Holds(untrusted, folder.Resolve("", found)) && !isInstaller(found) {
 			return found
 		}
 	}
 	return ""
+}
+
+// isInstaller reports whether a program is macOS's stand-in for git, which without the developer tools opens a dialog at each run.
+func isInstaller(program string) bool {
+	return runtime.GOOS == "darwin" && program == "/usr/bin/git" && exec.Command("/usr/bin/xcode-select", "-p").Run() != nil
 }
 
 // personal matches the variables of git's that say who the person is, and where their settings and git's own parts are.

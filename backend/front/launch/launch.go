@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"runtime"
 	"time"
 
 	"sidepocket/backend"
@@ -35,6 +36,9 @@ type Desktop interface {
 
 // Main runs the program on the main thread, and returns its exit status.
 func Main(args []string, desktop Desktop) int {
+	if runtime.GOOS == "darwin" {
+		completeFinderEnvironment()
+	}
 	invocation := cli.Parse(args, os.Stdout, os.Stderr)
 	if invocation.Action == cli.Exit {
 		return invocation.Status

@@ -62,5 +62,6 @@ func TestSeatbeltGetsPathsAsParametersInOrder(t *testing.T) {
 	testkit.Equal(t, arguments[:3], []string{"-DP0=" + dir, "-DP1=" + dir + "/.env", "-DP2=" + dir + "/.git"})
 	profile := arguments[len(arguments)-1]
 	testkit.Contains(t, profile, "(deny default)", "(param \"P0\")))\n(deny file-read-data file-write* file-link (subpath (param \"P1\")))", `"localhost:1"`)
+	testkit.Contains(t, profile, "(allow file-read* file-read-data file-write* file-link ") // Or what lies in a hidden folder could not be opened again.
 	testkit.Lacks(t, profile, "allow default", `"localhost:2"`)
 }

@@ -22,8 +22,9 @@ func seatbelt(p *policy, taken []int) (arguments []string) {
 	}
 	for _, r := range p.ordered() {
 		write(map[right]string{
-			mayWrite: "(allow file-read* file-write* file-map-executable (subpath %s))",
-			mayRead:  "(allow file-read* file-map-executable (subpath %[1]s)) (deny file-write* (subpath %[1]s))",
+			// A rule for one operation outranks a later one with a star, so what hidden names is named here too.
+			mayWrite: "(allow file-read* file-read-data file-write* file-link file-map-executable (subpath %s))",
+			mayRead:  "(allow file-read* file-read-data file-map-executable (subpath %[1]s)) (deny file-write* file-link (subpath %[1]s))",
 			// Its size and times stay in sight, so git finds it unchanged.
 			hidden: "(deny file-read-data file-write* file-link (subpath %s))",
 		}[r.right], r.path)
