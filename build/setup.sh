@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Installs the system packages that are missing on Debian and Ubuntu, and elsewhere says what to install.
-# With the argument "test" it adds what the tests drive, and with "windows" what cross-compiles for Windows.
+# With the argument "test" it adds what the tests drive, with "windows" what cross-compiles for Windows, and with "wine" also what runs that.
 set -euo pipefail
 
-missing=()
+missing=() chrome='' profile=''
 # need PACKAGE CHECK... notes PACKAGE when the check fails.
 need() { "${@:2}" >/dev/null 2>&1 || missing+=("$1"); }
 program() { need "$1" command -v "$2"; }
+on_ubuntu() { grep -qsE '^ID(_LIKE)?=.*ubuntu' /etc/os-release; }
 fail() { printf '%s\n' "$@" >&2; exit 1; }
 
 go list -m >/dev/null 2>&1 ||
@@ -47,12 +48,31 @@ if [ "${1:-}" = test ]; then
   program libglib2.0-bin gdbus
   program gnome-keyring gnome-keyring-daemon
   program dunst dunst
-  program chromium chromium
   program gnupg gpg-agent
-elif [ "${1:-}" = windows ]; then
+  if ! on_ubuntu; then
+    program chromium chromium
+  elif ! command -v google-chrome >/dev/null; then
+    # Ubuntu's Chromium is a snap, which cannot see the tests' folders.
+    chrome=$(mktemp -d)/google-chrome.deb
+    trap 'rm -r "${chrome%/*}"' EXIT
+    missing+=("$chrome")
+  fi
+  # Ubuntu gives user namespaces only to programs with an AppArmor profile.
+  if [ "$(cat /proc/sys/kernel/apparmor_restrict_unprivileged_userns 2>/dev/null)" = 1 ] && ! bwrap --unshare-all --ro-bind / / true 2>/dev/null; then
+    profile=bwrap-userns-restrict
+    missing+=(apparmor-profiles)
+  fi
+elif [ "${1:-}" = windows ] || [ "${1:-}" = wine ]; then
   program gcc-mingw-w64-x86-64-win32 x86_64-w64-mingw32-gcc
   program nsis makensis
   program zip zip
+  if [ "$1" = wine ]; then
+    program wine wine
+    need wine64 wine --version
+    program adb adb
+    program mksh mksh
+    program git git
+  fi
 elif command -v apt-get >/dev/null; then
   # The app opens without these, so elsewhere they are left to `sidepocket doctor`.
   program adb adb
@@ -74,4 +94,12 @@ fi
 echo "Installing ${missing[*]}"
 # One unreachable third-party source fails the update, though the packages may still install.
 "${as_root[@]}" apt-get update -qq || true
+if [ -n "$chrome" ]; then
+  /usr/lib/apt/apt-helper download-file "https://dl.google.com/linux/direct/google-chrome-stable_current_$(dpkg --print-architecture).deb" "$chrome"
+fi
 "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}"
+if [ -n "$profile" ]; then
+  echo "Turning on Ubuntu's AppArmor profile for bubblewrap, as /etc/apparmor.d/$profile"
+  "${as_root[@]}" install -m 644 "/usr/share/apparmor/extra-profiles/$profile" /etc/apparmor.d/
+  "${as_root[@]}" apparmor_parser -r "/etc/apparmor.d/$profile"
+fi

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -84,6 +85,16 @@ func Need(t testing.TB, programs ...string) {
 			t.Fatalf("%s is not installed; run `make test`, which sets it up", program)
 		}
 	}
+}
+
+// Browser is the path of Chromium, or of Chrome where Chromium is a snap or missing.
+func Browser(t testing.TB) string {
+	t.Helper()
+	if path, err := exec.LookPath("chromium"); err == nil && !strings.HasPrefix(path, "/snap/") {
+		return path
+	}
+	Need(t, "google-chrome")
+	return Must(exec.LookPath("google-chrome"))(t)
 }
 
 // Clock is a clock whose Sleep moves the time on and returns at once.

@@ -30,7 +30,7 @@ type browsing struct {
 }
 
 func newBrowsing(t *testing.T, mode agent.Mode) *browsing {
-	testkit.Need(t, "chromium")
+	testkit.Browser(t)
 	b := newApp(t, modelserver.Anthropic).browsing(mode)
 	b.welcoming = mode == agent.Auto
 	return b

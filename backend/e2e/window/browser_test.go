@@ -2,7 +2,6 @@ package window_test
 
 import (
 	"os"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,14 +25,13 @@ const greenPage = `(() => {
 })()`
 
 func TestTheWindowShowsThePageAndThePersonTakesOver(t *testing.T) {
-	testkit.Need(t, "chromium")
 	// The box in the middle is where a click on the picture lands.
 	site := testsite.Start(t, map[string]string{"/": testsite.Form + `<style>body { background: #d0f5d8 }</style>
 		<form method=post action=/booked onsubmit="return confirm('Send this note?')">
 		<input name=name placeholder="A note" style="position: fixed; left: 45%; top: 45%; height: 10%"></form>`})
 	desk := window.NewDesktop(t)
 	// Debian's launcher needs more programs than the rig's PATH has.
-	launcher := testkit.WriteFile(t, desk.Home, "browser", "#!/bin/sh\nPATH='"+os.Getenv("PATH")+"' exec "+testkit.Must(exec.LookPath("chromium"))(t)+" \"$@\"\n")
+	launcher := testkit.WriteFile(t, desk.Home, "browser", "#!/bin/sh\nPATH='"+os.Getenv("PATH")+"' exec "+testkit.Browser(t)+" \"$@\"\n")
 	testkit.Check(t, os.Chmod(launcher, 0o755))
 	desk.Setenv("PI_POCKET_BROWSER=" + launcher)
 	server, hold := desk.UseModel(modelserver.Anthropic), make(chan struct{})

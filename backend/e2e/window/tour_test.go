@@ -11,7 +11,7 @@ import (
 
 func TestEveryScreenByKeyboardAlone(t *testing.T) {
 	desk, adb := window.NewDesktop(t), testphone.StartServer(t)
-	testkit.Need(t, "chromium")
+	testkit.Browser(t)
 	desk.PreferDark()
 	desk.UseAdb(adb.Env())
 	desk.Bus.StartKeychain()
