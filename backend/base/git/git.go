@@ -47,7 +47,7 @@ func (g *Reader) Run(ctx context.Context, input []string, read func(*bufio.Reade
 	if home, _ := os.UserHomeDir(); g.personal { // Without one there are no settings.
 		cmd.Env = append(cmd.Env, "HOME="+home, "XDG_CONFIG_HOME="+os.Getenv("XDG_CONFIG_HOME"))
 	} else {
-		cmd.Env = append(cmd.Env, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL="+os.DevNull)
+		cmd.Env = append(cmd.Env, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_GLOBAL=/dev/null") // Git for Windows takes this too, and refuses NUL.
 	}
 	cmd.Env = append(cmd.Env, fmt.Sprint("GIT_CONFIG_COUNT=", len(g.blank)))
 	for i, key := range g.blank {

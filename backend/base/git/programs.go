@@ -100,8 +100,9 @@ func (r *Repo) overrides(ctx context.Context, verb string, unfiltered bool) ([]s
 	var all []setting
 	set := func(key, value string) { all = append(all, setting{key: key, value: value}) }
 	// LFS takes what this computer has, and asks no server: the work tree can name one.
+	// Git for Windows stops at 260 characters unless it is told otherwise, and a worktree lies deeper than its checkout.
 	for _, pair := range []string{"core.fsmonitor=", "gc.auto=0", "maintenance.auto=false", "submodule.recurse=false", "diff.submodule=short", "status.submoduleSummary=false",
-		"core.quotePath=false", "color.ui=false", "log.showSignature=false", "lfs.url=file:///offline", "lfs.skipDownloadErrors=true"} {
+		"core.quotePath=false", "core.longpaths=true", "color.ui=false", "log.showSignature=false", "lfs.url=file:///offline", "lfs.skipDownloadErrors=true"} {
 		key, value, _ := strings.Cut(pair, "=")
 		set(key, value)
 	}

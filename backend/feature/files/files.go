@@ -101,7 +101,7 @@ func (s *Service) List(ctx context.Context, person string, id int64, name string
 	var all []sorted
 	for _, entry := range entries {
 		isDir := entry.IsDir()
-		if entry.Type()&fs.ModeSymlink != 0 {
+		if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0 { // A junction is irregular.
 			target, err := locate(at.dir, "./"+filepath.Join(at.name, entry.Name()))
 			isDir = err == nil && target.info.IsDir()
 		}

@@ -28,7 +28,7 @@ import (
 const owner = agent.Owner
 
 func TestMain(m *testing.M) {
-	_ = errors.Join(os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull), os.Setenv("GIT_CONFIG_NOSYSTEM", "1")) // The names are valid.
+	_ = errors.Join(os.Setenv("GIT_CONFIG_GLOBAL", "/dev/null"), os.Setenv("GIT_CONFIG_NOSYSTEM", "1")) // The names are valid.
 	m.Run()
 }
 
