@@ -61,5 +61,5 @@ func (db *DB) backUp(ctx context.Context, path string) error {
 	if _, err := db.writer.ExecContext(ctx, `VACUUM INTO ?`, partial); err != nil {
 		return err
 	}
-	return folder.Patiently(func() error { return os.Rename(partial, path) })
+	return folder.Rename(partial, path)
 }

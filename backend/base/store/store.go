@@ -69,7 +69,7 @@ func create(ctx context.Context, path string) error {
 	if err := db.Close(); err != nil {
 		return err
 	}
-	return folder.Patiently(func() error { return os.Rename(fresh, path) })
+	return folder.Rename(fresh, path)
 }
 
 func connect(ctx context.Context, path string) (*DB, error) {

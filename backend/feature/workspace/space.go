@@ -211,7 +211,7 @@ func (s Space) RetireBootstrap() error {
 		return err
 	}
 	defer s.announce(Bootstrap)
-	return os.Rename(s.Path(Bootstrap), s.Path(retired))
+	return folder.Rename(s.Path(Bootstrap), s.Path(retired))
 }
 
 // KeepIntroduced retires the bootstrap once the profile is complete, wherever that was done.

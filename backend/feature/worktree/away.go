@@ -96,7 +96,7 @@ func (s *Service) putAway(ctx context.Context, t *tree, users []session.Session)
 		err = cmp.Or(err, move(t.path, t.beside("kept"), name))
 	}
 	if err == nil {
-		err = os.Rename(t.path, t.beside("trash"))
+		err = folder.Rename(t.path, t.beside("trash"))
 	}
 	return "", cmp.Or(err, s.settle(ctx, t))
 }
@@ -124,7 +124,7 @@ func move(from, to, name string) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 		return err
 	}
-	return os.Rename(filepath.Join(from, name), target)
+	return folder.Rename(filepath.Join(from, name), target)
 }
 
 // settle leaves a tree open with all of its files, or closed with no trace in git, from wherever a kill or a person left it.

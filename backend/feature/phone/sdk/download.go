@@ -68,7 +68,7 @@ func DownloadTools(ctx context.Context, address, dir string, progress func(compl
 	}
 	target := filepath.Join(dir, ToolsFolder)
 	_ = os.Rename(target, filepath.Join(scratch, "old")) // Usually there is none; one that stays fails the next line.
-	if err := folder.Patiently(func() error { return os.Rename(filepath.Join(unpacked, ToolsFolder), target) }); err != nil {
+	if err := folder.Rename(filepath.Join(unpacked, ToolsFolder), target); err != nil {
 		return cannotSave(err)
 	}
 	return nil

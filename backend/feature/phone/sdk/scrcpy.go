@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/folder"
 )
 
 const (
@@ -67,5 +68,5 @@ func (r Release) download(ctx context.Context, path string) error {
 	if fmt.Sprintf("%x", sha256.Sum256(content)) != r.SHA256 {
 		return errors.New("its SHA-256 is not the one that its makers published, so it was thrown away")
 	}
-	return os.Rename(fetched, path)
+	return folder.Rename(fetched, path)
 }
