@@ -3,6 +3,7 @@ package engine_test
 import (
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -80,7 +81,12 @@ func TestTheManualsLinksLeadSomewhere(t *testing.T) {
 func TestTheManualsCommandsExist(t *testing.T) {
 	a := newApp(t, modelserver.Anthropic)
 	slash := []string{"/!", "/NAME", "/name", "/server", "/skill", "/sessions", "/use", "/newbot"} // Patterns, and Telegram's.
-	for _, id := range []int64{a.run("Hello", say("Hello")), testkit.Must(a.Assistant.Chat(t.Context(), agent.Owner))(t).ID} {
+	repo := exec.Command("sh", "-ec", "git init -q; git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m First")
+	repo.Dir = a.dir
+	testkit.Must(repo.Output())(t)
+	a.server.Script(say("Hello"))
+	apart := a.wait(testkit.Must(a.Worktrees.Start(t.Context(), a.settings(agent.Ask), post("Hello")))(t).Session)
+	for _, id := range []int64{apart, testkit.Must(a.Assistant.Chat(t.Context(), agent.Owner))(t).ID} {
 		for _, command := range testkit.Must(a.Runner.Commands(t.Context(), id, session.Settings{}))(t) {
 			slash = append(slash, "/"+command.Name)
 		}
