@@ -13,17 +13,34 @@ import (
 const DefaultMax = 120
 
 // closingTag matches a "<" that could open a closing tag, also through spaces and invisible characters.
-var closingTag = regexp.MustCompile(`<([\s\p{Z}\p{Cc}\p{Cf}\p{Mn}\x{115F}\x{1160}\x{3164}\x{FFA0}]*/)`)
+var closingTag = regexp.MustCompile(`<([\s\p{Z}\p{Cc}\p{Cf}\p{Mn}\x{115F}\x{1160}\x{2065}\x{3164}\x{FFA0}\x{FFF0}-\x{FFF8}\x{E0000}-\x{E0FFF}]*/)`)
+
+// tag matches what a model would read as markup. "a < b > c" is none.
+var tag = regexp.MustCompile(`</?[A-Za-z][\w:.-]*(\s[^<>]*)?/?>`)
+
+// invisible covers Unicode's default-ignorable characters, and the other format characters.
+func invisible(r rune) bool {
+	return r >= 0xAD && unicode.In(r, unicode.Cf, unicode.Other_Default_Ignorable_Code_Point, unicode.Variation_Selector)
+}
+
+// Untagged is Quoted with each tag taken out, where Quoted only disarms it.
+func Untagged(text string, limit int) string {
+	return Quoted(tag.ReplaceAllString(Line(text, len(text)), " "), limit)
+}
 
 // Line gives text as one line of at most limit characters, with nothing invisible in it.
 func Line(text string, limit int) string {
+	const emojiStyle = 0xFE0F
+	var previous rune
 	visible := strings.Map(func(r rune) rune {
 		switch {
-		case unicode.Is(unicode.Cf, r):
-			return -1
+		case r == emojiStyle && unicode.Is(unicode.So, previous): // It is seen, as the colour of a title's symbol.
+		case invisible(r):
+			r = -1
 		case unicode.IsControl(r):
-			return ' '
+			r = ' '
 		}
+		previous = r
 		return r
 	}, text)
 	line := []rune(strings.Join(strings.Fields(visible), " "))
@@ -41,6 +58,9 @@ func Quoted(text string, limit int) string {
 			return '‹'
 		case '“', '”', '„', '‟':
 			return '"'
+		}
+		if invisible(r) {
+			return -1
 		}
 		return r
 	}, Line(text, limit)) + "”"
