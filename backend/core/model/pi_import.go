@@ -55,8 +55,8 @@ func (s *Service) PiSkillPaths() ([]string, error) {
 	entries, err := s.pi.Skills()
 	var paths []string
 	for _, path := range entries {
-		// Pi marks what it leaves out with ! or -, and what it forces in with +.
-		if path = strings.TrimPrefix(strings.TrimSpace(path), "+"); path == "" || path[0] == '!' || path[0] == '-' {
+		// Pi marks what it leaves out with ! or -, and what it forces in with +. A pattern only selects among the rest.
+		if path = strings.TrimPrefix(strings.TrimSpace(path), "+"); path == "" || path[0] == '!' || path[0] == '-' || strings.ContainsAny(path, "*?") {
 			continue
 		}
 		if path = folder.ExpandHome(s.options.Getenv, path); !filepath.IsAbs(path) {

@@ -38,27 +38,41 @@ type Library struct {
 	reported sync.Map // problems that have had their notice
 }
 
-// Folders lists where skills are looked for by a session in dir, in order of precedence.
-func (l *Library) Folders(dir string) []string {
-	var folders []string
-	if dir != "" {
-		folders = append(folders, filepath.Join(dir, ".pi", "skills"))
-		for _, above := range slices.Backward(folder.Lineage(dir)) {
-			folders = append(folders, filepath.Join(above, ".agents", "skills"), filepath.Join(above, ".claude", "skills"))
-		}
-	}
-	return append(folders, l.ownFolders()...)
+// place is a folder or a file in which skills are looked for.
+type place struct {
+	path string
+	// own is true for one that the person named, and no project brought along.
+	own bool
+	// filters say which of its skills count.
+	filters []filter
 }
 
-// ownFolders are those that the person filled, and no project brought along.
-func (l *Library) ownFolders() (folders []string) {
+// places lists where skills are looked for by a session in dir, in order of precedence.
+func (l *Library) places(dir string) (places []place) {
+	var packages []place
+	installed := map[string]bool{}
+	if dir != "" {
+		base := filepath.Join(dir, ".pi")
+		project := l.settingsIn(base)
+		for _, path := range plainEntries(project.Skills) {
+			places = append(places, place{path: l.from(base, path), filters: []filter{{base, patternEntries(project.Skills)}}})
+		}
+		places = append(places, usual(base, false, project))
+		for _, above := range slices.Backward(folder.Lineage(dir)) {
+			places = append(places, usual(filepath.Join(above, ".agents"), false, project), place{path: filepath.Join(above, ".claude", "skills")})
+		}
+		packages = l.packagePlaces(base, false, project, installed)
+	}
+	own := l.settingsIn(l.PiDir)
 	extra, err := l.ExtraPaths()
 	l.report(err)
 	for _, path := range extra {
-		folders = append(folders, folder.Resolve(l.PiDir, path))
+		places = append(places, place{path: l.from(l.PiDir, path), own: true, filters: []filter{{l.PiDir, patternEntries(own.Skills)}}})
 	}
-	return append(folders, filepath.Join(l.PiDir, "skills"), filepath.Join(l.Home, ".agents", "skills"), filepath.Join(l.Workspace, "skills"),
-		filepath.Join(l.Home, ".claude", "skills"))
+	return slices.Concat(places, []place{
+		usual(l.PiDir, true, own), usual(filepath.Join(l.Home, ".agents"), true, own),
+		{path: filepath.Join(l.Workspace, "skills"), own: true}, {path: filepath.Join(l.Home, ".claude", "skills"), own: true},
+	}, packages, l.packagePlaces(l.PiDir, true, own, installed))
 }
 
 // Readable lists the skill folders, with links resolved, that a session in dir may read without asking.
@@ -68,10 +82,10 @@ func (l *Library) Readable(dir string) (readable []string) {
 		return nil
 	}
 	project := folder.Lineage(dir)[0]
-	for _, root := range l.Folders(dir) {
-		resolved := folder.Resolve("", root)
+	for _, each := range l.places(dir) {
+		root, resolved := each.path, folder.Resolve("", each.path)
 		_, inProject := folder.Within(project, root)
-		if _, staysIn := folder.Within(project, resolved); inProject {
+		if _, staysIn := folder.Within(project, resolved); inProject || !each.own {
 			if staysIn {
 				readable = append(readable, resolved)
 			}
@@ -93,13 +107,19 @@ func (l *Library) Readable(dir string) (readable []string) {
 func (l *Library) Skills(dir string) []Skill {
 	var skills []Skill
 	taken := map[string]bool{}
-	own := l.ownFolders()
-	for _, root := range l.Folders(dir) {
-		bounds := ""
-		if !slices.Contains(own, root) {
-			bounds = folder.Resolve("", folder.Lineage(dir)[0])
+	for _, each := range l.places(dir) {
+		bounds, namedOutside := "", false
+		if !each.own {
+			project := folder.Lineage(dir)[0]
+			if namedOutside = !folder.Holds(project, each.path); !namedOutside {
+				bounds = folder.Resolve("", project)
+			}
 		}
-		for _, path := range skillFiles(root, 0) {
+		for _, path := range skillFiles(each.path, 0) {
+			// Beyond its own files, a project's settings can name skills, but none of the person's other notes.
+			if namedOutside && !isSkillFile(folder.Resolve("", path)) || slices.ContainsFunc(each.filters, func(f filter) bool { return !f.keeps(path) }) {
+				continue
+			}
 			skill, err := load(path, bounds)
 			if l.report(err); skill != nil && !taken[skill.Name] {
 				taken[skill.Name] = true
