@@ -170,7 +170,7 @@ func (s *Service) access(ctx context.Context, src source) (source, string, error
 func (s *Service) remember(id string, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if fault.KindOf(err) == fault.NoModel {
+	if s.heard[id] = true; fault.KindOf(err) == fault.NoModel {
 		s.doubted[id] = true
 	}
 	if refused := fault.KindOf(err) == fault.SignIn; (refused || err == nil) && refused != (s.refused[id] != nil) {

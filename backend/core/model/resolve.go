@@ -160,7 +160,9 @@ func (s *Service) Problem(ctx context.Context, ref string, fresh bool) string {
 	}
 	src, key, err := s.access(ctx, src)
 	if err == nil {
-		err = s.check(ctx, src, key)
+		if err = s.check(ctx, src, key); err != nil { // A server may list its models to any key.
+			s.keepVerdict(src.ID, key, err)
+		}
 	}
 	s.remember(src.ID, err)
 	return sentence(err)

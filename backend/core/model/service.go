@@ -62,6 +62,8 @@ type Service struct {
 	// seen holds, by provider, the ids of the models that it last listed. noting orders its changes, and those of chatGPT and overrides.
 	seen   *setting.Value[map[string][]string]
 	noting sync.Mutex
+	// refusedBefore holds, by provider, the last refusal of a request. noting orders its changes too.
+	refusedBefore *setting.Value[map[string]refusedSignIn]
 
 	// changing orders sign-ins, sign-outs, token refreshes and changes to the servers. It is taken before mu.
 	changing sync.Mutex
@@ -71,6 +73,8 @@ type Service struct {
 	held map[string]account
 	// refused holds, by provider, the fault of a sign-in that did not work when it was last used.
 	refused map[string]error
+	// heard holds the providers that have been tried since the start.
+	heard map[string]bool
 	// reported holds, by file, the problem that the owner was last told of.
 	reported map[string]string
 	// shown holds what Ollama said of each model, by name and digest.
@@ -102,9 +106,10 @@ func New(options Options) *Service {
 		stored:          setting.Private[map[string]account](settings, "keychainAccounts", nil),
 		chatGPT:         setting.Private(settings, "chatGPTRegistration", registrations{}),
 		seen:            setting.Private[map[string][]string](settings, "seenModels", nil),
+		refusedBefore:   setting.Private[map[string]refusedSignIn](settings, "refusedSignIns", nil),
 
 		held: map[string]account{}, refused: map[string]error{}, reported: map[string]string{}, shown: map[string]spec{},
-		readings: map[string]*reading{}, doubted: map[string]bool{},
+		readings: map[string]*reading{}, doubted: map[string]bool{}, heard: map[string]bool{},
 	}
 }
 

@@ -62,6 +62,7 @@ func (c *connected) Stream(ctx context.Context, request agent.Request, onDelta f
 	if err != nil {
 		return agent.Reply{}, err
 	}
+	defer func() { s.keepVerdict(src.ID, key, err) }()
 	// Ending the context closes a response that a library left open.
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
