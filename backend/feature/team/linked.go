@@ -122,15 +122,11 @@ func (s *Service) Send(ctx context.Context, source int64, sent Message, key stri
 		if err := checkMessage(sent.Message); err != nil {
 			return err
 		}
-		unknown := fault.New(fault.NotFound, "There is no linked session at %s.", safetext.Quoted(sent.To, 60)).Fix("List them to see their addresses.")
-		var id int64
-		if err := s.DB.QueryRowContext(ctx, `SELECT target FROM link_addresses WHERE holder = ? AND address = ?`, source, strings.TrimSpace(sent.To)).Scan(&id); err != nil {
-			return unknown
+		target, err := s.addressed(ctx, from, sent.To)
+		if err != nil {
+			return err
 		}
-		target, err := s.Sessions.Get(ctx, id)
-		if err != nil || !s.People.Sees(ctx, from.Requester, id) {
-			return unknown
-		}
+		id := target.ID
 		back, err := s.addressOf(id, source)
 		if err = cmp.Or(err, s.checkModel(ctx, id, true)); err != nil {
 			return err
@@ -147,6 +143,53 @@ func (s *Service) Send(ctx context.Context, source int64, sent Message, key stri
 		return err
 	})
 	return err
+}
+
+func (s *Service) addressed(ctx context.Context, from agent.Session, address string) (target session.Session, err error) {
+	id, err := store.One[int64](ctx, s.DB, `SELECT target FROM link_addresses WHERE holder = ? AND address = ?`, from.ID, strings.TrimSpace(address))
+	if err == nil {
+		target, err = s.Sessions.Get(ctx, id)
+	}
+	if err != nil || !s.People.Sees(ctx, from.Requester, id) {
+		return target, fault.New(fault.NotFound, "There is no linked session at %s.", safetext.Quoted(address, 60)).Fix("List them to see their addresses.")
+	}
+	return target, nil
+}
+
+// Stop ends the run of a session that source has started.
+func (s *Service) Stop(ctx context.Context, source int64, address, key string) error {
+	return s.manage(ctx, source, address, "stop", key, s.Runner.Stop)
+}
+
+// Archive moves a session that source has started out of the list, or back.
+func (s *Service) Archive(ctx context.Context, source int64, address string, archived bool, key string) error {
+	return s.manage(ctx, source, address, "archive", key, func(id int64) error { return s.Sessions.Archive(id, archived) })
+}
+
+func (s *Service) manage(ctx context.Context, source int64, address, operation, key string, change func(id int64) error) error {
+	_, err := s.once(ctx, source, operation, key, func(from agent.Session, _ session.Post, keep keeper) error {
+		target, err := s.addressed(ctx, from, address)
+		if err != nil {
+			return err
+		}
+		if target.Parent != source {
+			return fault.New(fault.Refused, "Only the session that started it can %s it.", operation)
+		}
+		if _, err := s.People.Admit(ctx, from.Requester, target); err != nil {
+			return err
+		}
+		if err := change(target.ID); err != nil {
+			return err
+		}
+		return s.DB.Write(func(tx *sql.Tx) error { return keep(tx, Link{Session: target.ID, Address: address}) })
+	})
+	return err
+}
+
+// hasAddress reports whether a session has been given someone to write to.
+func (s *Service) hasAddress(id int64) bool {
+	has, _ := store.One[bool](context.Background(), s.DB, `SELECT EXISTS (SELECT 1 FROM link_addresses WHERE holder = ?)`, id) // The run then fails elsewhere.
+	return has
 }
 
 // List gives the rest of a session's team, as far as the person whom it works for can see it.

@@ -30,6 +30,9 @@ func (s *Service) linkTool() agent.Tool {
 		var run func(context.Context) (string, error)
 		switch strings.ToLower(strings.TrimSpace(args.Action)) {
 		case "start":
+			if !s.startsPeers(call.Session) {
+				return agent.Action{}, errors.New("the action is send or list")
+			}
 			run = func(ctx context.Context) (string, error) {
 				link, err := s.Start(ctx, source, Request{Title: args.Title, Message: args.Message, Model: args.Model, Thinking: args.Thinking}, call.Key())
 				return "Started. Its address is " + link.Address + ".", err
@@ -48,9 +51,26 @@ func (s *Service) linkTool() agent.Tool {
 		}
 		return action(effect, run), nil
 	})
-	tool.Offered = func(session agent.Session) bool { return s.teamTool.Get() && session.Relation != agent.Subagent }
-	tool.Respec = func(agent.Session) agent.ToolSpec { return s.withModels(tool.ToolSpec) }
-	return tool.For(kinds.Folder).Replayable()
+	// Whatever the setting, a session that is told an address to reply to needs a way to do so.
+	tool.Offered = func(session agent.Session) bool { return s.startsPeers(session) || s.hasAddress(session.ID) }
+	tool.Respec = func(session agent.Session) agent.ToolSpec {
+		if s.startsPeers(session) {
+			return s.withModels(tool.ToolSpec)
+		}
+		return replySpec
+	}
+	tool.Brief = &replySpec
+	return tool.For(kinds.Folder, kinds.Assistant).Replayable()
+}
+
+var replySpec = agent.ToolSpec{Name: "team", Description: "Send a message to a linked session, such as a reply to one of its own.", Schema: agent.Object(
+	agent.Field{Name: "action", Type: "string", Description: "send"},
+	agent.Field{Name: "to", Type: "string", Description: "Its address"},
+	agent.Field{Name: "message", Type: "string"},
+)}
+
+func (s *Service) startsPeers(session agent.Session) bool {
+	return s.teamTool.Get() && session.Kind == kinds.Folder && session.Relation != agent.Subagent
 }
 
 func action(effect agent.EffectKind, run func(context.Context) (string, error)) agent.Action {

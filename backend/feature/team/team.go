@@ -2,6 +2,7 @@
 package team
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"sidepocket/backend/base/deps"
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/folder"
 	"sidepocket/backend/base/setting"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/kinds"
@@ -58,8 +60,8 @@ func (s *Service) Module() agent.Module {
 	}
 }
 
-// Request is a session to start. Model and Thinking are the source's unless given.
-type Request struct{ Title, Message, Model, Thinking string }
+// Request is a session to start. Model, Thinking and Cwd are the source's unless given.
+type Request struct{ Title, Message, Model, Thinking, Cwd string }
 
 func checkMessage(text string) error {
 	switch {
@@ -77,8 +79,8 @@ func (s *Service) settingsFor(ctx context.Context, source agent.Session, request
 	if err := checkMessage(request.Message); err != nil {
 		return settings, err
 	}
-	if source.Kind != kinds.Folder {
-		return settings, fault.New(fault.Invalid, "Only a session that works in a folder can start another there.")
+	if err := Place(&settings, source, request.Cwd); err != nil {
+		return settings, err
 	}
 	if request.Thinking != "" {
 		level, err := agent.ParseThinking(request.Thinking)
@@ -99,6 +101,22 @@ func (s *Service) settingsFor(ctx context.Context, source agent.Session, request
 		return settings, fault.New(fault.NoModel, "%s", problem)
 	}
 	return settings, nil
+}
+
+// Place gives a new session the folder cwd, or else its source's. A person chose Auto for the source's folder, so it holds in no other.
+func Place(settings *session.Settings, source agent.Session, cwd string) error {
+	inFolder := source.Kind == kinds.Folder
+	if cwd = strings.TrimSpace(cwd); cwd == "" && !inFolder {
+		return fault.New(fault.Invalid, "This session has no folder for the new one to work in.").Fix("Name one with cwd.")
+	}
+	settings.Folder = folder.Resolve(source.Folder, cmp.Or(cwd, "."))
+	if inFolder && folder.Holds(folder.Resolve("", source.Folder), settings.Folder) {
+		return nil
+	}
+	if settings.Mode = settings.Mode.Lower(agent.Ask); source.Person() != agent.Owner {
+		return fault.New(fault.Refused, "Only the owner can start a session in another folder.")
+	}
+	return nil
 }
 
 // allowance bounds what agents may do among themselves before a person must write to the family again.
