@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path/filepath"
 
+	"sidepocket/backend/base/secret"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/conversation"
 	"sidepocket/backend/core/guard/rules"
@@ -79,6 +80,11 @@ func newFeatures(c *Core) (f *Features, err error) {
 	})
 	folderTools := tools.New(c.Base, tools.Secrets{
 		Variables: c.Models.SecretVariables, IsKeyFile: c.places.IsKey, DataDir: c.places.Data, Redact: phoneCodes.Redact,
+		// The extensions stand on the tools, and so are built after them.
+		Hidden: func(work agent.Session) secret.Set { return f.Extensions.Hidden(work) },
+		Lent: func(ctx context.Context, work agent.Session, command string) []string {
+			return f.Extensions.Lend(ctx, work, command)
+		},
 	}, f.Sandbox, f.Changes.Follow)
 	folderTools.Media, f.Tools = c.Media, folderTools
 	f.Review = &review.Service{
@@ -87,12 +93,13 @@ func newFeatures(c *Core) (f *Features, err error) {
 	}
 	f.Files = &files.Service{Folder: c.Sharing.Folder, IsKey: c.places.IsKey, Cache: filepath.Join(c.places.Data, "cache")}
 	f.Memory = &memory.Service{Base: c.Base, Workspace: f.Workspace, Sessions: c.Sessions, Routines: f.Phones.Routines}
+	defaultModel := func(ctx context.Context) (string, string) {
+		choice := c.Models.Default(ctx)
+		return choice.Model, choice.Thinking
+	}
 	f.Assistant = assistant.New(assistant.Options{
 		Base: c.Base, Sessions: c.Sessions, Runner: c.Runner, People: c.People, Phones: f.Phones, Workspace: f.Workspace, Skills: skills,
-		Secrets: folderTools.Known, DefaultModel: func(ctx context.Context) (string, string) {
-			choice := c.Models.Default(ctx)
-			return choice.Model, choice.Thinking
-		},
+		Secrets: folderTools.Known, DefaultModel: defaultModel,
 	})
 	f.Schedules = schedule.New(schedule.Options{
 		Base: c.Base, Sessions: c.Sessions, Runner: c.Runner, Workspace: f.Workspace, HasPIN: f.Phones.HasPIN, Assistant: f.Assistant.Chat,
@@ -117,7 +124,8 @@ func newFeatures(c *Core) (f *Features, err error) {
 
 	f.Extensions = extension.New(extension.Options{
 		Base: c.Base, Keychain: c.keychain,
-		Registry: c.Registry, Models: c.Models, Skills: skills, Sessions: c.Sessions, People: c.People, Team: f.Team, Secrets: folderTools.Known,
+		Registry: c.Registry, Models: c.Models, Skills: skills, Sessions: c.Sessions, People: c.People, Team: f.Team,
+		Runner: c.Runner, Gate: c.Gate, Tools: folderTools, Browsers: f.Browsers, DefaultModel: defaultModel,
 	})
 	// Hooks run, and tools and switches are listed, in this order.
 	for _, module := range []agent.Module{

@@ -80,7 +80,9 @@ func (r *run) start(ctx context.Context, call message.Call, running *sync.WaitGr
 		if err != nil {
 			result = Errorf("%v", err)
 		}
-		result.Admission = admission
+		if !result.Admitted {
+			result.Admission = admission
+		}
 		for _, hooks := range r.hooks {
 			if hooks.AfterTool != nil {
 				hooks.AfterTool(ctx, session, call, &result)

@@ -87,6 +87,8 @@ type Request struct {
 	JSON bool
 	// Auxiliary marks a request whose reply is no answer. People see these words while it runs, not its stream.
 	Auxiliary string
+	// Shapes may change the JSON body that is made of the request, just before it is sent.
+	Shapes []func(body map[string]any) `json:"-"`
 	// Decided is the reply, for a step that its policy takes without a model. Nothing is sent.
 	Decided *Reply
 }

@@ -75,6 +75,8 @@ type CommandResult struct {
 	// Card is the reply as the window draws it. It may be nil.
 	Card *message.Card
 	Post *message.Message
+	// Session is one that the command has begun, when it was sent before any.
+	Session int64
 	// DropsHeld takes back the messages that a Stop holds, in the transaction that accepts Post.
 	DropsHeld bool
 }
@@ -107,6 +109,8 @@ type Recording struct {
 type Hooks struct {
 	// BeforePost may add to a message before the inbox accepts it, or refuse it with an error.
 	BeforePost func(ctx context.Context, session Session, posted *message.Message) error
+	// Redact takes what must not be stored out of the text that gives a new session its title.
+	Redact func(ctx context.Context, session Session, text string) string
 	// TakeSecret uses a person's text as the secret that a question waits for, and gives the reply; "" lets the text pass.
 	TakeSecret func(ctx context.Context, session Session, text string) (reply string, err error)
 	// IsSecret reports whether an unsent text may be the start of such a secret.
@@ -128,6 +132,8 @@ type Hooks struct {
 	Verify func(ctx context.Context, run Run) (*message.Message, error)
 	// BeforeEnd runs when a run has its outcome, before that is stored. After a crash it may run again.
 	BeforeEnd func(ctx context.Context, session Session, history []message.Message, outcome *Outcome)
+	// WrapTool may put another tool of the same name in a tool's place, for one run.
+	WrapTool func(ctx context.Context, session Session, tool Tool) Tool
 	// BeforeTool may change a call's arguments, or block it with an error. The gate judges the final arguments.
 	BeforeTool func(ctx context.Context, session Session, call *message.Call) error
 	// Readable lists folders that work in dir may read without asking, and Protected files that it may not change without asking.
@@ -154,6 +160,8 @@ type Hooks struct {
 	Restore func(ctx context.Context, dir string) error
 	// AfterArchive hears that a session was archived, or brought back.
 	AfterArchive func(session int64)
+	// AfterFork copies what the module keeps for a session to its fork.
+	AfterFork func(from, to int64) error
 	// AfterDelete removes what the module keeps outside the database for a deleted session.
 	AfterDelete func(session int64) error
 }

@@ -29,6 +29,8 @@ type Question struct {
 	// Subject is the exact words that a Confirmation is about.
 	Subject string   `json:"subject,omitempty"`
 	Options []string `json:"options,omitempty"`
+	// Hidden marks an Inquiry whose answer is a Secret, and is not shown as it is typed.
+	Hidden bool `json:"hidden,omitempty"`
 	// Capability is what an Authorisation is about, such as "2fa".
 	Capability string `json:"capability,omitempty"`
 	// Phone is the serial of the phone that it concerns, and Picture a JPEG of that phone's screen.
@@ -52,7 +54,9 @@ type Answer struct {
 	// Advice follows Refusal for the model.
 	Advice string
 	Text   string
-	// Secret must reach nothing but the phone's field.
+	// By is the person who answered a question that has a From.
+	By string
+	// Secret must reach nothing but the phone's field, or whoever asked a Hidden question.
 	Secret string
 	// File is a path on this computer.
 	File     string

@@ -245,14 +245,24 @@ func (r *Registry) AfterDelete(session int64) (err error) {
 	return err
 }
 
+// Offered gives the tools that a session has now.
+func (r *Registry) Offered(session Session) []Tool {
+	return slices.DeleteFunc(r.Tools(session.Kind), func(tool Tool) bool { return tool.Offered != nil && !tool.Offered(session) })
+}
+
 // Setup gives the tools and prompt sections that a run of the session would get now.
 func (r *Registry) Setup(ctx context.Context, session Session) (Setup, error) {
 	r.wait(ctx)
 	sections, err := r.renderSections(ctx, session)
-	tools := slices.DeleteFunc(r.Tools(session.Kind), func(tool Tool) bool { return tool.Offered != nil && !tool.Offered(session) })
+	tools := r.Offered(session)
 	for i, tool := range tools {
 		if tool.Respec != nil {
 			tools[i].ToolSpec = tool.Respec(session)
+		}
+	}
+	for _, hooks := range r.Hooks() {
+		for i := 0; hooks.WrapTool != nil && i < len(tools); i++ {
+			tools[i] = hooks.WrapTool(ctx, session, tools[i])
 		}
 	}
 	return Setup{Session: session, Tools: tools, Sections: sections}, err

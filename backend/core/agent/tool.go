@@ -95,6 +95,8 @@ type Result struct {
 	Seen []message.Seen
 	// Admission is what the gate allowed the call. The loop fills it in, for the AfterTool hooks.
 	Admission Admission
+	// Admitted is true when Admission is that of an action which the call took through Act.
+	Admitted bool
 }
 
 // Confirmed is a change that the owner must approve word for word, since those words outlast the run.

@@ -35,6 +35,8 @@ func supplied(question *agent.Question, answer Answer) (agent.Answer, error) {
 		return agent.Answer{}, nil
 	case len(answer.Text)+len(answer.Secret) > maxAnswerBytes:
 		return agent.Answer{}, fault.New(fault.Invalid, "The answer is longer than %d KB.", maxAnswerBytes/1000).Fix("Shorten it.")
+	case question.Hidden && answer.Secret != "":
+		return agent.Answer{Secret: answer.Secret}, nil
 	case question.Kind == agent.Inquiry && strings.TrimSpace(answer.Text) == "":
 		return agent.Answer{}, fault.New(fault.Invalid, "The answer is empty.").Fix("Type one, or skip the question.")
 	case question.Kind == agent.Inquiry:

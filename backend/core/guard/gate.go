@@ -171,11 +171,14 @@ func (g *Gate) Answer(ctx context.Context, person, id string, answer Answer) err
 	if err := g.mayAnswer(ctx, person, id, answer); err != nil {
 		return err
 	}
-	return g.decide(id, func(approval Approval) (agent.Answer, error) {
+	return g.decide(id, func(approval Approval) (given agent.Answer, err error) {
+		if asked := approval.Effect.Question; asked != nil && asked.From != "" {
+			defer func() { given.By = person }()
+		}
 		if !answer.Allow {
 			return denial(approval.Effect.Question, answer.Note), nil
 		}
-		given, err := supplied(approval.Effect.Question, answer)
+		given, err = supplied(approval.Effect.Question, answer)
 		if kind := approval.Effect.Kind; (kind == agent.Network || kind == agent.Phone) && answer.Scope == "" && approval.Scopes != nil {
 			answer.Scope = ScopeSession // One connection, or one tap, is seldom the last.
 		}

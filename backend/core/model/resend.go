@@ -29,7 +29,7 @@ var (
 func (a *attempt) send(ctx context.Context, endpoint wire.Endpoint) (agent.Reply, error) {
 	for {
 		a.dropPictures()
-		a.exchange, a.got = &wire.Exchange{Endpoint: endpoint}, newCollector(a.onDelta)
+		a.exchange, a.got = &wire.Exchange{Endpoint: endpoint, Shapes: a.Shapes}, newCollector(a.onDelta)
 		if reply, err := a.run(ctx); err == nil || !a.concede(err) {
 			return reply, err
 		}

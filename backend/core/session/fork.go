@@ -33,8 +33,13 @@ func (s *Store) Fork(ctx context.Context, id, at int64) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
+	for _, hooks := range s.Registry.Hooks() {
+		if hooks.AfterFork != nil {
+			err = errors.Join(err, hooks.AfterFork(id, fork))
+		}
+	}
 	s.Announce(fork)
-	return fork, nil
+	return fork, err
 }
 
 func (s *Store) copyTranscript(ctx context.Context, tx *sql.Tx, id, fork, at int64) error {

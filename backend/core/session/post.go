@@ -25,15 +25,25 @@ const (
 
 // Start makes a session with post as its first message. When it fails, nothing was made.
 func (s *Runner) Start(ctx context.Context, settings Settings, post Post) (Receipt, error) {
-	settings.Kind = cmp.Or(settings.Kind, kinds.Folder)
-	settings.Mode = cmp.Or(settings.Mode, agent.Ask)
-	settings.Thinking = cmp.Or(settings.Thinking, "off")
+	return s.accept(ctx, Session{Title: s.titleFor(ctx, 0, post), Parent: post.Parent, Relation: post.Relation, Creator: post.Sender, Settings: settings.filled()}, post)
+}
+
+func (s Settings) filled() Settings {
+	s.Kind, s.Mode, s.Thinking = cmp.Or(s.Kind, kinds.Folder), cmp.Or(s.Mode, agent.Ask), cmp.Or(s.Thinking, "off")
+	return s
+}
+
+func (s *Runner) titleFor(ctx context.Context, id int64, post Post) string {
+	for _, hooks := range s.Registry.Hooks() {
+		if to := (agent.Session{ID: id, Via: post.Via}); hooks.Redact != nil {
+			post.Title, post.Text = hooks.Redact(ctx, to, post.Title), hooks.Redact(ctx, to, post.Text)
+		}
+	}
 	title := cmp.Or(safetext.Line(post.Title, maxTitle), TitleFrom(post.Text))
 	if title == "" && len(post.Files) > 0 {
 		title = TitleFrom(post.Files[0].Name)
 	}
-	title = cmp.Or(title, "Picture")
-	return s.accept(ctx, Session{Title: title, Parent: post.Parent, Relation: post.Relation, Creator: post.Sender, Settings: settings}, post)
+	return cmp.Or(title, "Picture")
 }
 
 // TitleFrom is the title that a session takes from its first message.
@@ -77,7 +87,7 @@ func (s *Runner) accept(ctx context.Context, session Session, post Post) (receip
 		}
 	}()
 	if err != nil || composed.Post == nil {
-		return Receipt{Session: session.ID, Reply: composed.Reply, Card: composed.Card}, err
+		return Receipt{Session: cmp.Or(session.ID, composed.Session), Reply: composed.Reply, Card: composed.Card}, err
 	}
 	for _, hooks := range s.Registry.Hooks() {
 		if hooks.TakeSecret == nil || post.Via != "" || post.NoCode {
@@ -134,6 +144,9 @@ func (s *Runner) accept(ctx context.Context, session Session, post Post) (receip
 	}
 	if repeated {
 		return receipt, nil
+	}
+	if session.ID != 0 && session.Title == untitled {
+		_ = s.sessions.Rename(session.ID, s.titleFor(ctx, session.ID, post)) // The message is accepted, whatever becomes of this.
 	}
 	if post.Change.Model != "" {
 		s.modelChosen(receipt.Session, session.Settings.Model)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -29,6 +30,9 @@ func TestExtensionsCommand(t *testing.T) {
 	testkit.Equal(t, r.Must("extensions", "enable", "slow")+r.Must("extensions", "disable", "team"), "slow is on.\nteam is off.\n")
 	testkit.Contains(t, strings.Join(strings.Fields(r.Must("extensions")), " "), "broken drop-in off", "slow drop-in on slow Takes its time.", "team built-in off subagent")
 	testkit.Equal(t, rig.JSON[[]extension.Info](r, "extensions", "--json")[1].Tools, []string{"slow"})
+
+	testkit.WriteFile(t, dir, "part.js", `export default (host, web) => { host.vault?.(); web.route("GET", "x", () => 1) }`)
+	testkit.Equal(t, r.Must("extensions", "show", "part"), "Routes: GET x\nIt uses what Sidepocket does not have: host.vault.\n")
 
 	testkit.Eventually(t, "the owner to end", r.Free)
 	server.Script(modelserver.Call("slow", object{}), say("Done."))
@@ -75,6 +79,40 @@ func TestAReplaySafeToolKilledAfterStartMakesNoSecondSession(t *testing.T) {
 	resumed, runs = killAfterStart("unsafe")
 	testkit.Contains(t, resumed, "outcome is unknown")
 	testkit.Equal(t, len(runs), 1)
+}
+
+func TestATaskGoesOnAfterAKill(t *testing.T) {
+	r := rig.New(t)
+	r.UseModel(modelserver.Anthropic).Script(modelserver.Call("count", object{}), say("Done."))
+	testkit.WriteFile(t, filepath.Join(r.Data, "extensions"), "m.ts", `import { appendFileSync, readFileSync } from "node:fs";
+		import { defineTask } from "@earendil-works/pi-durable";
+		export default (host) => {
+			const log = (line) => (appendFileSync(host.dataDir + "/phases", line + "\n"), readFileSync(host.dataDir + "/phases", "utf8"));
+			const task = defineTask({ name: "count", version: 1, initial: () => ({ phase: "one" }), phases: {
+				one: (_, runtime) => (log("one"), runtime.commit(() => ({ status: "running", checkpoint: { phase: "two", n: 41 } }))),
+				async two({ state }, runtime) {
+					if (log("two") === "one\ntwo\n") await new Promise(() => log(process.pid));
+					await runtime.commit(() => ({ status: "terminal", outcome: { status: "completed", result: state.checkpoint.n + 1 } }));
+				},
+			} });
+			return { name: "m", tasks: [task], tools: [{ name: "count", replay: "safe", async execute(_, api) {
+				return "Counted " + (await api.waitForTask(await api.createTask(task, {}, { key: "only" }))).state.outcome.result;
+			} }] };
+		};`)
+	phases := func() []string {
+		data, _ := os.ReadFile(filepath.Join(r.Data, "phases"))
+		return strings.Fields(string(data))
+	}
+	r.Must("extensions", "enable", "m")
+	cmd, _ := begin(t, r, "run", "Go")
+	testkit.Eventually(t, "the second phase", func() bool { return len(phases()) == 3 })
+	testkit.Equal(t, r.KillOwner(), true)
+	_ = cmd.Wait() // It has lost its owner.
+	testkit.AwaitEnded(t, phases()[2])
+	testkit.Eventually(t, "the owner's lock to be freed", r.Free)
+	r.Must("resume")
+	testkit.Contains(t, r.Must("export", "1"), "Counted 42")
+	testkit.Equal(t, slices.Delete(phases(), 2, 3), []string{"one", "two", "two"})
 }
 
 // Only the window sets a setting, so this opens the backend itself, beside the rig's keychain.

@@ -115,7 +115,8 @@ func TestNoTextEscapesHostText(t *testing.T) {
 		return [host.text.quoted(text, body.max), host.text.defang(text), text.split("\n").length + ""];
 	});`)
 	piece := rapid.OneOf(
-		rapid.SampledFrom([]string{"<", "<", "/", "</", ">", "“", "”", " ", "\n", "\r", "\u2028", "\u0085", "\u200b", "\u202e", "\ufeff", "\U000e0041", "\x00", "a"}).AsAny(),
+		rapid.SampledFrom([]string{"<", "<", "/", "</", ">", "“", "”", " ", "\n", "\r", "\u2028", "\u0085", "\u200b", "\u202e", "\ufeff", "\U000e0041", "\x00", "a",
+			"\u3164", "\u115f", "\u034f", "☂\ufe0f", "\U000e0100"}).AsAny(),
 		rapid.IntRange(0, 0xffff).AsAny(), rapid.IntRange(0xd800, 0xdfff).AsAny(), rapid.String().AsAny())
 	testkit.Property(t, func(r *rapid.T) {
 		limit := rapid.IntRange(1, 60).Draw(r, "max")
@@ -123,7 +124,8 @@ func TestNoTextEscapesHostText(t *testing.T) {
 		inner, opened := strings.CutPrefix(got[0], "“")
 		inner, closed := strings.CutSuffix(inner, "”")
 		unseen := func(c rune) bool { return unicode.In(c, unicode.Cf, unicode.Cc, unicode.Zl, unicode.Zp) }
-		if !opened || !closed || strings.ContainsAny(inner, "“”<") || strings.ContainsFunc(inner, unseen) || utf8.RuneCountInString(inner) > limit {
+		ignorable := func(c rune) bool { return strings.ContainsRune("\u3164\u115f\u034f\ufe0f\U000e0100", c) }
+		if !opened || !closed || strings.ContainsAny(inner, "“”<") || strings.ContainsFunc(inner, unseen) || strings.ContainsFunc(inner, ignorable) || utf8.RuneCountInString(inner) > limit {
 			r.Fatalf("quoted gave %q", got[0])
 		}
 		seen := strings.Join(strings.FieldsFunc(got[1], func(c rune) bool { return unseen(c) || unicode.IsSpace(c) }), "")

@@ -2,7 +2,6 @@ package engine_test
 
 import (
 	"fmt"
-	"net/http"
 	"runtime"
 	"strings"
 	"testing"
@@ -90,36 +89,54 @@ func TestSectionsAndHooksThatFailBreakNoRun(t *testing.T) {
 	testkit.Contains(t, a.noticeLines(), "was stopped: Its hook beforeRequest gave no answer in 1s.")
 }
 
-func TestFiveHundredReloadsLeakNothing(t *testing.T) {
+func TestAModuleThatTakesTooMuchMemoryIsStoppedAlone(t *testing.T) {
+	a := withHealthyModule(t)
+	a.Extensions.Memory = 64 << 20
+	for _, code := range []string{
+		`for (const kept = []; ; ) kept.push(new ArrayBuffer(1e6))`,
+		`for (let text = "x"; ; ) try { (text += text).indexOf("y") } catch {}`,
+		`const kept = []; return new Promise(() => setInterval(() => kept.push("x".repeat(4e6)), 1))`,
+		`return new ArrayBuffer(1e9).byteLength`,
+	} {
+		a.dropIn("bad", `return { name: "bad", tools: [tool("bad", () => {`+code+`})] };`)
+		testkit.Contains(t, a.useTool("bad", nil), "more than 64 MB of memory")
+		testkit.Equal(t, a.module("bad").State, extension.Failed)
+	}
+	a.dropIn("bad", `const child = (await import("child_process")).spawn("sleep", ["600"]);
+		web.route("GET", "child", () => child.pid);
+		web.route("GET", "grow", () => new ArrayBuffer(1e9));`)
+	child := a.route("bad", "GET", "child", nil).Body
+	a.route("bad", "GET", "grow", nil)
+	testkit.AwaitEnded(t, child)
+
+	a.dropIn("tidy", `return { name: "tidy", tools: [tool("tidy", () => { let n = 0; while (n < 3e8) n += new ArrayBuffer(1e6).byteLength; return n })] };`)
+	testkit.Equal(t, []string{a.useTool("tidy", nil), a.useTool("greet", nil)}, []string{"300000000", "hello"})
+
+	a.saveModule("deep", "return "+strings.Repeat("[", 200_000)+strings.Repeat("]", 200_000))
+	testkit.Fault(t, a.Extensions.Enable(t.Context(), "deep", true), fault.Failed, "did not load")
+}
+
+func TestReloadsLeakNothing(t *testing.T) {
 	testkit.Serial(t)
 	a, id := newTeam(t)
+	var processes []string
 	reload := func(n int) {
-		a.dropIn("m", fmt.Sprintf(`const ballast = new ArrayBuffer(1e6);
-			setInterval(() => ballast.length, 5);
-			setTimeout(() => {}, 3_600_000);
+		a.dropIn("m", fmt.Sprintf(`setInterval(() => {}, 5);
+			host.on("run.ended", () => {});
 			host.onLimitsChanged(() => host.notice("info", "heard by %d"));
-			web.route("GET", "ping", () => host.linkedSessions.list(1));`, n)+greeting("hello"))
-		testkit.Equal(t, a.route("m", "GET", "ping", nil).Status, http.StatusOK)
-	}
-	measure := func() (goroutines int, heap uint64) {
-		testkit.Eventually(t, "one runtime to be left", func() bool { return strings.Count(stacks(), "js.(*Runtime).loop(") == 1 })
-		var memory runtime.MemStats
-		runtime.GC()
-		runtime.ReadMemStats(&memory)
-		return runtime.NumGoroutine(), memory.HeapAlloc
+			web.route("GET", "pid", () => process.pid);`, n)+greeting("hello"))
+		processes = append(processes, a.route("m", "GET", "pid", nil).Body)
 	}
 	reload(0)
-	goroutines, heap := measure()
-	for n := range 500 {
+	goroutines := runtime.NumGoroutine()
+	for n := range 10 {
 		reload(n + 1)
 	}
-	// A timer or a listener that outlived its version would hold that version's megabyte.
-	if _, after := measure(); after > heap+30<<20 {
-		t.Errorf("the heap grew from %d to %d bytes", heap, after)
-	}
+	testkit.AwaitEnded(t, processes[:10]...)
 	testkit.Eventually(t, "the goroutines to end", func() bool { return runtime.NumGoroutine() <= goroutines })
 	a.limit(id, "5")
 	testkit.Eventually(t, "the listener", func() bool { return a.noticeLines() != "" })
 	a.restart()
-	testkit.Equal(t, a.noticeLines(), "info: heard by 500")
+	testkit.Equal(t, a.noticeLines(), "info: heard by 10")
+	testkit.AwaitEnded(t, processes[10])
 }

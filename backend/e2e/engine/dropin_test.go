@@ -80,7 +80,7 @@ func TestADropInStartsOffAndStaysAsItWasLeft(t *testing.T) {
 	testkit.Contains(t, a.useTool("greet", nil), "no tool called")
 	info := a.Extensions.List()[0]
 	testkit.Equal(t, []any{info.Title, info.Description, info.State, a.Extensions.List()[1].Builtin}, []any{"My greeter", "Says hello to v1.2 people.", extension.Off, true})
-	testkit.Lacks(t, a.noticeLines()+stacks(), "it ran", "js.(*Runtime)", "fsnotify")
+	testkit.Lacks(t, a.noticeLines()+stacks(), "it ran", "extension/engine.", "fsnotify")
 	testkit.Contains(t, string(testkit.Must(os.ReadFile(filepath.Join(dir, "_pocket.d.ts")))(t)), "interface Host")
 
 	testkit.Check(t, a.Extensions.Enable(t.Context(), "my-greeter", true))
@@ -89,7 +89,7 @@ func TestADropInStartsOffAndStaysAsItWasLeft(t *testing.T) {
 	testkit.Check(t, a.Extensions.Enable(t.Context(), "my-greeter", false))
 	testkit.Contains(t, a.useTool("greet", nil), "no tool called")
 	testkit.Eventually(t, "the runtime and the watcher to end", func() bool {
-		return !strings.Contains(stacks(), "extension/js.") && !strings.Contains(stacks(), "fsnotify")
+		return !strings.Contains(stacks(), "extension/engine.") && !strings.Contains(stacks(), "fsnotify")
 	})
 	testkit.Fault(t, a.Extensions.Enable(t.Context(), "../my-greeter", true), fault.NotFound, "no extension")
 }

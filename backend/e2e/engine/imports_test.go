@@ -23,7 +23,7 @@ var featureImports = [][]string{
 	{"memory", "phone", "workspace"},
 	{"phone", "skill", "workspace"},
 	{"schedule", "workspace"},
-	{"extension", "skill", "team"},
+	{"extension", "browser", "skill", "team", "tools"},
 	{"goal", "tools"},
 	{"review", "changes", "tools"},
 }

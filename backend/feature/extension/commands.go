@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"slices"
 	"unicode/utf8"
@@ -12,6 +13,8 @@ import (
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/message"
+	"sidepocket/backend/core/people"
+	"sidepocket/backend/core/session"
 )
 
 // The lengths of a command's arguments and of its results.
@@ -33,9 +36,6 @@ func (v *version) slashCommands(session agent.Session) (commands []agent.SlashCo
 }
 
 func (s *Service) runCommand(ctx context.Context, module string, c command, session agent.Session, arguments string) (none agent.CommandResult, err error) {
-	if session.ID == 0 && c.Scope == "conversation" {
-		return none, fault.New(fault.Invalid, "/%s works in a session that has started.", c.Name).Fix("Send a message first.")
-	}
 	if utf8.RuneCountInString(arguments) > maxArguments {
 		return none, fault.New(fault.Invalid, "/%s takes at most %d characters.", c.Name, maxArguments).Fix("Shorten the text.")
 	}
@@ -51,9 +51,36 @@ func (s *Service) runCommand(ctx context.Context, module string, c command, sess
 	if !slices.Contains(v.Commands, c) {
 		return none, fault.New(fault.Failed, "/%s has just changed.", c.Name).Fix("Send it again.")
 	}
+	during, end := v.scopes.begin(agent.Invocation{Session: session}, nil)
+	done, err := v.answerCommand(ctx, c, during.id, user, session, arguments)
+	end()
+	during.mu.Lock()
+	defer during.mu.Unlock()
+	if done.Session = during.begun; err != nil && during.begun != 0 {
+		return none, errors.Join(err, s.Runner.Delete(context.WithoutCancel(ctx), during.begun))
+	}
+	return done, err
+}
+
+// beginSession gives a command that came before any message the session whose id it asks for. One that never asks makes none.
+func (v *version) beginSession(ctx context.Context, in hostInput) (_ any, err error) {
+	during := v.scopes.find(func(each *scope) bool { return each.id == in.Session })
+	if during == nil {
+		return nil, fault.New(fault.Invalid, "The command has ended, and had no session.")
+	}
+	during.mu.Lock()
+	defer during.mu.Unlock()
+	wanted := during.call.Session
+	settings := session.Settings{Kind: wanted.Kind, Folder: wanted.Folder, Phone: wanted.Phone, Model: wanted.Model, Thinking: wanted.Thinking, Mode: wanted.Mode}
+	during.begun, err = v.service.Runner.Begin(ctx, settings, session.Post{Sender: cmp.Or(wanted.Requester, agent.Owner)})
+	return during.begun, err
+}
+
+func (v *version) answerCommand(ctx context.Context, c command, scope int64, user people.Person, session agent.Session, arguments string) (none agent.CommandResult, err error) {
+	s, module := v.service, v.name
 	var got answer
 	var result struct{ Type, Level, Message, Output string }
-	err = v.enter(ctx, "runCommand", object{"name": c.Name, "args": arguments, "user": user, "conversationId": session.ID, "cwd": session.Folder}, nil, &got)
+	err = v.enter(ctx, "runCommand", object{"name": c.Name, "args": arguments, "user": user, "scope": scope, "conversationId": session.ID, "cwd": session.Folder}, nil, &got)
 	if err == nil && got.Status != http.StatusOK {
 		return none, fault.New(fault.Refused, "%s", safetext.Line(got.Refusal, maxToast))
 	}

@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"slices"
 
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/store"
@@ -21,6 +22,8 @@ type document struct {
 	Version  int             `json:"version"`
 	Revision int64           `json:"revision"`
 	Value    json.RawMessage `json:"value"`
+	// Forks is true when a fork of the session starts with a copy.
+	Forks bool `json:"forks"`
 }
 
 func (s *Service) readDocument(ctx context.Context, doc document) (any, error) {
@@ -35,7 +38,8 @@ func (s *Service) readDocument(ctx context.Context, doc document) (any, error) {
 }
 
 // writeDocuments stores all the drafts or none, and reports false when one of them is stale.
-func (s *Service) writeDocuments(ctx context.Context, drafts []document) (any, error) {
+func (v *version) writeDocuments(ctx context.Context, drafts []document) (any, error) {
+	s := v.service
 	for _, draft := range drafts {
 		if len(draft.Value) == 0 || len(draft.Value) > maxDocument {
 			return nil, fault.New(fault.Invalid, "The document %s must be JSON of at most %d MB, so nothing was saved.", draft.Kind, maxDocument>>20).
@@ -49,9 +53,9 @@ func (s *Service) writeDocuments(ctx context.Context, drafts []document) (any, e
 	}
 	err := s.DB.Write(func(tx *sql.Tx) error {
 		for _, draft := range drafts {
-			err := tx.QueryRow(`INSERT INTO extension_documents (kind, session, version, revision, value) VALUES (?1, nullif(?2, 0), ?3, 1, ?5)
-				ON CONFLICT (kind, ifnull(session, 0)) DO UPDATE SET version = ?3, revision = revision + 1, value = ?5 WHERE revision = ?4 RETURNING revision`,
-				draft.Kind, draft.Session, draft.Version, draft.Revision, string(draft.Value)).Scan(new(int64))
+			err := tx.QueryRow(`INSERT INTO extension_documents (kind, session, version, revision, value, forks) VALUES (?1, nullif(?2, 0), ?3, 1, ?5, ?6)
+				ON CONFLICT (kind, ifnull(session, 0)) DO UPDATE SET version = ?3, revision = revision + 1, value = ?5, forks = ?6 WHERE revision = ?4 RETURNING revision`,
+				draft.Kind, draft.Session, draft.Version, draft.Revision, string(draft.Value), draft.Forks).Scan(new(int64))
 			if err != nil {
 				return store.IfMissing(err, errStale)
 			}
@@ -61,5 +65,13 @@ func (s *Service) writeDocuments(ctx context.Context, drafts []document) (any, e
 	if errors.Is(err, errStale) {
 		return false, nil
 	}
+	if slices.ContainsFunc(drafts, v.isNewTask) {
+		s.wakeTasksOf(v.name)
+	}
 	return true, err
+}
+
+func (s *Service) copyDocuments(from, to int64) error {
+	return s.DB.Exec(`INSERT INTO extension_documents (kind, session, version, revision, value, forks)
+		SELECT kind, ?, version, 1, value, 1 FROM extension_documents WHERE session = ? AND forks`, to, from)
 }

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/safetext"
@@ -14,20 +16,32 @@ import (
 )
 
 // hook runs one hook of the version that is on, and hands use what it returned, if anything. A failure is reported.
-// Every session passes through a hook, so one that hangs stops its module. Not so beforeTool: stopping a guard would let the next call through.
+// Every session passes through a hook, so one that hangs stops its module. Not so beforeTool: stopping a guard would let the next call through,
+// and it may hold a call on purpose.
 func hook[T any](ctx context.Context, s *Service, module, point string, session agent.Session, input func() work, use func(T) error) error {
 	v, off := s.use(module)
 	if off != nil {
 		return nil
 	}
 	defer v.calls.Done()
-	if !slices.Contains(v.Hooks, point) || !slices.Contains(sessionKinds, session.Kind) {
+	if _, offers := v.offers.Load(point); !offers && !slices.Contains(v.Hooks, point) || !slices.Contains(sessionKinds, session.Kind) {
 		return nil
 	}
 	if point != "beforeTool" && !s.serves(module, session) { // The owner's guard binds a guest, shared or not.
 		return nil
 	}
-	limited, cancel := within(ctx, s.Timeout)
+	limit := s.Timeout
+	if point == "beforeTool" {
+		limit *= 360
+		defer time.AfterFunc(s.Timeout, func() {
+			if !v.scopes.isWaiting() {
+				s.Notices.Warn(session.ID, "The extension "+module+" is holding a call back. Stop ends the wait.")
+			}
+		}).Stop()
+	}
+	_, end := v.scopes.begin(agent.Invocation{Session: session}, nil)
+	defer end()
+	limited, cancel := v.scopes.patience(ctx, limit)
 	defer cancel()
 	var got *T
 	err := v.enter(limited, point, input(), nil, &got)
@@ -45,6 +59,9 @@ func hook[T any](ctx context.Context, s *Service, module, point string, session 
 // hooks has every hook, so that those which an edit adds reach the runs under way. Only beforeTool's failure matters to a run.
 func (s *Service) hooks(module string) agent.Hooks {
 	return agent.Hooks{
+		WrapTool: func(ctx context.Context, session agent.Session, tool agent.Tool) agent.Tool {
+			return s.wrap(ctx, module, session, tool)
+		},
 		BeforeTool: func(ctx context.Context, session agent.Session, call *message.Call) (blocked error) {
 			type verdict struct {
 				Block     *string
@@ -79,6 +96,13 @@ func (s *Service) hooks(module string) agent.Hooks {
 			})
 		},
 		BeforeRequest: func(ctx context.Context, session agent.Session, request *agent.Request) error {
+			request.Shapes = append(request.Shapes, func(payload map[string]any) { s.shape(ctx, module, session, payload) })
+			// A summary is made without tools. The heartbeat's requests are auxiliary too, and get the sections.
+			if request.Auxiliary == "" || len(request.Tools) > 0 {
+				if sections := s.render(ctx, module, session); sections != "" {
+					request.System = strings.TrimSpace(request.System + "\n\n" + s.Tools.InPrompts(ctx, session).Mask(sections))
+				}
+			}
 			if request.Auxiliary != "" {
 				return nil
 			}
@@ -107,6 +131,21 @@ func (s *Service) hooks(module string) agent.Hooks {
 			return next
 		},
 	}
+}
+
+// shape lets a module change the body of a request as it leaves.
+func (s *Service) shape(ctx context.Context, module string, session agent.Session, payload object) {
+	_ = hook(ctx, s, module, "beforeProviderRequest", session, func() work {
+		w := workIn(session)
+		w.Payload = payload
+		return w
+	}, func(shaped map[string]json.RawMessage) error {
+		clear(payload)
+		for key, value := range shaped {
+			payload[key] = value
+		}
+		return nil
+	})
 }
 
 func (t *translator) work(session agent.Session, messages ...message.Message) func() work {

@@ -16,7 +16,9 @@ import (
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/kinds"
+	"sidepocket/backend/core/people"
 	"sidepocket/backend/core/session/sessiondb"
+	"sidepocket/backend/feature/extension/usage"
 	"sidepocket/backend/feature/team"
 )
 
@@ -24,15 +26,19 @@ import (
 type object = map[string]any
 
 // native is a Go function that the prelude calls with JSON, and whose result it gets as JSON.
-type native func(ctx context.Context, input []byte) (any, error)
+type native func(ctx context.Context, input []byte, write func(string)) (any, error)
 
 func typed[T any](run func(context.Context, T) (any, error)) native {
-	return func(ctx context.Context, input []byte) (any, error) {
+	return streamed(func(ctx context.Context, input T, _ func(string)) (any, error) { return run(ctx, input) })
+}
+
+func streamed[T any](run func(context.Context, T, func(string)) (any, error)) native {
+	return func(ctx context.Context, input []byte, write func(string)) (any, error) {
 		var decoded T
 		if err := decode(input, &decoded); err != nil {
 			return nil, err
 		}
-		return run(ctx, decoded)
+		return run(ctx, decoded, write)
 	}
 }
 
@@ -47,21 +53,23 @@ func decode(data []byte, into any) error {
 
 // hostInput is the arguments of any member of host.
 type hostInput struct {
-	Text, Key string
-	Level     notice.Level
-	Session   int64
-	Max       int
-	Fresh     bool
-	Request   team.Request
-	Message   team.Message
+	Text, Key       string
+	Level           notice.Level
+	Session         int64
+	Max             int
+	Fresh, Archived bool
+	Request         team.Request
+	Message         team.Message
 }
 
 // natives is all that a version can ask of the app.
 func (v *version) natives() map[string]native {
 	s := v.service
 	natives := map[string]native{
-		"readDocument": typed(s.readDocument), "writeDocuments": typed(s.writeDocuments),
+		"readDocument": typed(s.readDocument), "writeDocuments": typed(v.writeDocuments),
 		"checkSettings": typed(checkSettings), "setting": typed(v.setting), "send": typed(v.send),
+		"hide": typed(v.hide), "unhide": typed(v.unhide), "ask": typed(v.ask), "submit": typed(v.submit), "complete": typed(v.complete),
+		"exec": streamed(v.exec), "mayRead": typed(v.mayRead), "writeFile": typed(v.writeFile), "callTool": typed(v.callTool), "lookAtPage": typed(v.lookAtPage),
 	}
 	for name, run := range map[string]func(context.Context, hostInput) (any, error){
 		"facts": func(context.Context, hostInput) (any, error) {
@@ -70,10 +78,14 @@ func (v *version) natives() map[string]native {
 				"pocketVersion": PocketVersion, "thinkingLevels": agent.ThinkingLevels(),
 			}, nil
 		},
+		"absentGlobals":  func(context.Context, hostInput) (any, error) { return usage.AbsentGlobals(), nil },
 		"skillPaths":     func(context.Context, hostInput) (any, error) { return s.Models.PiSkillPaths() },
 		"subagentModels": func(context.Context, hostInput) (any, error) { return s.Models.SubagentRefs(), nil },
 		"modelProblem": func(ctx context.Context, in hostInput) (any, error) {
-			return s.Models.Problem(ctx, in.Text, in.Fresh), nil
+			if in.Fresh {
+				return s.Models.Problem(ctx, in.Text, true), nil
+			}
+			return s.Models.Standing(ctx, in.Text), nil
 		},
 		"requesterOf": func(ctx context.Context, in hostInput) (any, error) {
 			return orNothing(sessiondb.RequesterOf(ctx, s.DB, in.Session))
@@ -81,7 +93,7 @@ func (v *version) natives() map[string]native {
 		"heldBack": func(ctx context.Context, in hostInput) (any, error) {
 			return orNothing(s.Sessions.HeldBack(ctx, in.Session))
 		},
-		"quoted": func(_ context.Context, in hostInput) (any, error) { return safetext.Quoted(in.Text, in.Max), nil },
+		"quoted": func(_ context.Context, in hostInput) (any, error) { return safetext.Untagged(in.Text, in.Max), nil },
 		"defang": func(_ context.Context, in hostInput) (any, error) { return safetext.Defang(in.Text), nil },
 		"linkStart": func(ctx context.Context, in hostInput) (any, error) {
 			return s.Team.Start(ctx, in.Session, in.Request, in.Key)
@@ -89,10 +101,33 @@ func (v *version) natives() map[string]native {
 		"linkSend": func(ctx context.Context, in hostInput) (any, error) {
 			return nil, s.Team.Send(ctx, in.Session, in.Message, in.Key)
 		},
+		"linkStop": func(ctx context.Context, in hostInput) (any, error) {
+			return nil, s.Team.Stop(ctx, in.Session, in.Message.To, in.Key)
+		},
+		"linkArchive": func(ctx context.Context, in hostInput) (any, error) {
+			return nil, s.Team.Archive(ctx, in.Session, in.Message.To, in.Archived, in.Key)
+		},
+		"roleOf": func(ctx context.Context, in hostInput) (any, error) {
+			person, err := s.People.Get(ctx, in.Text)
+			if people.Denied(err) {
+				return nil, nil
+			}
+			return person.Role, err
+		},
+		"lacks": func(_ context.Context, in hostInput) (any, error) {
+			s.noteMissing(v, in.Text)
+			return nil, nil
+		},
+		"complain": func(_ context.Context, in hostInput) (any, error) {
+			s.report(v, in.Key, errors.New(safetext.Line(in.Text, maxToast)))
+			return nil, nil
+		},
 		"linkList": func(ctx context.Context, in hostInput) (any, error) { return s.Team.List(ctx, in.Session) },
 
 		"skills": s.skills, "resolveModel": s.resolveModel, "modelInfo": s.modelInfo, "notice": v.notice,
 		"sessions": s.listSessions, "linkListForOwner": s.linkListForOwner, "findClient": s.findClient,
+		"conversation": s.conversation, "startSession": s.startSession, "beginSession": v.beginSession, "offer": v.offer,
+		"liveTasks": v.liveTasks, "findTask": v.findTask, "offeredTools": v.offeredTools,
 	} {
 		natives[name] = typed(run)
 	}
@@ -135,7 +170,9 @@ func (s *Service) resolveModel(ctx context.Context, in hostInput) (any, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	if problem := s.Models.Problem(ctx, model.Info().Ref, false); problem != "" {
+	ctx, cancel := within(ctx, s.Timeout/4) // The module waits, and a provider that is slow to answer has refused nothing.
+	defer cancel()
+	if problem := s.Models.Standing(ctx, model.Info().Ref); problem != "" {
 		return nil, errors.New(problem)
 	}
 	return refOf(model.Info().Ref), nil

@@ -26,7 +26,7 @@ func (s *Service) List() []Info {
 }
 
 func (s *Service) info(name, title, description string) Info {
-	info := Info{Name: name, Title: title, Description: description, State: Off, Tools: []string{}, Commands: []string{}, Settings: []SettingField{}}
+	info := Info{Name: name, Title: title, Description: description, State: Off, Missing: []string{}, Tools: []string{}, Commands: []string{}, Settings: []SettingField{}}
 	if info.Enabled = s.isOn(name); info.Enabled {
 		info.State = On
 	}
@@ -41,6 +41,9 @@ func (m *module) describe(info *Info) {
 			info.State = Failed
 		}
 		return
+	}
+	if info.Missing = append(info.Missing, v.missing...); len(v.missing) > 0 {
+		info.State = Partial
 	}
 	for _, each := range v.Tools {
 		info.Tools = append(info.Tools, each.Name)

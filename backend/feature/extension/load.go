@@ -10,7 +10,6 @@ import (
 	"sidepocket/backend/base/event"
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/notice"
-	"sidepocket/backend/feature/extension/js"
 )
 
 var errSuperseded = errors.New("a newer load has begun")
@@ -69,13 +68,12 @@ func (s *Service) load(f file, asked bool) *attempt {
 	s.workers.start(func() {
 		defer close(this.done)
 		defer abandon(nil)
-		var v *version
-		bundle, err := js.Build(f.path, packages())
-		read := stampsOf(append(slices.Clone(bundle.Files), f.path), before)
+		var files []string
+		v, err := s.newVersion(f.name)
 		if err == nil {
-			v = s.newVersion(f.name)
-			err = v.load(ctx, bundle)
+			files, err = v.load(ctx, f.path)
 		}
+		read := stampsOf(append(files, f.path), before)
 		if this.err = s.finish(ctx, m, this, v, read, err); this.err != nil && v != nil {
 			s.workers.start(v.retire)
 		}
@@ -83,14 +81,14 @@ func (s *Service) load(f file, asked bool) *attempt {
 	return this
 }
 
-// finish installs what an attempt has loaded, or records why not. v is nil when the build failed.
+// finish installs what an attempt has loaded, or records why not. v is nil when no process could start.
 func (s *Service) finish(ctx context.Context, m *module, this *attempt, v *version, read stamps, err error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	m.loading, m.sources, m.unbuilt = nil, read, v == nil
+	m.loading, m.sources, m.unbuilt = nil, read, v == nil || !v.ran
 	defer s.rewatch()
 	if err == nil {
 		err = context.Cause(v.life)

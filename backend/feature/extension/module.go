@@ -1,7 +1,6 @@
 package extension
 
 import (
-	"context"
 	"slices"
 
 	"sidepocket/backend/base/fault"
@@ -20,6 +19,8 @@ type module struct {
 	// sources is what the last load read, and client the state of the browser module's files.
 	sources stamps
 	client  string
+	// handedOver is that of the last version that was installed.
+	handedOver chan struct{}
 	// unbuilt is true when the last load failed before any code ran. What it lacks may be a file that is not there yet.
 	unbuilt bool
 }
@@ -51,11 +52,7 @@ func (s *Service) install(m *module, v *version) error {
 			}
 		}
 	}
-	module := agent.Module{Name: registered(m.name), Commands: v.slashCommands, Hooks: s.hooks(m.name), Sections: []agent.Section{{
-		Kinds: sessionKinds, Render: func(ctx context.Context, session agent.Session) (string, error) {
-			return s.render(ctx, m.name, session), nil
-		},
-	}}}
+	module := agent.Module{Name: registered(m.name), Commands: v.slashCommands, Hooks: s.hooks(m.name)}
 	for i, each := range v.Tools {
 		tool, err := s.agentTool(m.name, each)
 		if err != nil {
@@ -69,6 +66,9 @@ func (s *Service) install(m *module, v *version) error {
 	if m.current != nil {
 		s.workers.start(m.current.retire)
 	}
+	s.hidden.dropBroken(m.name)
+	v.after, m.handedOver = m.handedOver, v.handedOver
+	s.wakeTasks(v)
 	s.loads++
 	m.current, m.number, m.problem, m.client = v, s.loads, "", clientState(s.Dir(), v.Client)
 	if s.unsubscribe == nil {
@@ -95,6 +95,7 @@ func (s *Service) forget(name string) {
 		}
 		s.unload(m)
 		delete(s.modules, name)
+		s.hidden.dropBroken(name)
 	}
 	s.rewatch()
 }

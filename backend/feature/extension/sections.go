@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/dop251/goja"
-
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/agent"
 )
@@ -41,6 +39,8 @@ func (s *Service) render(ctx context.Context, module string, session agent.Sessi
 		}
 		return ""
 	}
+	_, end := v.scopes.begin(agent.Invocation{Session: session}, nil)
+	defer end()
 	limited, cancel := within(ctx, s.Timeout/5)
 	defer cancel()
 	var texts []string
@@ -66,5 +66,5 @@ func (s *Service) render(ctx context.Context, module string, session agent.Sessi
 func (v *version) awaitLoop(ctx context.Context) error {
 	ctx, cancel := within(ctx, v.service.Timeout/5)
 	defer cancel()
-	return v.runtime.Do(ctx, func(*goja.Runtime) error { return nil })
+	return v.enter(ctx, "idle", nil, nil, nil)
 }

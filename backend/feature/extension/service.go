@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,25 +17,28 @@ import (
 	"sidepocket/backend/base/event"
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/keychain"
-	"sidepocket/backend/base/secret"
 	"sidepocket/backend/base/setting"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/people"
 	"sidepocket/backend/core/session"
 	"sidepocket/backend/core/spend"
+	"sidepocket/backend/feature/browser"
+	"sidepocket/backend/feature/extension/engine"
 	"sidepocket/backend/feature/extension/gallery"
 	"sidepocket/backend/feature/skill"
 	"sidepocket/backend/feature/team"
+	"sidepocket/backend/feature/tools"
 )
 
-// PocketVersion is host.pocketVersion: the release of Pi Pocket whose extension API this follows. Modules compare it with their needs.
-const PocketVersion = "0.16.0"
+// PocketVersion is host.pocketVersion: the last release of Pi Pocket whose host, web and pocket have no member that is missing here.
+const PocketVersion = "0.19.0"
 
 // Models is the part of model.Service that drop-ins reach.
 type Models interface {
 	session.Models
 	team.Models
 	Models(ctx context.Context) []agent.ModelInfo
+	Standing(ctx context.Context, ref string) string
 	SecretVariables() []string
 	PiSkillPaths() ([]string, error)
 }
@@ -49,8 +53,14 @@ type Options struct {
 	Sessions *session.Store
 	People   *people.Service
 	Team     *team.Service
-	// Secrets gives what to mask in the live output of a tool.
-	Secrets func(context.Context, agent.Session) secret.Set
+	Runner   *session.Runner
+	Gate     agent.Gate
+	Tools    *tools.Service
+	Browsers *browser.Service
+	// DefaultModel gives the model and the thinking level of a new session.
+	DefaultModel func(context.Context) (string, string)
+	// Memory is how many bytes a module may hold. The default is 512 MB.
+	Memory int64
 	// Timeout is how long a module may spin, or keep a hook waiting. The other limits of time are parts of it. The default is ten seconds.
 	Timeout time.Duration
 }
@@ -67,6 +77,7 @@ type Service struct {
 	end     context.CancelCauseFunc
 	started func() <-chan struct{}
 	workers workers
+	hidden  hidden
 
 	mu          sync.Mutex // guards what follows, every module, and writes to enabled
 	modules     map[string]*module
@@ -78,7 +89,7 @@ type Service struct {
 
 // New loads no drop-in: the first run, or Start, does.
 func New(options Options) *Service {
-	options.Timeout = cmp.Or(options.Timeout, 10*time.Second)
+	options.Timeout, options.Memory = cmp.Or(options.Timeout, 10*time.Second), cmp.Or(options.Memory, engine.DefaultMemory)
 	s := &Service{
 		Options: options, modules: map[string]*module{}, watch: watch{poked: make(chan struct{}, 1)},
 		enabled: setting.Private[map[string]bool](options.Settings, "extensions.enabled", nil),
@@ -97,7 +108,10 @@ func (s *Service) Module() agent.Module {
 		// In real time, since it asks a real server.
 		s.workers.start(func() { s.Gallery.Watch(s.life, clock.System{}, func(message string) { s.Notices.Warn(0, message) }) })
 	}
-	return agent.Module{Name: "extensions", Open: s.restoreSwitches, Start: start, Ready: s.Ready, Close: s.Close, Hooks: agent.Hooks{Protected: s.sources}}
+	return agent.Module{Name: "extensions", Open: s.restoreSwitches, Start: start, Ready: s.Ready, Close: s.Close, Hooks: agent.Hooks{
+		Protected: s.sources, AfterFork: s.copyDocuments, AfterEnd: s.stopTasks,
+		Redact: s.hideInText, IsSecret: s.holdsHidden, BeforePost: s.hideInPost, BeforeRequest: s.hideInRequest, BeforeTool: s.keepHidden,
+	}}
 }
 
 // Dir is the drop-in folder.
@@ -212,18 +226,35 @@ func (s *Service) Resume(ctx context.Context, name string, on bool) {
 }
 
 func (s *Service) onEvent(e event.Event) {
-	if _, changed := e.(spend.LimitsChanged); !changed {
-		return
+	switch e := e.(type) {
+	case spend.LimitsChanged:
+		s.each(func(v *version) { v.tell(s.life, "tell", object{"topic": "limits"}) })
+	case session.Ended:
+		if wasStopped(e) {
+			s.stopTasks(e.Session)
+		}
 	}
+}
+
+// running gives the versions that are on, by name. The caller must call calls.Done on each.
+func (s *Service) running() (versions []*version) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, m := range s.modules {
-		if v := m.current; v != nil {
+	for _, name := range slices.Sorted(maps.Keys(s.modules)) {
+		if v := s.modules[name].current; v != nil {
 			v.calls.Add(1)
-			s.workers.start(func() {
-				defer v.calls.Done()
-				v.tell(s.life, "limits")
-			})
+			versions = append(versions, v)
 		}
+	}
+	return versions
+}
+
+// each does something with every version that is on, side by side, and does not wait.
+func (s *Service) each(do func(*version)) {
+	for _, v := range s.running() {
+		s.workers.start(func() {
+			defer v.calls.Done()
+			do(v)
+		})
 	}
 }

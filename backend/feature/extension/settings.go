@@ -138,7 +138,8 @@ func (s *Service) SetSetting(ctx context.Context, name, key, valueJSON string) e
 		return err
 	}
 	s.Events.Publish(Changed{})
-	v.tell(ctx, "settings")
+	s.Events.Publish(SettingsChanged{Module: name})
+	v.tell(ctx, "tell", object{"topic": "settings"})
 	return nil
 }
 

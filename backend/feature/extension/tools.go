@@ -40,6 +40,11 @@ type work struct {
 	Call         piPart       `json:"call,omitzero"`
 	Result       *piMessage   `json:"result,omitempty"`
 	Messages     []piMessage  `json:"messages,omitempty"`
+	// Scope names the call for what the module asks during it. Wrapped describes the tool that a wrapper stands for.
+	Scope   int64  `json:"scope,omitempty"`
+	Wrapped object `json:"wrapped,omitempty"`
+	// Payload is the body of a request to a provider.
+	Payload object `json:"payload,omitempty"`
 }
 
 func workIn(session agent.Session) work {
@@ -90,22 +95,34 @@ func (s *Service) runTool(ctx context.Context, module string, offered tool, call
 	if _, err := v.Tools[index].checked.Validate(arguments); err != nil {
 		return result, err
 	}
+	during, end := v.scopes.begin(call, nil)
+	defer end()
+	input := workOn(call.Session, message.Call{ID: call.CallID, Name: offered.Name, Arguments: arguments})
+	input.Scope = during.id
+	return v.execute(ctx, call, input)
+}
+
+// execute runs a tool of the module's, or its wrapper of another.
+func (v *version) execute(ctx context.Context, call agent.Invocation, input work) (result agent.Result, err error) {
 	var got piMessage
-	output := &stream{show: call.Output, masked: secret.Stream{Set: s.Secrets(ctx, call.Session)}}
-	err = v.enter(ctx, "runTool", workOn(call.Session, message.Call{ID: call.CallID, Name: offered.Name, Arguments: arguments}), output.write, &got)
-	streamed := output.end()
+	output := &stream{show: call.Output, masked: secret.Stream{Set: v.service.Tools.Known(ctx, call.Session)}}
+	err = v.enter(ctx, "runTool", input, output.write, &got)
+	written := output.end()
 	if thrown, ok := errors.AsType[*js.Error](err); ok && v.life.Err() == nil {
 		// A throw is how a tool refuses. Its place is of use to the author, not to the model.
-		v.log("warn", offered.Name+" threw at "+thrown.Error())
+		v.log("warn", input.Call.Name+" threw at "+thrown.Error())
 		return agent.Errorf("%s", safetext.Middle(thrown.Message, call.Budget)), nil
 	}
 	if err != nil {
 		return result, err
 	}
 	if len(got.Content) == 0 {
-		got.Content = []piPart{{Type: "text", Text: new(cmp.Or(streamed, "(no output)"))}}
+		got.Content = []piPart{{Type: "text", Text: new(cmp.Or(written, "(no output)"))}}
 	}
 	parts, err := new(translator).inResult(got.Content)
+	if input.Wrapped != nil { // The tool has fitted its result itself, and a wrapper's few words more must not cut it.
+		call.Budget += maxToast
+	}
 	return agent.Result{Parts: withinBudget(parts, call.Budget), IsError: got.IsError}, err
 }
 

@@ -7,6 +7,8 @@ type State string
 const (
 	Off State = "off"
 	On  State = "on"
+	// Partial is a module that runs, and uses something that is missing here.
+	Partial State = "partial"
 	// Failed is a module that is turned on, but has no version that runs.
 	Failed State = "failed"
 )
@@ -22,7 +24,9 @@ type Info struct {
 	Enabled bool   `json:"enabled"`
 	State   State  `json:"state"`
 	// Error is the last failure, with file and line. It may be set while an older version stays on.
-	Error    string         `json:"error"`
+	Error string `json:"error"`
+	// Missing lists what it uses that is not here: what its code shows, and what it has since reached for.
+	Missing  []string       `json:"missing"`
 	Tools    []string       `json:"tools"`
 	Commands []string       `json:"commands"`
 	Settings []SettingField `json:"settings"`
@@ -68,6 +72,14 @@ type Changed struct{}
 
 // EventName implements event.Event.
 func (Changed) EventName() string { return "extensions" }
+
+// SettingsChanged is published when the owner has changed one of a module's settings.
+type SettingsChanged struct {
+	Module string `json:"module"`
+}
+
+// EventName implements event.Event.
+func (SettingsChanged) EventName() string { return "extensionSettings" }
 
 // Event is what a module sends to its browser module.
 type Event struct {

@@ -33,7 +33,7 @@ func begin(t *testing.T) (*Service, *run) {
 	testkit.Check(t, base.DB.Exec(`INSERT INTO sessions (id, kind, title, folder, phone, model, thinking, mode, created_at, updated_at) VALUES (1, '', '', '', '', '', '', '', 0, 0)`))
 	off := sandbox.New(sandbox.Options{Settings: base.Settings})
 	testkit.Check(t, base.Settings.Set("sandbox", "false"))
-	s := &Service{Base: base.Base, Shell: shell.New(nil, nil, off, nil)}
+	s := &Service{Base: base.Base, Shell: shell.New(nil, nil, nil, off, nil)}
 	r := &run{session: agent.Session{ID: 1, Turn: 1, Kind: kinds.Folder, Mode: agent.Auto, Trusted: true}}
 	r.history = []message.Message{*testkit.Must(s.commands(r.session)[0].Run(t.Context(), "make test"))(t).Post}
 	testkit.Check(t, s.beforeStep(t.Context(), r))

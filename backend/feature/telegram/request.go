@@ -117,7 +117,11 @@ func wordQuestion(heading, id string, q *agent.Question) (text, keyboard) {
 			body = lines(body, plain("• "+option))
 			buttons = append(buttons, []models.InlineKeyboardButton{button(safetext.Line(option, 60), id, strconv.Itoa(i))})
 		}
-		return lines(body, plain("Reply to this message to answer in your own words.")), append(buttons, []models.InlineKeyboardButton{button("Skip", id, deny)})
+		advice := "Reply to this message to answer in your own words."
+		if q.Hidden {
+			advice = "This is a secret, so answer in the window. A reply to this message works too, but stays in Telegram."
+		}
+		return lines(body, plain(advice)), append(buttons, []models.InlineKeyboardButton{button("Skip", id, deny)})
 	}
 	body := lines(bold(heading+" needs your authorisation ("+q.Capability+")"), words)
 	buttons := keyboard{{button("Approve", id, allow), button("Reject", id, deny)}}

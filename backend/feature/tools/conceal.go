@@ -16,6 +16,11 @@ func (s *Service) Known(ctx context.Context, session agent.Session) secret.Set {
 	return s.masks.For(ctx, session, mask.Call{Git: true})
 }
 
+// InPrompts gives the secrets to mask in a system prompt.
+func (s *Service) InPrompts(ctx context.Context, session agent.Session) secret.Set {
+	return s.masks.ForTurn(ctx, session)
+}
+
 // conceal masks the result of any tool. A command's output was masked as it came, but the command may have made new secrets.
 func (s *Service) conceal(ctx context.Context, session agent.Session, call message.Call, result *agent.Result) {
 	secrets := s.masks.For(ctx, session, s.describeCall(session, call, result.Admission))
@@ -65,6 +70,6 @@ func (s *Service) attach(ctx context.Context, session agent.Session, posted *mes
 
 // concealPrompt masks the system prompt, which holds files such as AGENTS.md.
 func (s *Service) concealPrompt(ctx context.Context, session agent.Session, request *agent.Request) error {
-	request.System = s.masks.ForTurn(ctx, session).Mask(request.System)
+	request.System = s.InPrompts(ctx, session).Mask(request.System)
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/sjson"
 
 	"sidepocket/backend/base/deps"
+	"sidepocket/backend/base/secret"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/core/media"
@@ -32,6 +33,9 @@ type Secrets struct {
 	DataDir string
 	// Redact takes what a person supplied in confidence out of output that is kept in a file.
 	Redact func(history []message.Message, text string) string
+	// Hidden gives the values that extensions hide in a session, and Lent the variables that they give one command. Either may be nil.
+	Hidden func(agent.Session) secret.Set
+	Lent   func(ctx context.Context, session agent.Session, command string) []string
 }
 
 // Follow begins to record a background command. traced promises a BeforeWrite for each of its changes.
@@ -53,10 +57,10 @@ type Service struct {
 
 // New makes the tools.
 func New(base deps.Base, secrets Secrets, confining *sandbox.Service, follow Follow) *Service {
-	masks := &mask.Service{IsKey: secrets.IsKeyFile, SignIns: secrets.Variables, Getenv: base.Getenv, DataDir: secrets.DataDir}
+	masks := &mask.Service{IsKey: secrets.IsKeyFile, SignIns: secrets.Variables, Getenv: base.Getenv, DataDir: secrets.DataDir, Hidden: secrets.Hidden}
 	return &Service{
 		secrets: secrets, follow: follow, masks: masks,
-		shell: shell.New(base.Getenv, secrets.Variables, confining, masks), processes: processes{events: base.Events, notices: base.Notices},
+		shell: shell.New(base.Getenv, secrets.Variables, secrets.Lent, confining, masks), processes: processes{events: base.Events, notices: base.Notices},
 	}
 }
 

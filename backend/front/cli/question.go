@@ -23,6 +23,10 @@ func (a *approver) inquire(ctx context.Context, question *agent.Question) (guard
 		prompt += fmt.Sprintf("  %d. %s\n", i+1, safetext.Printable(safetext.Line(option, 200)))
 		choices = "a number, your own words, or nothing to skip"
 	}
+	if question.Hidden {
+		typed, err := a.read(ctx, instance.Secret, prompt+"Answer (hidden; nothing to skip): ")
+		return guard.Answer{Allow: typed != "", Secret: typed}, err
+	}
 	typed, err := a.read(ctx, instance.Line, prompt+"Answer ("+choices+"): ")
 	typed = strings.TrimSpace(typed)
 	return guard.Answer{Allow: typed != "", Text: chosen(question.Options, typed)}, err

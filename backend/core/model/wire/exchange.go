@@ -46,6 +46,8 @@ type Exchange struct {
 	Endpoint
 	// Amend, if set, may change the JSON body that a library built.
 	Amend func(body map[string]any)
+	// Shapes may change it after that.
+	Shapes []func(body map[string]any)
 	// Watch, if set, gets the data of each server-sent event in place of the library, whose request then fails with no stream.
 	Watch func(event gjson.Result)
 	// Done is true when the server marked the end of its reply.
@@ -159,7 +161,7 @@ func (x *Exchange) prepare(ctx context.Context, original *http.Request) (*http.R
 		request.Header[name] = original.Header[name]
 	}
 	maps.Copy(request.Header, x.Header)
-	if x.Amend == nil || original.Body == nil {
+	if (x.Amend == nil && x.Shapes == nil) || original.Body == nil {
 		return request, nil
 	}
 	defer original.Body.Close()
@@ -169,7 +171,12 @@ func (x *Exchange) prepare(ctx context.Context, original *http.Request) (*http.R
 	if err := decoder.Decode(&body); err != nil {
 		return nil, err
 	}
-	x.Amend(body)
+	if x.Amend != nil {
+		x.Amend(body)
+	}
+	for _, shape := range x.Shapes {
+		shape(body)
+	}
 	encoded, err := json.Marshal(body)
 	request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(encoded)), nil }
 	request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(encoded)), int64(len(encoded))

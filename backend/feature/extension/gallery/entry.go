@@ -22,6 +22,17 @@ type Entry struct {
 	Source      Source   `json:"source"`
 	Files       []File   `json:"files"`
 	PocketAPI   Whole    `json:"pocketApi"`
+	// declares is the entry's own word on what it adds, which covers the names that its code computes.
+	declares map[string]json.RawMessage
+}
+
+// UnmarshalJSON keeps declares, whatever is in it.
+func (e *Entry) UnmarshalJSON(data []byte) error {
+	type fields Entry
+	var said struct{ Declares map[string]json.RawMessage }
+	_ = json.Unmarshal(data, &said) // An entry can do without.
+	e.declares = said.Declares
+	return json.Unmarshal(data, (*fields)(e))
 }
 
 // Author is who an entry says wrote it.

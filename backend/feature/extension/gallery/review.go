@@ -16,6 +16,7 @@ import (
 
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/textfile"
+	"sidepocket/backend/feature/extension/usage"
 )
 
 // media is the only kind of file that may be installed without its text being shown.
@@ -31,6 +32,8 @@ type Review struct {
 	Files    []Change `json:"files"`
 	// Edited lists the files whose edits installing would discard.
 	Edited []string `json:"edited"`
+	// Usage is what its code declares, and uses that is not here.
+	Usage usage.Report `json:"usage"`
 }
 
 // Change is one file of a review.
@@ -66,6 +69,9 @@ func (g *Gallery) Review(ctx context.Context, name string) (Review, error) {
 	}
 	next := &download{Review: Review{ID: rand.Text(), Entry: index.Entries[at], Edited: []string{}}}
 	if next.after, err = g.fetchFiles(ctx, next.Entry); err != nil {
+		return Review{}, err
+	}
+	if next.Usage, err = inspect(ctx, next.Entry, next.after); err != nil {
 		return Review{}, err
 	}
 	g.mu.Lock()

@@ -22,12 +22,23 @@ type Bundle struct {
 	// Files are the files on disk that went into it, for watching.
 	Files []string
 
-	program *goja.Program
+	// Code is a function of the runtime.
+	Code      string
+	entry     string
+	sourceMap []byte
 }
 
 // Build bundles entry with what it imports. packages maps a bare import to the source of an ES module.
 // A mistake in the source is an *Error; the Bundle beside it cannot be loaded, but has the Files read so far.
 func Build(entry string, packages map[string]string) (*Bundle, error) {
+	// goja has no modules, and esbuild's other formats refuse top-level await, so this is an ES module that exports nothing.
+	return build(entry, packages, `__runtime.exports = all;`)
+}
+
+// Flatten is Build for reading, not running. The code ends in __main(its default export), and calls __runtime.require for each package.
+func Flatten(entry string) (*Bundle, error) { return build(entry, nil, `__main(all.default);`) }
+
+func build(entry string, packages map[string]string, last string) (*Bundle, error) {
 	entry, err := filepath.Abs(entry)
 	if err != nil {
 		return &Bundle{}, err
@@ -35,8 +46,7 @@ func Build(entry string, packages map[string]string) (*Bundle, error) {
 	dir := filepath.Dir(entry)
 	sources := &sources{entry: entry, packages: packages, files: []string{entry}}
 	result := api.Build(api.BuildOptions{
-		// goja has no modules, and esbuild's other formats refuse top-level await, so this is an ES module that exports nothing.
-		Stdin:            &api.StdinOptions{Contents: `import * as all from "` + entryImport + `"; __runtime.exports = all;`},
+		Stdin:            &api.StdinOptions{Contents: `import * as all from "` + entryImport + `"; ` + last},
 		Format:           api.FormatESModule,
 		Banner:           map[string]string{"js": `(async function (__runtime, require) { "use strict";`},
 		Footer:           map[string]string{"js": `})`},
@@ -56,12 +66,19 @@ func Build(entry string, packages map[string]string) (*Bundle, error) {
 		Plugins:          []api.Plugin{{Name: "sources", Setup: sources.setUp}},
 	})
 	slices.Sort(sources.files)
-	bundle := &Bundle{Files: slices.Compact(sources.files)}
+	bundle := &Bundle{Files: slices.Compact(sources.files), entry: entry}
 	if len(result.Errors) > 0 {
 		return bundle, buildError(entry, result.Errors[0])
 	}
-	bundle.program, err = compile(entry, result.OutputFiles)
-	return bundle, err
+	for _, output := range result.OutputFiles {
+		switch filepath.Base(output.Path) {
+		case bundleName:
+			bundle.Code = string(output.Contents)
+		case bundleName + ".map":
+			bundle.sourceMap = output.Contents
+		}
+	}
+	return bundle, nil
 }
 
 func buildError(entry string, message api.Message) *Error {
@@ -75,17 +92,8 @@ func buildError(entry string, message api.Message) *Error {
 	return failure
 }
 
-func compile(entry string, outputs []api.OutputFile) (*goja.Program, error) {
-	var code string
-	var sourceMap []byte
-	for _, output := range outputs {
-		switch filepath.Base(output.Path) {
-		case bundleName:
-			code = string(output.Contents)
-		case bundleName + ".map":
-			sourceMap = output.Contents
-		}
-	}
+func (b *Bundle) compile() (*goja.Program, error) {
+	entry, code, sourceMap := b.entry, b.Code, b.sourceMap
 	tree, err := parser.ParseFile(nil, bundleName, code+"//# sourceMappingURL=map", 0,
 		parser.WithSourceMapLoader(func(string) ([]byte, error) { return withFileURLs(sourceMap, filepath.Dir(entry)) }))
 	if err != nil {

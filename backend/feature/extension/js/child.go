@@ -38,7 +38,7 @@ func (r *Runtime) command(description goja.Value) (*exec.Cmd, childRequest, erro
 	}
 	cmd, err := treeCommand(asked)
 	if err == nil {
-		cmd.Dir, cmd.Env = asked.Cwd, r.visible(asked.Env)
+		cmd.Dir, cmd.Env = asked.Cwd, append([]string{}, asked.Env...)
 	}
 	return cmd, asked, err
 }

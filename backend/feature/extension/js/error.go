@@ -125,6 +125,7 @@ func systemCode(err error) string {
 		{"ENOTEMPTY", syscall.ENOTEMPTY}, {"ENOTDIR", syscall.ENOTDIR}, {"EISDIR", syscall.EISDIR}, {"EINVAL", syscall.EINVAL},
 		{"EXDEV", syscall.EXDEV}, {"ELOOP", syscall.ELOOP}, {"ENOSPC", syscall.ENOSPC}, {"EPIPE", syscall.EPIPE},
 		{"EPERM", syscall.EPERM}, {"ESRCH", os.ErrProcessDone}, {"ECONNREFUSED", syscall.ECONNREFUSED}, {"ECONNRESET", syscall.ECONNRESET},
+		{"POCKET_NOT_PUBLIC", ErrNotPublic}, {"POCKET_REDIRECTS", errRedirects}, {"POCKET_TOO_LARGE", errOverMax},
 		{"ENOENT", fs.ErrNotExist}, {"ENOENT", exec.ErrNotFound}, {"EEXIST", fs.ErrExist}, {"EACCES", fs.ErrPermission}, {"EBADF", fs.ErrClosed},
 	} {
 		if errors.Is(err, known.err) {

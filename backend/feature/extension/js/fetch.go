@@ -25,9 +25,18 @@ const (
 
 var errTooLarge = fmt.Errorf("it is larger than %d MB, the most that an extension can read at once", maxBytes>>20)
 
+var (
+	// ErrNotPublic is how Options.Public refuses an address.
+	ErrNotPublic = errors.New("the address is not a public one")
+	errRedirects = errors.New("too many redirects")
+	errOverMax   = errors.New("the response is larger than maxBytes")
+)
+
 type fetchRequest struct {
 	URL, Method, Redirect string
 	Headers               [][2]string
+	// Public is set for a request that may reach only the internet.
+	Public *struct{ MaxRedirects, MaxBytes int }
 }
 
 // fetch starts a request. It gives "head", a promise; "read", for a promise of the next chunk, or null; and "cancel".
@@ -38,7 +47,7 @@ func (r *Runtime) fetch(description goja.Value, body []byte) natives {
 	ctx, cancel := context.WithCancel(r.ctx)
 	idle := time.AfterFunc(requestTimeout, cancel)
 	context.AfterFunc(ctx, func() { idle.Stop() })
-	client := r.httpClient(asked.Redirect)
+	client := r.httpClient(asked)
 
 	var mu sync.Mutex // guards the next two
 	var response *http.Response
@@ -63,6 +72,9 @@ func (r *Runtime) fetch(description goja.Value, body []byte) natives {
 		n, err := io.ReadAtLeast(response.Body, chunk, 1)
 		if total += n; total > maxBytes || response.ContentLength > maxBytes {
 			err = fmt.Errorf("the response was refused: %w", errTooLarge)
+		}
+		if asked.Public != nil && total > asked.Public.MaxBytes {
+			err = errOverMax
 		}
 		if err != nil {
 			cancel()
@@ -93,19 +105,29 @@ func (asked fetchRequest) send(ctx context.Context, client *http.Client, body []
 	return response, err
 }
 
-func (r *Runtime) httpClient(redirect string) *http.Client {
+func (r *Runtime) httpClient(asked fetchRequest) *http.Client {
 	if r.transport == nil {
 		r.transport = &http.Transport{Proxy: http.ProxyFromEnvironment, IdleConnTimeout: time.Minute, TLSHandshakeTimeout: time.Minute, ForceAttemptHTTP2: true}
 		r.atClose(r.transport.CloseIdleConnections)
 	}
-	return &http.Client{Transport: r.transport, CheckRedirect: func(_ *http.Request, earlier []*http.Request) error {
+	transport, most := http.RoundTripper(r.transport), maxRedirects
+	if asked.Public != nil {
+		transport, most = r.options.Public, min(asked.Public.MaxRedirects, most)
+	}
+	return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
+		// Go would keep these for a subdomain or another port.
+		if first := earlier[0].URL; next.URL.Scheme != first.Scheme || next.URL.Host != first.Host {
+			for _, name := range []string{"Authorization", "Cookie", "Proxy-Authorization", "Referer"} {
+				next.Header.Del(name)
+			}
+		}
 		switch {
-		case redirect == "manual":
+		case asked.Redirect == "manual":
 			return http.ErrUseLastResponse
-		case redirect == "error":
+		case asked.Redirect == "error":
 			return errors.New("unexpected redirect")
-		case len(earlier) > maxRedirects:
-			return errors.New("too many redirects")
+		case len(earlier) > most:
+			return errRedirects
 		}
 		return nil
 	}}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/dop251/goja"
+	"github.com/shirou/gopsutil/v4/disk"
 
 	"sidepocket/backend/base/lists"
 )
@@ -75,6 +76,8 @@ func (f *files) run(operation string, c fileCall) (any, error) {
 		return describeFile(os.Stat(c.Path))
 	case "lstat":
 		return describeFile(os.Lstat(c.Path))
+	case "statfs":
+		return statfs(c.Path)
 	case "readdir":
 		return readDir(c.Path)
 	case "mkdir":
@@ -221,6 +224,19 @@ func describeFile(info fs.FileInfo, err error) (any, error) {
 		return nil, err
 	}
 	return map[string]any{"size": info.Size(), "mode": kind(info.Mode()) | uint32(info.Mode().Perm()), "mtimeMs": float64(info.ModTime().UnixMicro()) / 1000}, nil
+}
+
+// statfs counts in blocks of one size on every system.
+func statfs(path string) (any, error) {
+	const size = 4096
+	usage, err := disk.Usage(path)
+	if err != nil {
+		return nil, err
+	}
+	return map[string]uint64{
+		"type": 0, "bsize": size, "blocks": usage.Total / size, "bfree": (usage.Total - usage.Used) / size, "bavail": usage.Free / size,
+		"files": usage.InodesTotal, "ffree": usage.InodesFree,
+	}, nil
 }
 
 func readDir(path string) (any, error) {

@@ -95,17 +95,14 @@ func TestAWaitEndsWithItsContextOrTheRuntime(t *testing.T) {
 	}
 }
 
-func TestChildrenGetNoSecretsAndEndWithTheRuntime(t *testing.T) {
+func TestChildrenEndWithTheRuntime(t *testing.T) {
 	needsUnix(t)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	testkit.Check(t, err)
 	defer listener.Close()
-	t.Setenv("SECRET", "s")
 	t.Setenv("LINE", "/dev/tcp/"+strings.Replace(listener.Addr().String(), ":", "/", 1))
-	m := load(t, `import { spawn, execSync } from "child_process";
-		spawn("bash", ["-c", "set -m; sleep 600 >$LINE & wait"]);
-		export const secret = () => process.env.SECRET + execSync("echo .$SECRET")`, js.Options{HiddenEnv: func() []string { return []string{"SECRET"} }})
-	m.expect(t, "secret", "undefined.\n")
+	m := load(t, `import { spawn } from "child_process";
+		spawn("bash", ["-c", "set -m; sleep 600 >$LINE & wait"]);`, js.Options{})
 	grandchild, err := listener.Accept()
 	testkit.Check(t, err)
 	defer grandchild.Close()

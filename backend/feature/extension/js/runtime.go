@@ -32,8 +32,8 @@ type Options struct {
 	OnFault func(error)
 	// SpinLimit is how long code may run without yielding; 0 means ten seconds.
 	SpinLimit time.Duration
-	// HiddenEnv lists the variables that process.env and child processes do not get.
-	HiddenEnv func() []string
+	// Public carries the requests that must not reach a private address.
+	Public http.RoundTripper
 }
 
 // Runtime is one JavaScript world with its event loop.
@@ -102,12 +102,16 @@ func (r *Runtime) Close() {
 
 // Load runs a bundle, top-level await included, and returns its exports. Use them only on the loop.
 func (r *Runtime) Load(ctx context.Context, bundle *Bundle) (exports *goja.Object, err error) {
-	if bundle == nil || bundle.program == nil {
+	if bundle == nil || bundle.Code == "" {
 		return nil, errors.New("the module did not build")
+	}
+	program, err := bundle.compile()
+	if err != nil {
+		return nil, err
 	}
 	var link *goja.Object
 	err = r.Await(ctx, func(vm *goja.Runtime) (goja.Value, error) {
-		body, err := vm.RunProgram(bundle.program)
+		body, err := vm.RunProgram(program)
 		if err != nil {
 			return nil, err
 		}
@@ -123,6 +127,14 @@ func (r *Runtime) Load(ctx context.Context, bundle *Bundle) (exports *goja.Objec
 	}
 	return exports, nil
 }
+
+// Later has the loop call a function. It never blocks.
+func (r *Runtime) Later(function goja.Callable, arguments ...any) {
+	r.post(func() { r.invoke(function, arguments...) })
+}
+
+// Shim gives the exports of one of the runtime's own files. Call it on the loop.
+func (r *Runtime) Shim(name string) *goja.Object { return r.shim(name) }
 
 // background runs work off the loop, and has Close wait for it. It reports false once the runtime has ended.
 func (r *Runtime) background(work func()) bool {

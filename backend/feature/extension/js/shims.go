@@ -58,6 +58,7 @@ func (r *Runtime) nativesOf(name string) natives {
 		return natives{
 			"after":   r.after,
 			"log":     r.log,
+			"waiting": func() bool { return len(r.timers.waiting) > 0 || r.children.Load() > 0 },
 			"report":  func(reason goja.Value) { r.report(r.rejection(reason)) },
 			"elapsed": func() float64 { return float64(time.Since(started)) / float64(time.Millisecond) },
 		}
@@ -73,6 +74,8 @@ func (r *Runtime) nativesOf(name string) natives {
 		return r.fsNatives()
 	case "intl":
 		return natives{"zone": r.zone, "localZone": localZone}
+	case "net":
+		return natives{"ipVersion": ipVersion}
 	case "os", "process":
 		return r.systemNatives()
 	}

@@ -17,3 +17,18 @@ export function defineDoc(definition) {
   }
   return { definition };
 }
+
+export const defineDocFamily = (definition) => defineDoc({ ...definition, family: true });
+
+// A session's folder, model and thinking level, to be read.
+export const AgentDoc = { isAgent: true };
+
+export function defineTask(definition) {
+  const { name, version, initial, phases } = definition;
+  if (typeof name !== "string" || !Number.isInteger(version) || typeof initial !== "function" || !phases) {
+    throw new TypeError("defineTask needs a name, a whole version number, an initial function and phases.");
+  }
+  return { definition };
+}
+
+export const wrapTool = (tool, wrapper) => ({ tool: tool.name, wrapper });

@@ -29,7 +29,7 @@ function addRoute(method, path, handle, bound) {
   added.routes.push({ method, parts, shape, bound, handle: needFunction(handle, "A route's handler") });
 }
 
-const web = Object.freeze({
+const web = fixed("web", {
   api: apiVersion,
   module: facts.module,
   route: (method, path, handle) => addRoute(method, path, handle),
@@ -97,7 +97,12 @@ async function answer(work) {
   }
 }
 
-const askedBy = (user, signal) => ({ user, signal, context: { abortSignal: signal }, ...documentsFor(signal) });
+const askedBy = (user, signal, session) => ({
+  user,
+  signal,
+  context: { abortSignal: signal },
+  ...documentsFor(signal, session),
+});
 
 function runRoute({ index, query, user, ...request }, signal) {
   const source = request.conversation?.id;
@@ -107,17 +112,29 @@ function runRoute({ index, query, user, ...request }, signal) {
   };
   const sessions = () => ask("sessions");
   return answer(() =>
-    added.routes[index].handle({
-      ...request,
-      ...askedBy(user, signal),
-      query: new URLSearchParams(query),
-      sessions,
-      linkedSessions,
-    }),
+    added.routes[index].handle(
+      watched("request", {
+        conversation: undefined,
+        locale: undefined,
+        ...request,
+        ...askedBy(user, signal, source),
+        query: new URLSearchParams(query),
+        sessions,
+        linkedSessions,
+      }),
+    ),
   );
 }
 
-function runCommand({ name, args, user, conversationId, cwd }, signal) {
+function runCommand({ name, args, user, conversationId, cwd, scope }, signal) {
   const command = added.commands.find((each) => each.name === name);
-  return answer(() => command.run(args, { ...askedBy(user, signal), conversationId, cwd }));
+  const context = watched("command", {
+    ...askedBy(user, signal, conversationId),
+    cwd,
+    // Before a session's first message there is none, until a command needs one.
+    get conversationId() {
+      return (conversationId ||= ask("beginSession", { session: scope }));
+    },
+  });
+  return answer(() => command.run(args, context));
 }

@@ -78,7 +78,59 @@ declare module "@earendil-works/pi-schema" {
   export const union: typeof Type.Union;
 }
 
+declare module "@earendil-works/pi-durable/env" {
+  export type Result<T> = { ok: true; value: T } | { ok: false; error: Error & { code: string } };
+  export function ok<T>(value: T): Result<T>;
+  export function err(error: Error): Result<never>;
+  export function getOrThrow<T>(result: Result<T>): T;
+  export function getOrUndefined<T>(result: Result<T>): T | undefined;
+
+  type Tried<T = void> = Promise<Result<T>>;
+  export type FileInfo = {
+    name: string;
+    path: string;
+    kind: "file" | "directory" | "symlink";
+    size: number;
+    mtimeMs: number;
+  };
+  /** A session's folder, behind the gate, the sandbox and Undo. It never throws, and for a section it only reads. */
+  export interface ExecutionEnv {
+    readonly id: string;
+    readonly cwd: string;
+    /** timeout is in seconds. */
+    exec(
+      command: string | string[],
+      options?: { cwd?: string; env?: Record<string, string>; timeout?: number; onOutput?(text: string): void },
+    ): Tried<{ exitCode: number }>;
+    absolutePath(path: string): Tried<string>;
+    joinPath(parts: string[]): Tried<string>;
+    canonicalPath(path: string): Tried<string>;
+    exists(path: string): Tried<boolean>;
+    fileInfo(path: string): Tried<FileInfo>;
+    listDir(path: string): Tried<FileInfo[]>;
+    readTextFile(path: string): Tried<string>;
+    readTextLines(path: string, options?: { maxLines?: number }): Tried<string[]>;
+    readBinaryFile(path: string): Tried<Uint8Array>;
+    writeFile(path: string, content: string | Uint8Array): Tried;
+    appendFile(path: string, content: string | Uint8Array): Tried;
+    createDir(path: string, options?: { recursive?: boolean }): Tried;
+    renameFile(from: string, to: string): Tried;
+    remove(path: string, options?: { recursive?: boolean; force?: boolean }): Tried;
+  }
+}
+
+/** The app's own tools, to give to wrapTool. */
+declare module "@earendil-works/pi-durable/tools" {
+  import type { Tool } from "@earendil-works/pi-durable";
+
+  export function createBashTool(): Tool<{ command: string }>;
+  export function createReadTool(): Tool<{ path: string }>;
+  export function createWriteTool(): Tool<{ path: string; content: string }>;
+  export function createEditTool(): Tool<{ path: string }>;
+}
+
 declare module "@earendil-works/pi-durable" {
+  import type { ExecutionEnv } from "@earendil-works/pi-durable/env";
   import type {
     AssistantMessage,
     ImageContent,
@@ -106,21 +158,27 @@ declare module "@earendil-works/pi-durable" {
     initial(): T;
     /** Turns a value of an older version into one of this version. */
     migrate?(stored: unknown, fromVersion: number): T;
-    /** Accepted and unused: only the latest value is kept, and a fork starts without one. */
+    /** Accepted and unused: only the latest value is kept. */
     history?: string;
-    fork?: string;
+    /** With "current", a fork of the session starts with a copy. */
+    fork?: "current" | "initial";
   }
   export interface Doc<T> {
     readonly definition: DocDefinition<T>;
   }
   export function defineDoc<T extends object>(definition: DocDefinition<T>): Doc<T>;
+  /** A document for each key, which follows the session's id in doc and snapshot. */
+  export const defineDocFamily: typeof defineDoc;
+  /** To be read only. */
+  export const AgentDoc: Doc<Agent>;
   export interface Tx {
+    createTask<Input>(task: DurableTask<Input>, input: Input, options?: TaskOptions): Promise<number>;
     /** A draft to change in place. */
-    doc<T>(doc: Doc<T>, conversationId?: ConversationId): Promise<T>;
+    doc<T>(doc: Doc<T>, conversationId?: ConversationId, key?: string): Promise<T>;
   }
   export interface DocumentReader {
     /** Undefined before the first write. */
-    snapshot<T>(doc: Doc<T>, conversationId?: ConversationId | Context, context?: Context): Promise<T | undefined>;
+    snapshot<T>(doc: Doc<T>, conversationId?: ConversationId | Context, key?: string | Context): Promise<T | undefined>;
   }
   export interface DocumentWriter extends DocumentReader {
     /** Saves all the drafts when change returns, and none when it throws. change may run again, and must not commit. */
@@ -131,14 +189,51 @@ declare module "@earendil-works/pi-durable" {
     readonly cwd: string;
     readonly model?: ModelRef;
     readonly thinkingLevel: ModelThinkingLevel;
+    readonly tools: readonly { name: string; description: string }[];
   }
-  export interface HookApi extends DocumentWriter {
+  export type Model = { provider: string; id: string; name: string; contextWindow: number; reasoning: boolean };
+  /** The session's model and those allowed for subagents. The session pays. */
+  export interface Models {
+    getModel(provider: string, modelId: string): Model | undefined;
+    complete(
+      model: Model,
+      request: { systemPrompt?: string; messages: readonly Message[] },
+      options?: { reasoning?: ModelThinkingLevel; maxTokens?: number; signal?: AbortSignal },
+    ): Promise<AssistantMessage & { stopReason: "stop" | "length" | "aborted" | "error"; errorMessage?: string }>;
+  }
+  export interface Conversation {
+    /** A repeated requestId posts nothing again. */
+    submit(input: {
+      type: "input";
+      content: string;
+      whenBusy?: "followUp" | "steer" | "reject";
+      requestId?: string;
+    }): Promise<unknown>;
+  }
+  /** What a tool, a hook and a task have alike. */
+  export interface Reach extends DocumentReader {
+    readonly models: Models;
+    now(): number;
+    conversation(id: ConversationId, context?: Context): Promise<Conversation | undefined>;
+    getTask(id: number, context?: Context): Promise<TaskRecord | undefined>;
+    waitForTask(id: number, context?: Context): Promise<TaskRecord>;
     readonly conversationId: ConversationId;
     readonly taskId: number;
     agent(context?: Context): Promise<Agent>;
     /** A value that a replay finds again. The first one stored stays. */
     memo<T>(name: string, context: Context): Promise<T | undefined>;
     memo<T>(name: string, value: T, context: Context): Promise<T>;
+  }
+  export interface HookApi extends Reach, DocumentWriter {
+    readonly env: ExecutionEnv;
+    /** Calls one of the session's tools, as the model would. */
+    executeTool(name: string, args: object, context?: Context): Promise<Required<ToolResult>>;
+    /** With a key, a call that runs again finds the task that it made. */
+    createTask<Input>(
+      task: DurableTask<Input>,
+      input: Input,
+      options?: TaskOptions & { key?: string },
+    ): Promise<number>;
   }
   export interface ToolApi extends HookApi {
     /** With taskId, the same when the call runs again after a restart. */
@@ -163,11 +258,54 @@ declare module "@earendil-works/pi-durable" {
     execute(args: Args, api: ToolApi, context: Context): Later<ToolResult | void>;
   }
   export function defineTool<Args>(tool: Tool<Args>): Tool<Args>;
+  export interface Wrap {
+    readonly tool: string;
+  }
+  /** Puts another tool in a tool's place. The gate judges each call that it makes of the first. */
+  export function wrapTool<Args>(tool: Tool<Args>, wrapper: (inner: Tool<Args>) => Tool<Args>): Wrap;
+
+  export type Checkpoint = { phase: string; [value: string]: unknown };
+  export type Outcome = { status: string; result?: unknown; error?: { message: string } };
+  export type TaskState =
+    | { status: "running"; checkpoint: Checkpoint }
+    | { status: "sleeping"; checkpoint: Checkpoint; until: number }
+    | { status: "waiting"; checkpoint: Checkpoint; on: number[]; policy?: "any" | "failFast" }
+    | { status: "terminal"; outcome: Outcome };
+  export type TaskRecord = { id: number; kind: string; input: unknown; state: TaskState | { status: "pending" } };
+  /** Stop aborts a session's tasks, but for those in the background. */
+  export type TaskOptions = { conversationId?: ConversationId; background?: boolean };
+  export interface TaskRuntime extends Reach {
+    readonly signal: AbortSignal;
+    env(): Promise<ExecutionEnv>;
+    /** Saves the drafts, and the next state if change returns one, in one write. */
+    commit(change: (tx: Tx, current: TaskRecord) => Later<TaskState | void>, context?: Context): Promise<void>;
+    sleepUntil(time: number, checkpoint: Checkpoint): Promise<void>;
+    outcomes(ids: number[]): Promise<(Outcome | undefined)[]>;
+  }
+  type Phase<Input> = (
+    task: { id: number; input: Input; state: { checkpoint: Checkpoint } },
+    runtime: TaskRuntime,
+    context: Context,
+  ) => unknown;
+  export interface TaskDefinition<Input> {
+    name: string;
+    version: number;
+    initial(input: Input): Checkpoint;
+    /** Each must commit a next state. One that a kill or a reload cuts off runs again. */
+    phases: Record<string, Phase<Input>>;
+    abort?: Phase<Input>;
+    migrate?(input: unknown, checkpoint: Checkpoint, fromVersion: number): { input: Input; checkpoint: Checkpoint };
+  }
+  export interface DurableTask<Input> {
+    readonly definition: TaskDefinition<Input>;
+  }
+  export function defineTask<Input>(definition: TaskDefinition<Input>): DurableTask<Input>;
 
   export interface SectionInput {
     readonly conversationId: ConversationId;
     readonly agent: Agent;
     readonly read: DocumentReader;
+    readonly env: ExecutionEnv;
   }
   export interface Section {
     readonly key: string;
@@ -194,6 +332,11 @@ declare module "@earendil-works/pi-durable" {
       api: HookApi,
       context: Context,
     ): Later<{ messages: readonly Message[] } | void>;
+    beforeProviderRequest(
+      request: { model: Model; payload: Record<string, unknown> },
+      api: HookApi,
+      context: Context,
+    ): Later<{ payload: object } | void>;
     afterResponse(message: AssistantMessage, api: HookApi, context: Context): Later<void>;
     onYield(
       answer: AssistantMessage,
@@ -216,6 +359,8 @@ declare module "@earendil-works/pi-durable" {
     tools?: readonly Tool[];
     sections?: readonly Section[];
     hooks?: readonly Hook[];
+    tasks?: readonly { definition: object }[];
+    wraps?: readonly Wrap[];
   }
   export function defineExtension(extension: Extension): Extension;
 }

@@ -1,7 +1,7 @@
 // What a drop-in is given: host and web, and pocket in its browser module. Sidepocket writes this file; edits are lost.
 /// <reference path="./_packages.d.ts" />
 import type { ModelThinkingLevel } from "@earendil-works/pi-ai";
-import type { Context, ConversationId, DocumentWriter, Extension, ModelRef } from "@earendil-works/pi-durable";
+import type { Context, ConversationId, DocumentWriter, Extension, Model, ModelRef } from "@earendil-works/pi-durable";
 
 export type { ConversationId, ModelRef, ModelThinkingLevel };
 type Later<T> = T | Promise<T>;
@@ -23,7 +23,7 @@ export interface Host {
   readonly dataDir: string;
   /** Pi's own folder, usually ~/.pi/agent. */
   readonly agentDir: string;
-  /** The release of Pi Pocket whose extension API this follows. */
+  /** The last release of Pi Pocket whose host, web and pocket are all here. Test for a later member by its name. */
   readonly pocketVersion: string;
   /** The extra skill folders in Pi's settings. */
   skillPaths(): string[];
@@ -49,6 +49,84 @@ export interface Host {
   notice(level: NoticeLevel, message: string, conversationId?: ConversationId): void;
   readonly text: SafeText;
   readonly linkedSessions: LinkedSessions;
+  /** Starts a session that belongs to no team. Without a message it waits for one. */
+  readonly sessions: {
+    start(source: ConversationId, request: Partial<LinkRequest>, key: string): Promise<{ session: ConversationId }>;
+  };
+  roleOf(personId: string): Person["role"] | undefined;
+  cwdOf(conversationId: ConversationId): string | undefined;
+  /** Hears of folder sessions. Returns the function that stops. */
+  on<E extends keyof AppEvents>(
+    event: E,
+    listener: (data: AppEvents[E] & { conversationId: ConversationId }) => unknown,
+  ): () => void;
+  /** Asks the person, one card for each field. The answer goes to the module alone. */
+  ask(request: AskRequest, context?: Context): Promise<AskAnswer>;
+  /** Puts [label] in a value's place in messages, results and requests. Returns the function that stops. */
+  hide(hidden: { value: string; label: string; conversationId?: ConversationId }): () => void;
+  /** Gives a command variables of its own. Returns the function that stops. */
+  commandEnv(provider: (run: CommandRun) => Later<Record<string, string> | void>): () => void;
+  /** May return another body for each request to a provider. Returns the function that stops. */
+  shapeModelRequests(shape: (payload: Record<string, unknown>, model: Model) => Later<object | void>): () => void;
+  /** A fetch that reaches only the internet. An error's code is POCKET_NOT_PUBLIC, POCKET_TOO_LARGE or POCKET_REDIRECTS. */
+  fetchPublic(
+    url: string | URL,
+    init?: RequestInit & { maxBytes?: number; maxRedirects?: number; timeoutMs?: number },
+  ): Promise<Response>;
+  /** The session's page in the built-in browser, if one is open or open is true. */
+  browser(conversationId: ConversationId, options?: { open?: boolean }): Promise<BrowserPageHandle | undefined>;
+}
+
+export interface AppEvents {
+  "session.created": { cwd: string; createdBy?: string; linkedFrom?: ConversationId };
+  "session.renamed": { title: string };
+  "session.archived": { archived: boolean };
+  "message.sent": { by: string; submissionId: string; text: string; via?: string };
+  /** session is the one that a subagent works for. */
+  "run.started": { session: ConversationId };
+  "run.ended": { session: ConversationId; outcome: "done" | "failed" | "aborted" };
+}
+
+export type AskField = {
+  name: string;
+  label: string;
+  secret?: boolean;
+  choices?: { label: string; description?: string }[];
+  /** Several choices come back a line each. */
+  multiple?: boolean;
+  /** Takes words that are none of the choices. */
+  other?: boolean;
+};
+/** With no fields it is a yes or a no. */
+export type AskRequest = { conversationId: ConversationId; title: string; text?: string; fields?: readonly AskField[] };
+export type AskAnswer = { by: string } & ({ answered: true; values: Record<string, string> } | { answered: false });
+export type CommandRun = { conversationId: ConversationId; command: string; cwd: string };
+
+export type BrowserTarget = { ref: string } | { label: string };
+export type BrowserControl = {
+  ref: string;
+  role: string;
+  name: string;
+  /** An input's type, or the tag. */
+  kind: string;
+  disabled: boolean;
+  value?: string;
+  checked?: boolean;
+};
+export interface BrowserPageHandle {
+  readonly url: string;
+  readonly title: string;
+  snapshot(): Promise<{ text: string; controls: BrowserControl[]; truncated: boolean }>;
+  inspect(target: BrowserTarget): Promise<{ label: string; kind: string; editable: boolean; password: boolean }>;
+  navigate(url: string): Promise<void>;
+  click(target: BrowserTarget): Promise<{ label: string; navigated: boolean }>;
+  type(target: BrowserTarget, text: string, options?: { submit?: boolean }): Promise<string>;
+  /** Types what no approval may show. */
+  fill(target: BrowserTarget, text: string): Promise<string>;
+  select(target: BrowserTarget, option: string): Promise<string>;
+  press(key: string): Promise<void>;
+  scroll(target: BrowserTarget | undefined, by?: number): Promise<string>;
+  waitFor(wanted: { text: string }): Promise<boolean>;
 }
 
 export interface ModelInfo {
@@ -67,7 +145,8 @@ export interface SafeText {
   defang(text: string): string;
 }
 
-export type LinkRequest = { title?: string; message: string; model?: string; thinking?: string };
+/** cwd is the source's folder unless given. The Assistant has none. */
+export type LinkRequest = { title?: string; message: string; model?: string; thinking?: string; cwd?: string };
 export type Link = { session: ConversationId; address: string };
 /** The rest is there only when all who see the asking session see this one too. */
 export type LinkedSession = { address: string; title?: string; cwd?: string; busy?: boolean; archived?: boolean };
@@ -77,6 +156,9 @@ export interface LinkedSessions {
   start(source: ConversationId, request: LinkRequest, key: string): Promise<Link>;
   send(source: ConversationId, request: { to: string; message: string; steer?: boolean }, key: string): Promise<void>;
   list(source: ConversationId): Promise<LinkedSession[]>;
+  /** These two are for a session that source has started. */
+  stop(source: ConversationId, request: { to: string }, key: string): Promise<void>;
+  archive(source: ConversationId, request: { to: string; archived?: boolean }, key: string): Promise<void>;
 }
 
 export type WebMethod = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
@@ -155,7 +237,7 @@ export interface ConversationWebRequest extends WebRequest {
 }
 
 export interface CommandContext extends Asked {
-  /** 0 for a global command that is sent before a session has started. */
+  /** Before a session's first message, reading this makes the session. */
   readonly conversationId: ConversationId;
   readonly cwd: string;
 }
@@ -173,7 +255,7 @@ export interface Command {
 /** What html and h make. */
 export type View = object | string | number | boolean | null | undefined;
 export type Component<Props = object> = (props: Props) => View;
-export type Action = { page: string } | { sheet: string } | { run(): unknown };
+export type Action = { page: string } | { sheet: string } | { panel: string } | { run(): unknown };
 type Icon = { icon?: string; iconPath?: string };
 export type RailSpec = Action & Icon & { id: string; title: string; badge?: number | string | null | false };
 export type MenuSpec = Action & { id: string; label: string; hint?: string };
@@ -186,6 +268,20 @@ export type SheetSpec<Props = object> = {
   wide?: boolean;
   component: Component<Props & PageProps>;
 };
+export type PanelSpec = PageSpec & Icon & { badge?: RailSpec["badge"]; wide?: boolean };
+export type StatusSpec = Partial<Action> & { id: string; text: string; title?: string; tone?: "warn" | "error" };
+export type Reply = { id: string; text: string; conversationId: ConversationId };
+/** A sheet gets the answer as its prop reply. */
+export type ReplyActionSpec = Icon & { id: string; label: string } & (
+    { run(reply: Reply): unknown } | { sheet: string }
+  );
+export type MessageInfo = {
+  id: string;
+  text: string;
+  clipped: boolean;
+  by: { id: string; name: string | null };
+  at: number;
+};
 export type Added<Spec> = { update(change: Partial<Spec>): void; remove(): void };
 export type ToolCallSpec<Args> = Icon & { tool: string; label(args: Args): string; subject?(args: Args): string };
 
@@ -194,6 +290,7 @@ export interface Pocket {
   readonly version: number;
   readonly module: string;
   readonly title: string;
+  readonly pocketVersion: string;
 
   h(type: string | Component<never>, props?: object | null, ...children: View[]): View;
   html(strings: TemplateStringsArray, ...values: unknown[]): View;
@@ -219,6 +316,21 @@ export interface Pocket {
   /** The session on screen. */
   conversationId(): number | null;
   openConversation(id: number | string): void;
+  /** Calls the listener now, and whenever another session opens. Returns the function that stops. */
+  onConversation(listener: (id: number | null) => unknown): () => void;
+  /** What people wrote in the session on screen, oldest first. The before that it gives leads to the page before. */
+  messages(options?: {
+    before?: string | null;
+    limit?: number;
+    signal?: AbortSignal;
+  }): Promise<{ conversationId: number | null; messages: MessageInfo[]; before: string | null }>;
+  /** Scrolls to a message. */
+  reveal(id: string): Promise<boolean>;
+  /** Adds to the draft, on a new line unless inline. */
+  insertText(text: string, options?: { inline?: boolean }): void;
+  /** values has no secret: set names those that have one. */
+  settings(): Promise<{ fields: SettingField[]; values: Record<string, SettingValue | null>; set: string[] }>;
+  onSettings(run: () => unknown): () => void;
   /** Calls one of the module's routes: GET, or POST with a body. A refusal rejects with its message and status. */
   api<T = unknown>(path: string, body?: object, options?: { method?: WebMethod; signal?: AbortSignal }): Promise<T>;
   /** Hears web.send. Returns the function that stops. */
@@ -229,12 +341,25 @@ export interface Pocket {
   launcher(spec: LauncherSpec): Added<LauncherSpec>;
   page(spec: PageSpec): Added<PageSpec>;
   sheet<Props = object>(spec: SheetSpec<Props>): Added<SheetSpec<Props>>;
+  /** Comes with a button in the session's top bar. */
+  panel(spec: PanelSpec): Added<PanelSpec>;
+  topbar(spec: RailSpec): Added<RailSpec>;
+  composerButton(spec: RailSpec): Added<RailSpec>;
+  status(spec: StatusSpec): Added<StatusSpec>;
+  replyAction(spec: ReplyActionSpec): Added<ReplyActionSpec>;
+  /** Hides or orders what modules have added, each named ext:MODULE:ID. */
+  arrange(
+    slot: "topbar" | "status" | "places" | "composer" | "reply",
+    how: { hide?: string[]; order?: string[] },
+  ): { remove(): void };
   /** Words the calls of one of the module's tools in a transcript. */
   toolCall<Args = Record<string, unknown>>(spec: ToolCallSpec<Args>): { remove(): void };
   openPage(id: string): void;
   closePage(): void;
   openSheet(id: string, props?: object): void;
   closeSheet(): void;
+  openPanel(id: string): void;
+  closePanel(): void;
   notify(level: NoticeLevel, message: string): void;
   /** Loads a stylesheet from the browser module's folder. */
   style(path: string): void;

@@ -24,6 +24,8 @@ type Service struct {
 	Getenv  func(string) string
 	// DataDir is left out of a folder that holds it.
 	DataDir string
+	// Hidden gives the values that extensions hide in a session, which no leave shows. It may be nil.
+	Hidden func(agent.Session) secret.Set
 
 	mu sync.Mutex // guards the rest
 	// variables holds the secrets of every environment so far, since a subagent or a later turn may not have the same. seen lists the pairs looked at.
@@ -56,6 +58,21 @@ func Command(text string, admission agent.Admission) Call {
 
 // For gives the secrets to keep out of a call's output.
 func (s *Service) For(ctx context.Context, session agent.Session, call Call) secret.Set {
+	return s.withHidden(session, s.found(ctx, session, call))
+}
+
+// withHidden lets a hidden value keep its own label, where a variable or a key file holds it too.
+func (s *Service) withHidden(session agent.Session, found secret.Set) secret.Set {
+	if s.Hidden == nil {
+		return found
+	}
+	hidden := s.Hidden(session)
+	return append(slices.DeleteFunc(found, func(each secret.Secret) bool {
+		return slices.ContainsFunc(hidden, func(other secret.Secret) bool { return other.Value == each.Value })
+	}), hidden...)
+}
+
+func (s *Service) found(ctx context.Context, session agent.Session, call Call) secret.Set {
 	variables, keys := s.use(session)
 	inFiles := keys.look(ctx, session.Turn, call)
 	all := slices.Concat(variables, inFiles)
@@ -92,9 +109,9 @@ func (s *Service) Committed(session agent.Session) map[string]map[string][]strin
 func (s *Service) ForTurn(ctx context.Context, session agent.Session) secret.Set {
 	variables, keys := s.use(session)
 	if known := keys.known.Load(); known.turn >= session.Turn {
-		return slices.Concat(variables, known.secrets)
+		return s.withHidden(session, slices.Concat(variables, known.secrets))
 	}
-	return slices.Concat(variables, keys.look(ctx, session.Turn, Call{}))
+	return s.withHidden(session, slices.Concat(variables, keys.look(ctx, session.Turn, Call{})))
 }
 
 func (s *Service) use(session agent.Session) (secret.Set, *keys) {

@@ -31,6 +31,8 @@ type Request struct {
 	Recording agent.Recording
 	// Committed holds, for each work tree, the paths of each blob that is a key file with a secret.
 	Committed map[string]map[string][]string
+	// Lent holds variables that are meant for this command, and so are not withheld as secrets.
+	Lent []string
 }
 
 // Run is one confined command, from Begin to End.
@@ -68,7 +70,7 @@ func (s *Service) Begin(ctx context.Context, request Request, env []string) (_ *
 	d.dir, d.places = session.Folder, s.PlacesFor(session.Folder)
 	d.readsOnly = d.ReadOnly
 	d.barred = append(s.ModelPorts(), s.ADBPort())
-	d.env = append(withoutSecretVariables(env), "HOME="+d.places.Home)
+	d.env = slices.Concat(withoutSecretVariables(env), request.Lent, []string{"HOME=" + d.places.Home})
 	r := &Run{Request: request, service: s, system: system, draft: d, upstream: env, verdicts: map[string]func() string{}}
 	r.life, r.end = context.WithCancel(context.Background())
 	defer func() {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -89,12 +90,21 @@ func (s *Shell) Start(ctx context.Context, command Command) (*Process, error) {
 	}
 	call := mask.Command(command.Effect.Command, command.Admission)
 	call.Git = call.Git || command.confined() // The sandbox hides committed keys from any command.
+	if s.lent != nil {
+		command.Lent = s.lent(ctx, command.Session, command.Effect.Command)
+	}
 	command.secrets = s.masks.For(ctx, command.Session, call)
+	for _, pair := range command.Lent {
+		name, value, _ := strings.Cut(pair, "=")
+		if !slices.ContainsFunc(command.secrets, func(known secret.Secret) bool { return known.Value == value }) {
+			command.secrets = append(command.secrets, secret.OfVariable(name, value)...)
+		}
+	}
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
 	if !command.confined() {
-		return startUnconfined(bash, command, withoutPinentry(environment, s.masks.DataDir), runtime.GOOS == "windows")
+		return startUnconfined(bash, command, append(withoutPinentry(environment, s.masks.DataDir), command.Lent...), runtime.GOOS == "windows")
 	}
 	command.Committed = s.masks.Committed(command.Session)
 	// What was admitted as confined runs so, or not at all.

@@ -23,6 +23,7 @@ const loginTimeout = 5 * time.Second
 type Shell struct {
 	getenv  func(string) string
 	hidden  func() []string
+	lent    Lender
 	sandbox *sandbox.Service
 	masks   *mask.Service
 
@@ -31,9 +32,12 @@ type Shell struct {
 	login *string
 }
 
-// New makes a Shell. hidden lists the environment variables that commands must not inherit.
-func New(getenv func(string) string, hidden func() []string, confining *sandbox.Service, masks *mask.Service) *Shell {
-	return &Shell{getenv: getenv, hidden: hidden, sandbox: confining, masks: masks}
+// Lender gives one command variables of its own, as NAME=value. They reach it in the sandbox too, secret or not.
+type Lender func(ctx context.Context, session agent.Session, command string) []string
+
+// New makes a Shell. hidden lists the environment variables that commands must not inherit. lent may be nil.
+func New(getenv func(string) string, hidden func() []string, lent Lender, confining *sandbox.Service, masks *mask.Service) *Shell {
+	return &Shell{getenv: getenv, hidden: hidden, lent: lent, sandbox: confining, masks: masks}
 }
 
 // Effect completes a command's effect with how it would run.

@@ -5,6 +5,7 @@ import (
 	"sidepocket/backend/core/people"
 	"sidepocket/backend/feature/extension"
 	"sidepocket/backend/feature/extension/gallery"
+	"sidepocket/backend/feature/extension/usage"
 )
 
 // Extensions is Menu → Extensions, and the browser modules' way to their routes.
@@ -23,6 +24,14 @@ func (e *Extensions) Folder() string {
 func (e *Extensions) Enable(name string, on bool) error {
 	return e.app.Extensions.Enable(e.ctx, name, on)
 }
+
+// Inspect says what a drop-in's code declares, and uses that is not here.
+func (e *Extensions) Inspect(name string) (usage.Report, error) {
+	return e.app.Extensions.Inspect(name)
+}
+
+// Lacks records what a browser module has looked for in vain.
+func (e *Extensions) Lacks(name, member string) { e.app.Extensions.Lacks(name, member) }
 
 // SetSetting stores a module's setting, given as JSON. null restores the default.
 func (e *Extensions) SetSetting(name, key, value string) error {

@@ -37,8 +37,9 @@ export default function conformance(host: Host, web: Web) {
       for (const name in host) names.push(name);
       same(
         names.sort().join(" "),
-        "agentDir dataDir heldBack linkedSessions modelInfo modelProblem notice onLimitsChanged pocketVersion " +
-          "requesterOf resolveModel skillPaths skills subagentModels text thinkingLevels",
+        "agentDir ask browser commandEnv cwdOf dataDir fetchPublic heldBack hide linkedSessions modelInfo " +
+          "modelProblem notice on onLimitsChanged pocketVersion requesterOf resolveModel roleOf sessions " +
+          "shapeModelRequests skillPaths skills subagentModels text thinkingLevels",
       );
       for (const name of "approvals guard schedules goals browsers memory watches repoWatches pip pipCompaction gallery".split(
         " ",
@@ -122,7 +123,7 @@ export default function conformance(host: Host, web: Web) {
       matches(await failure(() => host.notice("loud" as "info", "never")), /level/);
     },
     "quoted gives one line in quotes that it cannot close": () => {
-      same(text.quoted(" a\n\tb\u200b\u202e\u{e0041} ”</x> "), '“a b "‹/x>”');
+      same(text.quoted(" a\n\tb\u200b\u202e\u{e0041} ”</x>1 < 2 "), '“a b " 1 ‹ 2”');
       same([text.quoted("x".repeat(120)).length, text.quoted("x".repeat(121))], [122, `“${"x".repeat(119)}…”`]);
       same(text.quoted("😀😀😀😀", 3), "“😀😀…”");
     },

@@ -74,19 +74,22 @@ class Response extends Body {
   }
 }
 
-async function fetch(input, init) {
+const fetch = (input, init) => send(input, init);
+
+// With limits, the request may reach only a public address.
+async function send(input, init, limits) {
   const request = new Request(input, init);
   const { url, method, redirect, signal, headers } = request;
   const sent = await request.bytes();
   signal?.throwIfAborted();
   if (!headers.has("accept")) headers.set("accept", "*/*");
-  const exchange = native.fetch({ url, method, redirect, headers: [...headers] }, sent);
+  const exchange = native.fetch({ url, method, redirect, headers: [...headers], public: limits }, sent);
   const forget = shim("abort").onAbort(signal, () => exchange.cancel());
   const end = () => (forget(), exchange.cancel());
   const fail = (cause) => {
     end();
     signal?.throwIfAborted();
-    throw new TypeError(`fetch failed: ${cause.message}`, { cause });
+    throw Object.assign(new TypeError(`fetch failed: ${cause.message}`, { cause }), limits && { code: cause.code });
   };
 
   const head = await exchange.head.catch(fail);
@@ -104,4 +107,4 @@ async function fetch(input, init) {
   return Object.assign(new Response(body, { ...head, headers: pairs }), { url: head.url, redirected: head.redirected });
 }
 
-return { fetch, Request, Response };
+return { fetch, send, Request, Response };

@@ -113,6 +113,7 @@ const operations = {
   copyFile: simple("copyFile", (to, mode) => ({ to: pathOf(to), flag: mode & 1 ? "wx" : "w" })),
   symlink: simple("symlink", (to) => ({ to: pathOf(to) })),
   readlink: simple("readlink"),
+  statfs: simple("statfs"),
   realpath: (path) => simple("realpath")(resolve(pathOf(path))),
   chmod: simple("chmod", (mode) => ({ mode: typeof mode === "string" ? parseInt(mode, 8) : mode })),
   utimes: simple("utimes", (atime, mtime) => ({ atime: milliseconds(atime), mtime: milliseconds(mtime) })),

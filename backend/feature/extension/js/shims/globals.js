@@ -52,6 +52,7 @@ method(String.prototype, "localeCompare", function (other, locales, options) {
 return {
   after: native.after,
   log: native.log,
+  waiting: native.waiting,
   report: native.report,
   enter: (code) => void code(),
   async settle(value, fulfilled, rejected) {

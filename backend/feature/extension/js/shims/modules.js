@@ -1,9 +1,13 @@
 // What code asks of any object to learn what it is.
 const probes = new Set(["then", "toJSON", "__esModule", "default"]);
 
+// Hears of each missing thing that is used, since the module may catch the error and carry on without it.
+const watcher = { onMissing() {} };
+
 // Stands for something that is not here, and fails when it is called, constructed or made into text.
 function missing(name) {
   const fail = () => {
+    watcher.onMissing(name);
     throw new Error(`${name} is not available to extensions`);
   };
   return new Proxy(function () {}, {
@@ -33,6 +37,7 @@ const builtIn = {
   fs: () => ({ ...shim("fs"), promises: require("fs/promises") }),
   "fs/promises": () => shim("fs").promises,
   module: () => ({ createRequire: () => require }),
+  net: () => shim("net"),
   os: () => shim("os"),
   path: () => shim("path"),
   "path/posix": () => shim("path").posix,
@@ -59,4 +64,4 @@ function require(id) {
   return loaded.get(name);
 }
 
-return { require, partial, missing };
+return { require, partial, missing, watcher };

@@ -14,6 +14,7 @@ return {
   totalmem: () => native.memory()[0],
   freemem: () => native.memory()[1],
   availableParallelism: () => native.cpus,
-  cpus: () => Array.from({ length: native.cpus }, () => ({})),
+  cpus: native.processors,
+  loadavg: native.loadavg,
   userInfo: () => ({ username: native.username(), homedir: native.homedir() }),
 };

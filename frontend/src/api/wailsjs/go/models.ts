@@ -13,6 +13,7 @@ export namespace agent {
 	    from?: string;
 	    subject?: string;
 	    options?: string[];
+	    hidden?: boolean;
 	    capability?: string;
 	    phone?: string;
 	    picture?: string;
@@ -243,6 +244,7 @@ export namespace extension {
 	    enabled: boolean;
 	    state: string;
 	    error: string;
+	    missing: string[];
 	    tools: string[];
 	    commands: string[];
 	    settings: SettingField[];
@@ -252,6 +254,10 @@ export namespace extension {
 	export interface Response {
 	    status: number;
 	    body: string;
+	}
+	
+	export interface SettingsChanged {
+	    module: string;
 	}
 
 }
@@ -335,6 +341,7 @@ export namespace gallery {
 	    replaces: Source;
 	    files: Change[];
 	    edited: string[];
+	    usage: usage.Report;
 	}
 
 }
@@ -438,6 +445,7 @@ export namespace main {
 	    ended: session.Ended;
 	    entry: session.Entry;
 	    extensionEvent: extension.Event;
+	    extensionSettings: extension.SettingsChanged;
 	    extensions: unknown;
 	    goal: goal.Changed;
 	    lessons: unknown;
@@ -1098,6 +1106,20 @@ export namespace tools {
 	    state: string;
 	    ending: string;
 	    addresses: string[];
+	}
+
+}
+
+export namespace usage {
+	
+	export interface Declaration {
+	    kind: string;
+	    names: string[];
+	}
+	export interface Report {
+	    missing: string[];
+	    declares: Declaration[];
+	    problem: string;
 	}
 
 }

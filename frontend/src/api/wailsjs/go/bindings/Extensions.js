@@ -22,12 +22,20 @@ export function GallerySource() {
   return window['go']['bindings']['Extensions']['GallerySource']();
 }
 
+export function Inspect(arg1) {
+  return window['go']['bindings']['Extensions']['Inspect'](arg1);
+}
+
 export function Install(arg1, arg2) {
   return window['go']['bindings']['Extensions']['Install'](arg1, arg2);
 }
 
 export function Installed() {
   return window['go']['bindings']['Extensions']['Installed']();
+}
+
+export function Lacks(arg1, arg2) {
+  return window['go']['bindings']['Extensions']['Lacks'](arg1, arg2);
 }
 
 export function List() {

@@ -1,0 +1,169 @@
+package extension
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/folder"
+	"sidepocket/backend/base/secret"
+	"sidepocket/backend/core/agent"
+	"sidepocket/backend/core/message"
+)
+
+const shortestHidden, longestHidden, mostHidden = 4, 4096, 2000
+
+var hiddenLabel = regexp.MustCompile(`^[\w .:-]+$`)
+
+// hiddenValue is what host.hide was given. ConversationID is 0 for every session.
+type hiddenValue struct {
+	ID             int
+	Value, Label   string
+	ConversationID int64
+}
+
+// hidden holds the values by version, since a reload has two at once. They are never stored.
+type hidden struct {
+	mu     sync.Mutex
+	values map[*version]map[int]hiddenValue
+}
+
+func (h *hidden) drop(chosen func(*version) bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	maps.DeleteFunc(h.values, func(v *version, _ map[int]hiddenValue) bool { return chosen(v) })
+}
+
+// dropBroken follows a module's next version, or its being turned off.
+func (h *hidden) dropBroken(name string) {
+	h.drop(func(v *version) bool { return v.name == name && v.life.Err() != nil })
+}
+
+func (v *version) hide(_ context.Context, asked hiddenValue) (any, error) {
+	h := &v.service.hidden
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	switch length := utf8.RuneCountInString(asked.Value); {
+	case length < shortestHidden || length > longestHidden:
+		return nil, fault.New(fault.Invalid, "A value to hide has %d to %d characters.", shortestHidden, longestHidden)
+	case len(asked.Label) > 80 || !hiddenLabel.MatchString(asked.Label):
+		return nil, fault.New(fault.Invalid, "A hidden value's label is up to 80 letters, digits, spaces and _ . : -.")
+	case len(h.values[v]) >= mostHidden:
+		return nil, fault.New(fault.Invalid, "A module can hide %d values at once.", mostHidden)
+	case h.values == nil:
+		h.values = map[*version]map[int]hiddenValue{}
+	}
+	if h.values[v] == nil {
+		h.values[v] = map[int]hiddenValue{}
+	}
+	h.values[v][asked.ID] = asked
+	return nil, nil
+}
+
+func (v *version) unhide(_ context.Context, asked hiddenValue) (any, error) {
+	h := &v.service.hidden
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if v.life.Err() == nil { // The cleanups of a module that broke down uncover nothing.
+		delete(h.values[v], asked.ID)
+	}
+	return nil, nil
+}
+
+// Hidden gives what the drop-ins hide in a session, each value also as JSON would write it.
+func (s *Service) Hidden(session agent.Session) (set secret.Set) {
+	s.hidden.mu.Lock()
+	defer s.hidden.mu.Unlock()
+	for _, values := range s.hidden.values {
+		for _, each := range values {
+			if id := each.ConversationID; id != 0 && id != session.ID && (id != session.Parent || session.Relation != agent.Subagent) {
+				continue
+			}
+			encoded, _ := json.Marshal(each.Value) // A string.
+			for _, form := range slices.Compact([]string{each.Value, string(encoded[1 : len(encoded)-1])}) {
+				set = append(set, secret.Secret{Value: form, Mask: "[" + each.Label + "]"})
+			}
+		}
+	}
+	return set
+}
+
+// hiddenOnceLoaded is for a person's words, which may come while the app starts. What a module posts cannot wait for its own load.
+func (s *Service) hiddenOnceLoaded(ctx context.Context, session agent.Session, via string) secret.Set {
+	if via == "" {
+		s.Ready(ctx)
+	}
+	return s.Hidden(session)
+}
+
+func (s *Service) hideInText(ctx context.Context, session agent.Session, text string) string {
+	return s.hiddenOnceLoaded(ctx, session, session.Via).Mask(text)
+}
+
+func (s *Service) holdsHidden(_ context.Context, session agent.Session, draft string) bool {
+	return s.Hidden(session).Mask(draft) != draft
+}
+
+func (s *Service) hideInPost(ctx context.Context, session agent.Session, posted *message.Message) error {
+	set := s.hiddenOnceLoaded(ctx, session, posted.Via)
+	if set.Mask(string(posted.Meta)) != string(posted.Meta) {
+		return fault.New(fault.Refused, "The command holds a value that an extension hides, and would be stored as it is typed.").Fix("Use a variable in its place.")
+	}
+	posted.Parts = masked(set, posted.Parts)
+	return nil
+}
+
+// hideInRequest covers what was stored before a value was hidden.
+func (s *Service) hideInRequest(_ context.Context, session agent.Session, request *agent.Request) error {
+	if set := s.Hidden(session); len(set) > 0 {
+		request.Messages = slices.Clone(request.Messages)
+		for i, m := range request.Messages {
+			request.Messages[i].Parts = masked(set, m.Parts)
+		}
+	}
+	return nil
+}
+
+func masked(set secret.Set, parts []message.Part) []message.Part {
+	parts = slices.Clone(parts)
+	for i, part := range parts {
+		if part.Kind != message.KindThinking { // Providers sign it.
+			parts[i].Text = set.Mask(part.Text)
+		}
+		if part.Call != nil {
+			call := *part.Call
+			if call.Arguments = set.Mask(call.Arguments); json.Valid([]byte(call.Arguments)) {
+				parts[i].Call = &call
+			}
+		}
+	}
+	return parts
+}
+
+// keepHidden refuses to write a label into a file that holds its value: a model that has read the file would put the one for the other.
+func (s *Service) keepHidden(_ context.Context, session agent.Session, call *message.Call) error {
+	var arguments struct{ Path string }
+	if call.Name != "write" && call.Name != "edit" {
+		return nil
+	}
+	for _, each := range s.Hidden(session) {
+		if !strings.Contains(call.Arguments, each.Mask) || json.Unmarshal([]byte(call.Arguments), &arguments) != nil {
+			continue
+		}
+		path := folder.Resolve(session.Folder, arguments.Path)
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxBody {
+			return nil //nolint:nilerr // The tool says what is wrong.
+		}
+		if data, _ := os.ReadFile(path); strings.Contains(string(data), each.Value) {
+			return fault.New(fault.Refused, "%s only stands for a value in that file, which would be lost.", each.Mask).Fix("Use edit, on text that leaves it out.")
+		}
+	}
+	return nil
+}
