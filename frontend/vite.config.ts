@@ -25,8 +25,8 @@ const listScreens: Plugin = {
 
 export default defineConfig({
   plugins: [react(), keepDist, listScreens],
-  // The app's icon is in build/, beside this folder.
-  server: { fs: { allow: [".", "../build"] } },
+  // The app's icon is in build/, beside this folder, and a test reads the backend's list of pocket's members.
+  server: { fs: { allow: [".", "../build", "../backend/feature/extension/usage"] } },
   build: {
     // The content security policy allows no font in a data: URL.
     assetsInlineLimit: 0,

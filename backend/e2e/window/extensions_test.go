@@ -24,10 +24,11 @@ func fixture(t *testing.T, name string) string {
 	return string(testkit.Must(os.ReadFile(filepath.Join("testdata/extensions", name)))(t))
 }
 
-func (p person) turnOn(title string) {
+func (p person) turnOn(title, declared string) {
 	p.t.Helper()
 	p.Click("css=[role=switch][aria-label='" + title + "']")
 	p.WaitText("It runs with your rights")
+	p.awaitIn(".module-usage", declared)
 	p.Click("Turn on")
 	p.awaitIn("[aria-label='"+title+"'] .badge", "On")
 }
@@ -48,7 +49,7 @@ func TestADropInFromSavingToBreaking(t *testing.T) {
 	for _, name := range []string{"tally/index.js", "tally/look.css", "tally.ts"} {
 		save(name)
 	}
-	p.turnOn("Tally")
+	p.turnOn("Tally", "tally_add")
 	p.Click("Settings of Tally")
 	p.Click("Step")
 	p.Press("ctrl+a")
@@ -66,6 +67,18 @@ func TestADropInFromSavingToBreaking(t *testing.T) {
 	testkit.Equal(t, window.Eval[bool](p.Window, loadedLoader), true)
 	p.say("/tally-show")
 	p.awaitIn(".module-card", "<b>2</b>")
+
+	p.Hover("Quote")
+	p.Click("Quote")
+	p.awaitDraft("> Counted.")
+	p.Click("Insert the step")
+	p.awaitDraft("> Counted. by 2")
+	p.Press("ctrl+n")
+	p.Click("Counting nowhere")
+	p.Click("The first session")
+	p.awaitIn(".module-status", "Counting in 1")
+	p.inspectIn("dark", "extension-panel")
+	p.Click("Close Tally notes")
 
 	p.Click("css=.module-rail button")
 	p.awaitIn(".pocket strong", "2 so far")
@@ -145,11 +158,12 @@ func TestInstallingFromAGalleryInAFolder(t *testing.T) {
 	p.WaitText("1 entry left out")
 	p.Click("View source")
 	p.awaitIn(".diff", "Hello!")
+	p.awaitIn(".module-usage", "/say-hello")
 	p.inspectIn("light", "gallery-source")
 	p.Click("Install")
 	p.Wait("document.querySelector('[role=switch][aria-label=Greeter]')?.ariaChecked === 'false'")
 	testkit.Equal(t, string(testkit.Must(os.ReadFile(installed))(t)), source)
-	p.turnOn("Greeter")
+	p.turnOn("Greeter", "/say-hello")
 	p.WaitText("/say-hello")
 
 	publish("2", strings.Replace(source, "say-hello", "say-hi", 1), object{"commit": strings.Repeat("1", 40), "reason": "It is rude."})

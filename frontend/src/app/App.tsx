@@ -5,7 +5,7 @@ import { useEffect } from "react";
 
 import { useBackendEvent } from "../api/events";
 import { queries } from "../api/queries";
-import { ModulePage, ModuleSheet } from "../extensions/Surfaces";
+import { ModulePage, ModulePanel, ModuleSheet } from "../extensions/Surfaces";
 import { useBrowserModules } from "../extensions/useBrowserModules";
 import { findScreen } from "../menu/screens";
 import { finishWelcome, newSession, useNavigation } from "../navigation/navigation";
@@ -45,6 +45,7 @@ export function App() {
         <div className="app">
           <Sidebar />
           {page ? <ModulePage place={page} /> : session ? <SessionScreen key={session} id={session} /> : <NewSession />}
+          {!page && <ModulePanel />}
         </div>
       )}
       <ModuleSheet />

@@ -7,6 +7,7 @@ import { Problem } from "../ui/Callout";
 import { onFirstClick } from "../ui/clicks";
 import { Form, Input } from "../ui/Form";
 import { type Asked, Card, Words } from "./Card";
+import { SecretForm } from "./SecretForm";
 import { useAnswer } from "./useAnswer";
 
 export function QuestionCard({ asked, question }: { asked: Asked; question: agent.Question }) {
@@ -28,17 +29,27 @@ export function QuestionCard({ asked, question }: { asked: Asked; question: agen
       </Words>
       <Problem error={error} />
       <footer>
-        <Form className="row" onSubmit={() => send({ text })}>
-          <Input
-            label="Your answer"
-            placeholder={options.length > 0 ? "Or in your own words…" : "Your answer…"}
-            value={text}
-            onChange={setText}
+        {question.hidden ? (
+          <SecretForm
+            label="Your answer, hidden"
+            action="Answer"
+            autoFocus={false}
+            disabled={closed}
+            onSubmit={(secret) => send({ secret })}
           />
-          <Button type="submit" variant="primary" disabled={closed || !text.trim()}>
-            Answer
-          </Button>
-        </Form>
+        ) : (
+          <Form className="row" onSubmit={() => send({ text })}>
+            <Input
+              label="Your answer"
+              placeholder={options.length > 0 ? "Or in your own words…" : "Your answer…"}
+              value={text}
+              onChange={setText}
+            />
+            <Button type="submit" variant="primary" disabled={closed || !text.trim()}>
+              Answer
+            </Button>
+          </Form>
+        )}
         <Button disabled={closed} onClick={onFirstClick(() => send({ allow: false }))}>
           Skip
         </Button>

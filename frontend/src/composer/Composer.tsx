@@ -6,6 +6,7 @@ import { useRef, useState } from "react";
 import type { Settings } from "../api";
 import { useBackendEvent } from "../api/events";
 import { CardView } from "../cards/CardView";
+import { ModuleButtons, StatusLine } from "../extensions/Controls";
 import { FixButton } from "../navigation/FixButton";
 import { isAssistant } from "../session/state";
 import { Button, IconButton } from "../ui/Button";
@@ -92,6 +93,7 @@ export function Composer({ session, settings, placeholder, onConfigure, onSend, 
         <div className="composer-tools">
           <AttachButton session={session} />
           <Choices settings={settings} onChange={onConfigure} />
+          <ModuleButtons kind="composerButton" />
           <div className="row composer-send">
             {running && sendable && !steerable && (
               <Button
@@ -133,6 +135,7 @@ export function Composer({ session, settings, placeholder, onConfigure, onSend, 
           </div>
         </div>
       </div>
+      <StatusLine />
       {settings.kind === "folder" && settings.folder && (
         <SandboxNote folder={settings.folder} wanted={typed || running} />
       )}

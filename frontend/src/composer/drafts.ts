@@ -66,6 +66,12 @@ export function restoreDraft(session: number, unsent: Draft) {
   saveDrafts();
 }
 
+/** Adds text after what is there, which may not have been read yet. */
+export async function appendToDraft(session: number, more: string, between: string) {
+  if (!useDrafts.getState()[session]) await load(session);
+  changeDraft(session, ({ text }) => ({ text: text + (/\S$/.test(text) ? between : "") + more }));
+}
+
 /** Quit is a shortcut that the page never hears of. */
 function saveBeforeShortcut({ key }: KeyboardEvent) {
   if (key === "Control" || key === "Meta") saveDrafts();

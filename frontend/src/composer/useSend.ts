@@ -1,4 +1,5 @@
-import { useRef, useState } from "react";
+import { useEffect, useRef, useState } from "react";
+import { create } from "zustand";
 
 import type { Outgoing, Receipt } from "../api";
 import { type Failure, failureOf } from "../api/failure";
@@ -11,10 +12,16 @@ export type Sender = (outgoing: Outgoing) => Promise<Receipt | null>;
 /** What the last send left to show: why it failed, or a slash command's answer. */
 type Outcome = { failure: Failure } | Pick<Receipt, "reply" | "card"> | null;
 
+/** By session, since a command that begins one is answered in that one's composer. */
+const useOutcomes = create<Record<number, Outcome | undefined>>(() => ({}));
+const show = (session: number, outcome: Outcome) => useOutcomes.setState({ [session]: outcome });
+
 /** Sends a draft, and clears it only once the backend has stored it. */
 export function useSend(session: number, draft: Draft, onSend: Sender) {
   const [sending, setSending] = useState(false);
-  const [outcome, setOutcome] = useState<Outcome>(null);
+  const outcome = useOutcomes((outcomes) => outcomes[session] ?? null);
+  const setOutcome = (next: Outcome) => show(session, next);
+  useEffect(() => () => show(session, null), [session]);
   // The same draft keeps its key, so a second try cannot deliver it twice.
   const lastTry = useRef<{ draft: Draft; key: string }>(null);
   const sendable = draft.text.trim() !== "" || draft.pictures.length > 0;
@@ -24,7 +31,7 @@ export function useSend(session: number, draft: Draft, onSend: Sender) {
     const { key } = lastTry.current;
     const receipt = await onSend({ key, steer, text: draft.text, ...outgoing(draft.pictures) });
     if (receipt) clearSent(session, draft, session || receipt.session);
-    if (receipt?.reply) setOutcome(receipt);
+    if (receipt?.reply) show(session || receipt.session, receipt);
   };
 
   const send = (steer: boolean) => {

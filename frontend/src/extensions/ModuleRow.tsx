@@ -1,4 +1,4 @@
-import { useMutation } from "@tanstack/react-query";
+import { useMutation, useQuery } from "@tanstack/react-query";
 import { SlidersHorizontal, Trash2 } from "lucide-react";
 import { useEffect, useState } from "react";
 
@@ -9,10 +9,12 @@ import { Callout, Problem } from "../ui/Callout";
 import { onFirstClick } from "../ui/clicks";
 import { Confirm } from "../ui/Confirm";
 import { baseName } from "../ui/paths";
+import { Loaded } from "../ui/States";
 import { Switch } from "../ui/Switch";
 import { useAdded } from "./added";
 import { ModuleSettings } from "./ModuleSettings";
-import { refreshModules } from "./readings";
+import { readings, refreshModules } from "./readings";
+import { Missing, Usage } from "./Usage";
 
 /** origin is set for a module that came from the gallery. */
 export function ModuleRow({ module, origin }: { module: extension.Info; origin?: gallery.Installed }) {
@@ -66,28 +68,46 @@ export function ModuleRow({ module, origin }: { module: extension.Info; origin?:
         />
       </div>
       {origin?.revoked && <Callout level="warning" message={`This version was revoked: ${origin.revoked}`} />}
-      {open === "rights" && (
-        <Callout
-          level="warning"
-          message="It runs with your rights: it can read and change your files, run programs and use the network, without asking. Turn on only code that you trust."
-        >
-          <Button onClick={() => setOpen(null)}>Cancel</Button>
-          <Button variant="primary" onClick={onFirstClick(() => enable.mutate(true))}>
-            Turn on
-          </Button>
-        </Callout>
-      )}
+      {open === "rights" && <Consent name={name} onCancel={() => setOpen(null)} onAgree={() => enable.mutate(true)} />}
+      <Missing members={module.missing} />
       {error && <Callout level="error" message={error} />}
       {inWindow && <Callout level="error" message={`In the window: ${inWindow}`} />}
       <Problem error={enable.error ?? remove.error} />
-      {open === "settings" && state === "on" && <ModuleSettings module={module} />}
+      {open === "settings" && (state === "on" || state === "partial") && <ModuleSettings module={module} />}
     </div>
   );
 }
 
+function Consent({ name, onCancel, onAgree }: { name: string; onCancel: () => void; onAgree: () => void }) {
+  const usage = useQuery(readings.usage(name));
+  return (
+    <Loaded query={usage} label="Reading its code…">
+      {(report) => (
+        <>
+          <Usage report={report} />
+          <Callout
+            level="warning"
+            message="It runs with your rights: it can read and change your files, run programs and use the network, without asking. Turn on only code that you trust."
+          >
+            <Button onClick={onCancel}>Cancel</Button>
+            <Button variant="primary" onClick={onFirstClick(onAgree)}>
+              Turn on
+            </Button>
+          </Callout>
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+const badges: Record<string, [tone: string, label: string]> = {
+  failed: ["error", "Failed"],
+  partial: ["warning", "Partly on"],
+};
+
 function StateBadge({ module: { state, error } }: { module: extension.Info }) {
   if (state === "off") return null;
-  const [tone, label] = state === "failed" ? ["error", "Failed"] : error ? ["warning", "Still on"] : ["good", "On"];
+  const [tone, label] = badges[state] ?? (error ? ["warning", "Still on"] : ["good", "On"]);
   return (
     <span className="badge" data-tone={tone}>
       {label}

@@ -16,7 +16,7 @@ export function Rail() {
             type="button"
             className="sidebar-line"
             aria-current={current}
-            onClick={current ? () => showPage(null) : run}
+            onClick={current ? () => showPage(null) : () => run()}
           >
             <Icon />
             <span className="grow truncate">{label}</span>

@@ -1,8 +1,9 @@
 import "./extensions.css";
 
 import { Puzzle, X } from "lucide-react";
-import { useEffect, useRef } from "react";
+import { type KeyboardEvent, useEffect, useRef } from "react";
 
+import { focusComposer } from "../composer/focus";
 import { showPage } from "../navigation/navigation";
 import { IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
@@ -24,6 +25,36 @@ export function ModulePage({ place }: { place: Place }) {
       </header>
       <Drawing module={place.module} draw={page?.draw} />
     </main>
+  );
+}
+
+/** A module's panel, beside whichever session is open. */
+export function ModulePanel() {
+  const open = useAdded((state) => state.panel);
+  return open && <Panel place={open} />;
+}
+
+function Panel({ place }: { place: Place }) {
+  const panel = useSurface("panel", place);
+  const title = panel?.title ?? place.module;
+  const close = () => {
+    useAdded.setState({ panel: null });
+    focusComposer();
+  };
+  // Or the key would go on to stop the session's work.
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.key !== "Escape" || event.defaultPrevented) return;
+    event.preventDefault();
+    close();
+  };
+  return (
+    <aside className={panel?.wide ? "module-panel wide" : "module-panel"} aria-label={title} onKeyDown={onKeyDown}>
+      <header className="bar">
+        <h2 className="grow truncate">{title}</h2>
+        <IconButton icon={X} label={`Close ${title}`} onClick={close} />
+      </header>
+      <Drawing module={place.module} draw={panel?.draw} />
+    </aside>
   );
 }
 

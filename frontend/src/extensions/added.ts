@@ -7,21 +7,34 @@ export interface Place {
   id: string;
 }
 
-/** A rail button, a menu row or a launcher entry. */
+/** A button, a row or an item of the status line. */
 export interface Control extends Place {
-  kind: "rail" | "menu" | "launcher";
+  kind: "rail" | "menu" | "launcher" | "topbar" | "composerButton" | "status" | "replyAction";
   icon: LucideIcon;
   label: string;
-  /** A badge, a hint or a detail. */
+  /** A badge, a hint, a detail or a tooltip. */
   note: string;
+  tone?: "warning" | "error";
   keywords: string[];
   needsSession: boolean;
   page: string | null;
-  run: () => void;
+  panel: string | null;
+  /** False for a status that only shows. */
+  acts: boolean;
+  /** reply is for an action under an answer. */
+  run: (reply?: object) => void;
+}
+
+/** The controls of a kind that a module hides or orders, each as `ext:MODULE:ID`. */
+export interface Arrangement extends Place {
+  kind: "arrangement";
+  slot: Control["kind"];
+  hide: string[];
+  order: string[];
 }
 
 export interface Surface extends Place {
-  kind: "page" | "sheet";
+  kind: "page" | "sheet" | "panel";
   title: string;
   wide: boolean;
   keepsEscape: boolean;
@@ -41,19 +54,40 @@ export interface ToolCall extends Place {
   describe: (args: string) => CallLine | null;
 }
 
-export type Addition = Control | Surface | ToolCall;
+export type Addition = Control | Surface | ToolCall | Arrangement;
 
 interface Added {
   additions: Addition[];
   /** Why a module's latest browser module did not start, by module. */
   problems: ReadonlyMap<string, string>;
   sheet: (Place & { props?: object }) | null;
+  panel: Place | null;
 }
 
-export const useAdded = create<Added>(() => ({ additions: [], problems: new Map(), sheet: null }));
+export const useAdded = create<Added>(() => ({ additions: [], problems: new Map(), sheet: null, panel: null }));
 
 export function useControls(kind: Control["kind"]): Control[] {
-  return useAdded((state) => state.additions).filter((added): added is Control => added.kind === kind);
+  return controlsOf(
+    useAdded(({ additions }) => additions),
+    kind,
+  );
+}
+
+export function controlsOf(additions: Addition[], kind: Control["kind"]): Control[] {
+  return additions
+    .filter((added): added is Arrangement => added.kind === "arrangement" && added.slot === kind)
+    .reduce(
+      arranged,
+      additions.filter((added): added is Control => added.kind === kind),
+    );
+}
+
+/** Those that are named take one another's places, and the rest stay. */
+function arranged(controls: Control[], { hide, order }: Arrangement): Control[] {
+  const nameOf = ({ module, id }: Place) => `ext:${module}:${id}`;
+  const shown = controls.filter((control) => !hide.includes(nameOf(control)));
+  const moved = [...new Set(order)].flatMap((name) => shown.filter((control) => nameOf(control) === name));
+  return shown.map((control) => (order.includes(nameOf(control)) && moved.shift()) || control);
 }
 
 export function useSurface(kind: Surface["kind"], { module, id }: Place): Surface | undefined {

@@ -5,6 +5,7 @@ import { followed, fresh, list } from "../api/queries";
 export const readings = {
   modules: followed(["extensions", "modules"], () => list(Extensions.List())),
   installed: fresh(["extensions", "installed"], () => list(Extensions.Installed())),
+  usage: (name: string) => ({ ...fresh(["extensions", "usage", name], () => Extensions.Inspect(name)), gcTime: 0 }),
   folder: fresh(["extensionFolder"], () => Extensions.Folder()),
   source: followed(["gallery", "source"], () => Extensions.GallerySource()),
   index: fresh(["gallery", "index"], async () => {

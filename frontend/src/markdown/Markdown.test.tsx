@@ -2,6 +2,7 @@ import { act, fireEvent, render, screen, waitFor } from "@testing-library/react"
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 
+import { useNavigation } from "../navigation/navigation";
 import { fakeBackend } from "../testing/backend";
 import { Markdown } from "./Markdown";
 import { ScrollerContext } from "./room";
@@ -61,6 +62,12 @@ test("only a web link opens, and in the system browser", () => {
   draw("[good](https://host.test/a) [bad](javascript:f())");
   fireEvent.click(screen.getByRole("link"));
   expect(OpenLink.mock.calls).toEqual([["https://host.test/a"]]);
+});
+
+test("a link to /s/ID opens that session", () => {
+  draw("[there](/s/12)");
+  fireEvent.click(screen.getByRole("link"));
+  expect(useNavigation.getState().session).toBe(12);
 });
 
 test("tables, task lists and struck text are drawn", () => {

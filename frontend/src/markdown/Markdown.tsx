@@ -6,7 +6,8 @@ import { memo, type ReactNode, useMemo, useRef, useState } from "react";
 
 import { PathLink, PathsContext } from "../files/PathLink";
 import { pathInCode, pathInLink, splitAtPaths } from "../files/paths";
-import { Link, webAddress } from "../ui/Link";
+import { openSession, sessionAt } from "../navigation/navigation";
+import { Anchor, Link, webAddress } from "../ui/Link";
 import { Loading } from "../ui/States";
 import { blockSplitter } from "./blocks";
 import { CodeBlock } from "./CodeBlock";
@@ -129,6 +130,14 @@ const Piece = memo(function Piece({ token }: { token: MarkedToken }): ReactNode 
 
 function Target({ address, picture, children }: { address: string; picture?: string; children: ReactNode }) {
   const decoded = decodeHTMLStrict(address);
+  const session = sessionAt(decoded);
+  if (session) {
+    return (
+      <Anchor title={`Session ${session}`} onOpen={() => openSession(session)}>
+        {children}
+      </Anchor>
+    );
+  }
   if (webAddress(decoded)) return <Link address={decoded}>{children}</Link>;
   return (
     <PathLink written={pathInLink(decoded)} picture={picture}>

@@ -43,6 +43,11 @@ export function openSession(session: number, entry = 0) {
   useNavigation.setState({ session, jump: entry ? { entry } : null, page: null, overlay: null, welcomed: true });
 }
 
+/** The session that an extension's link to /s/ID leads to, or 0. */
+export function sessionAt(address: string): number {
+  return Number(/^(?:[a-z]+:\/\/wails(?:\.localhost)?)?\/s\/([1-9]\d{0,14})\/?(?:[?#]|$)/.exec(address)?.[1] ?? 0);
+}
+
 export function newSession() {
   openSession(0);
 }

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 
 import type { Session } from "../api";
 import { queries } from "../api/queries";
+import { ModuleButtons } from "../extensions/Controls";
 import { showPane, useNavigation } from "../navigation/navigation";
 import { closePhonePanel, openPhonePanel, useSessionPhone } from "../phone/panel";
 import { SessionCost } from "../spend/SessionCost";
@@ -53,6 +54,7 @@ export function SessionHeader({ session, phoneOpen, children }: SessionHeaderPro
       {hasChanges(session) && <FilesButton />}
       {phone && <PhoneButton serial={phone} open={phoneOpen} />}
       {children}
+      <ModuleButtons kind="topbar" />
       {!assistant && <SessionMenu session={session} label="Session actions" align="end" />}
     </header>
   );

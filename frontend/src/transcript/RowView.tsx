@@ -20,6 +20,7 @@ import { type Entry, type Live, Sessions } from "../api";
 import { picturesOf, textOf } from "../api/message";
 import { SkipOnboarding } from "../assistant/SkipOnboarding";
 import { CardView } from "../cards/CardView";
+import { ReplyActions } from "../extensions/Controls";
 import { Markdown } from "../markdown/Markdown";
 import { FixButton } from "../navigation/FixButton";
 import { fork } from "../session/actions";
@@ -141,6 +142,7 @@ function MessageActions({ entry, text }: { entry: Entry; text: string }) {
       {!(session && isAssistant(session)) && (
         <IconButton icon={GitFork} label="Fork from here" onClick={() => fork(entry.session, entry.id)} />
       )}
+      {entry.message.role === "assistant" && <ReplyActions entry={entry} text={text} />}
     </div>
   );
 }

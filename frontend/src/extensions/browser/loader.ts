@@ -5,7 +5,7 @@ import { toast } from "../../ui/toast";
 import { type Addition, useAdded } from "../added";
 import { createPocket } from "./pocket";
 import { reasonOf, Running } from "./running";
-import { closePage, closeSheet } from "./surfaces";
+import { closePage, closePanel, closeSheet } from "./surfaces";
 
 const apiVersion = 2;
 const frame = 16;
@@ -33,6 +33,7 @@ export class Loader {
       this.slots.delete(name);
       slot.running?.end();
       closePage(name);
+      closePanel(name);
       closeSheet(name);
       report(name, null);
     }

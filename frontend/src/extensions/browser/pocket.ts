@@ -9,13 +9,14 @@ import { parseObject } from "../../api/json";
 import { openSession, useNavigation } from "../../navigation/navigation";
 import { levelOf } from "../../ui/Callout";
 import { adders } from "./adders";
+import { conversationId, insertText, messages, onConversation, reveal } from "./conversation";
 import { pieces } from "./pieces";
 import type { Running } from "./running";
-import { closePage, closeSheet, openPage, openSheet } from "./surfaces";
+import { closePage, closePanel, closeSheet, openPage, openPanel, openSheet } from "./surfaces";
 
 const hooks = { useCallback, useEffect, useLayoutEffect, useMemo, useReducer, useRef, useState };
 
-/** The argument of a browser module's default export. What Sidepocket lacks is absent, so a module can test for it. */
+/** The argument of a browser module's default export. */
 export function createPocket(running: Running, version: number, { me, pocketVersion }: bindings.PocketFacts): object {
   const { name, title } = running.module;
   const whileRunning =
@@ -27,7 +28,12 @@ export function createPocket(running: Running, version: number, { me, pocketVers
     ...{ version, pocketVersion, module: name, title, h, html: htm.bind(h), Fragment, ...hooks, ...pieces },
     ...adders(running, () => pocket),
     me: () => ({ ...me }),
-    conversationId: () => useNavigation.getState().session || null,
+    ...{ conversationId, messages, insertText: whileRunning(insertText) },
+    onConversation: (listener: (id: number | null) => unknown) => onConversation(running, listener),
+    reveal: (id: unknown) => reveal(running, id),
+    settings: () => settingsOf(name),
+    onSettings: (run: () => unknown) =>
+      running.onEnd(listen("extensionSettings", ({ module }) => module === name && running.attempt(run))),
     openConversation: whileRunning((id: unknown) => {
       if (!/^[1-9]\d*$/.test(String(id))) throw new Error("A conversation's id is a whole number above 0.");
       if (useNavigation.getState().session !== Number(id)) closeSheet(name);
@@ -44,11 +50,34 @@ export function createPocket(running: Running, version: number, { me, pocketVers
     closePage: whileRunning(() => closePage(name)),
     openSheet: whileRunning((id: string, props?: object) => openSheet(name, id, props)),
     closeSheet: whileRunning(() => closeSheet(name)),
+    openPanel: whileRunning((id: string) => openPanel(name, id)),
+    closePanel: whileRunning(() => closePanel(name)),
     notify: (level: string, message: string) => running.notify(levelOf(level), message),
     style: whileRunning((path: string) => addStyle(running, path)),
     onDispose: (dispose: () => void) => void running.onEnd(dispose),
   };
-  return pocket;
+  return watched(pocket, running);
+}
+
+/** What Sidepocket lacks is absent, so a module can test for it. But the app hears of it: many then do nothing. */
+function watched(pocket: object, running: Running): object {
+  const note = (plain: object, key: string | symbol) => {
+    if (typeof key === "string" && !(key in plain) && !/^(then$|toJSON$|\W|_)/.test(key))
+      running.lacks(`pocket.${key}`);
+    return plain;
+  };
+  const traps: ProxyHandler<object> = {
+    get: (plain, key): unknown => Reflect.get(note(plain, key), key),
+    has: (plain, key) => key in note(plain, key),
+  };
+  return Object.setPrototypeOf(pocket, new Proxy({}, traps)) as object;
+}
+
+/** A secret's value never reaches the page. */
+async function settingsOf(module: string) {
+  const fields = (await Extensions.List()).find(({ name }) => name === module)?.settings ?? [];
+  const values = fields.flatMap(({ name, secret, value }) => (secret ? [] : [[name, JSON.parse(value)] as const]));
+  return { fields, values: Object.fromEntries(values), set: fields.filter(({ set }) => set).map(({ name }) => name) };
 }
 
 function leavesItsFolder(path: string): boolean {

@@ -1,6 +1,6 @@
-import type { extension } from "../../api";
+import { type extension, Extensions } from "../../api";
 import type { Level } from "../../ui/Callout";
-import { toast } from "../../ui/toast";
+import { attempt, toast } from "../../ui/toast";
 import type { Addition } from "../added";
 
 const mostAdditions = 200;
@@ -23,6 +23,7 @@ export class Running {
   ended = false;
   private readonly added = new Map<string, Addition>();
   private readonly cleanups = new Set<() => void>();
+  private readonly lacked = new Set<string>();
   private toastTimes: number[] = [];
 
   constructor(
@@ -70,6 +71,12 @@ export class Running {
     if (this.ended || this.toastTimes.length >= toasts.most) return;
     this.toastTimes.push(now);
     toast(level, line(message, 500));
+  }
+
+  /** Tells the app of something that the module has looked for in vain. */
+  lacks(member: string) {
+    if (!this.ended && !this.lacked.has(member)) attempt(Extensions.Lacks(this.module.name, member));
+    this.lacked.add(member);
   }
 
   /** Runs the module's own code, and tells the person if it throws or rejects. */

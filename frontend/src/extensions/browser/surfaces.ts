@@ -1,7 +1,7 @@
 import { Component, type ComponentChildren, type FunctionComponent, h, render } from "preact";
 
 import { Window } from "../../api";
-import { closeOverlay, showPage, useNavigation } from "../../navigation/navigation";
+import { closeOverlay, openSession, sessionAt, showPage, useNavigation } from "../../navigation/navigation";
 import { attempt } from "../../ui/toast";
 import { type Place, type Surface, useAdded } from "../added";
 import { reasonOf, type Running } from "./running";
@@ -18,6 +18,20 @@ export function openPage(module: string, id: unknown) {
 export function openSheet(module: string, id: unknown, props?: object) {
   closeOverlay();
   useAdded.setState({ sheet: { module, id: String(id), props } });
+}
+
+export function openPanel(module: string, id: unknown) {
+  if (useNavigation.getState().page) showPage(null);
+  useAdded.setState({ sheet: null, panel: { module, id: String(id) } });
+}
+
+export function togglePanel(module: string, id: string) {
+  if (isAt(useAdded.getState().panel, module, id) && !useNavigation.getState().page) closePanel(module);
+  else openPanel(module, id);
+}
+
+export function closePanel(module: string, id?: string) {
+  if (isAt(useAdded.getState().panel, module, id)) useAdded.setState({ panel: null });
 }
 
 export function closePage(module: string, id?: string) {
@@ -68,5 +82,9 @@ function openOutside(event: MouseEvent) {
   const address = event.target instanceof Element ? event.target.closest("a[href]")?.getAttribute("href") : null;
   if (typeof address !== "string" || event.defaultPrevented) return;
   event.preventDefault();
-  if (!address.startsWith("#")) attempt(Window.OpenLink(address));
+  const session = sessionAt(address);
+  if (session) {
+    useAdded.setState({ sheet: null });
+    openSession(session);
+  } else if (!address.startsWith("#")) attempt(Window.OpenLink(address));
 }

@@ -11,6 +11,7 @@ import { onFirstClick } from "../../ui/clicks";
 import { plural } from "../../ui/format";
 import { Loaded } from "../../ui/States";
 import { refreshModules } from "../readings";
+import { Usage } from "../Usage";
 
 interface ReviewProps {
   name: string;
@@ -70,6 +71,7 @@ function Files({ review, onInstalled }: { review: gallery.Review; onInstalled: (
       {edited.length > 0 && (
         <Callout level="warning" message={`You have edited ${edited.join(", ")}. Updating discards those edits.`} />
       )}
+      <Usage report={review.usage} />
       <Problem error={install.error} />
       <div className="card">
         {files.map((file) => (

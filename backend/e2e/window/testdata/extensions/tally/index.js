@@ -36,5 +36,10 @@ export default (pocket) => {
   pocket.on("count", (badge) => button.update({ badge }));
   pocket.menu({ id: "broken", label: "A sheet that throws", sheet: "broken" });
   pocket.launcher({ id: "tally", label: "Open the tally", keywords: ["reckon"], page: "tally" });
+  pocket.panel({ id: "side", title: "Tally notes", component: () => html`<a href="/s/1">The first session</a>` });
+  const status = pocket.status({ id: "where", text: "", panel: "side" });
+  pocket.onConversation((id) => status.update({ text: id ? `Counting in ${id}` : "Counting nowhere" }));
+  pocket.replyAction({ id: "quote", label: "Quote", run: ({ text }) => pocket.insertText(`> ${text}`) });
+  pocket.composerButton({ id: "step", title: "Insert the step", run: async () => pocket.insertText(`by ${(await pocket.settings()).values.step}`, { inline: true }) });
   pocket.toolCall({ tool: "tally_add", label: () => "Count one", subject: (args) => args.what });
 };
