@@ -45,7 +45,7 @@ export function App() {
         <div className="app">
           <Sidebar />
           {page ? <ModulePage place={page} /> : session ? <SessionScreen key={session} id={session} /> : <NewSession />}
-          {!page && <ModulePanel />}
+          {!page && !session && <ModulePanel />}
         </div>
       )}
       <ModuleSheet />

@@ -16,6 +16,7 @@ import { focusComposerAfter } from "../composer/focus";
 import { QueueList } from "../composer/QueueList";
 import { PathsContext } from "../files/PathLink";
 import { useShown } from "../files/shown";
+import { ModulePanel } from "../extensions/Surfaces";
 import { GoalBar } from "../goals/GoalBar";
 import { showPane, useNavigation } from "../navigation/navigation";
 import { Pane } from "../pane/Pane";
@@ -137,6 +138,7 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
             onClose={closePhonePanel}
           />
         )}
+        <ModulePanel />
       </div>
     </main>
   );

@@ -26,15 +26,6 @@ type Entry struct {
 	declares map[string]json.RawMessage
 }
 
-// UnmarshalJSON keeps declares, whatever is in it.
-func (e *Entry) UnmarshalJSON(data []byte) error {
-	type fields Entry
-	var said struct{ Declares map[string]json.RawMessage }
-	_ = json.Unmarshal(data, &said) // An entry can do without.
-	e.declares = said.Declares
-	return json.Unmarshal(data, (*fields)(e))
-}
-
 // Author is who an entry says wrote it.
 type Author struct {
 	Name string `json:"name"`

@@ -100,11 +100,13 @@ func parseIndex(data []byte) (Index, error) {
 func (index Index) readEntry(raw json.RawMessage) (Entry, error) {
 	var entry struct {
 		Entry
-		Kind    string
-		Revoked []struct{ Commit, Reason string }
+		Kind     string
+		Revoked  []struct{ Commit, Reason string }
+		Declares json.RawMessage
 	}
 	// After a value of the wrong type, the other fields are still read.
 	err := json.Unmarshal(raw, &entry)
+	_ = json.Unmarshal(entry.Declares, &entry.declares) // An entry can do without.
 	for _, revoked := range entry.Revoked {
 		index.revoked[[2]string{entry.Name, strings.ToLower(revoked.Commit)}] = cmp.Or(safetext.Line(revoked.Reason, 300), "No reason was given.")
 	}

@@ -1,7 +1,7 @@
 import { Component, type ComponentChildren, type FunctionComponent, h, render } from "preact";
 
 import { Window } from "../../api";
-import { closeOverlay, openSession, sessionAt, showPage, useNavigation } from "../../navigation/navigation";
+import { closeOverlay, openSession, sessionAt, showPage, showPane, useNavigation } from "../../navigation/navigation";
 import { attempt } from "../../ui/toast";
 import { type Place, type Surface, useAdded } from "../added";
 import { reasonOf, type Running } from "./running";
@@ -22,6 +22,7 @@ export function openSheet(module: string, id: unknown, props?: object) {
 
 export function openPanel(module: string, id: unknown) {
   if (useNavigation.getState().page) showPage(null);
+  if (useNavigation.getState().pane) showPane(null);
   useAdded.setState({ sheet: null, panel: { module, id: String(id) } });
 }
 
