@@ -81,7 +81,10 @@ func TestSectionsAndHooksThatFailBreakNoRun(t *testing.T) {
 	testkit.Equal(t, []string{a.useTool("greet", nil), a.useTool("greet", nil), a.route("bad", "GET", "asked", nil).Body}, []string{"hello", "hello", "1"})
 
 	a.dropIn("bad", `return { name: "bad", hooks: [hook(ToolTask, { beforeTool: () => new Promise(() => {}) })] };`)
-	testkit.Contains(t, a.useTool("greet", nil), "could not check this call")
+	id := a.start(agent.Auto, "Go", call("greet", nil))
+	testkit.Eventually(t, "the notice", func() bool { return strings.Contains(a.noticeLines(), "bad is holding a call back") })
+	testkit.Check(t, a.Runner.Stop(id))
+	testkit.Lacks(t, a.told(a.wait(id)), "hello")
 	testkit.Equal(t, a.module("bad").State, extension.On)
 
 	a.dropIn("bad", `return { name: "bad", hooks: [hook(GenerationTask, { beforeRequest: () => new Promise(() => {}) })] };`)

@@ -12,6 +12,7 @@ import (
 	"sidepocket/backend/feature/extension/usage"
 	"sidepocket/backend/testkit"
 	"sidepocket/backend/testkit/modelserver"
+	"sidepocket/backend/testkit/testphone"
 )
 
 // The page's own tests cover pocket, and the browser's cover page.
@@ -58,4 +59,20 @@ func TestADropInIsNeverOnAndIdle(t *testing.T) {
 	a.Extensions.Lacks("part", "pocket.pip")
 	testkit.Equal(t, []any{a.module("part").State, a.module("part").Missing}, []any{extension.Partial, []string{"host.vault", "host.teleport", "pocket.pip"}})
 	testkit.Contains(t, a.noticeLines(), "part needs host.teleport")
+}
+
+func TestADropInReachesNoPhoneTaskAndLeavesNothingWhenOff(t *testing.T) {
+	a := newPhoneApp(t, testphone.StartServer(t))
+	request := func() []string {
+		a.run("Hello")
+		last := a.lastRequest()
+		return []string{last.System, last.Field("tools")}
+	}
+	before := request()
+	a.dropIn("m", `return { name: "m", tools: [tool("greet", () => 1)], sections: [section("rule", () => "FROM A DROP-IN")] };`)
+	testkit.Contains(t, request()[0], "FROM A DROP-IN")
+	a.task("Look", finishes("Looked."))
+	testkit.Lacks(t, string(a.requests(stepper)[0].Raw), "FROM A DROP-IN")
+	testkit.Check(t, a.Extensions.Enable(t.Context(), "m", false))
+	testkit.Equal(t, request(), before)
 }

@@ -63,8 +63,8 @@ func TestADropInStartsAndManagesSessions(t *testing.T) {
 		switch last := request.Last(); {
 		case len(request.Tools) == 0: // The Assistant sorts each message first.
 			return say(`{"mode": "chat"}`)
-		case strings.HasPrefix(last.Text, "return"):
-			return js(last.Text)
+		case last.Role == "user" && strings.Contains(last.Text, "return "): // The Assistant puts the time before it.
+			return js(last.Text[strings.Index(last.Text, "return "):])
 		case strings.Contains(last.Text, "REPLY") && last.Role == "user":
 			return call("team", args{"action": "send", "to": address.FindString(last.Text), "message": "ANSWERED"})
 		case strings.Contains(last.Text, "HOLD"):

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -29,7 +30,7 @@ func (s *Service) render(ctx context.Context, module string, session agent.Sessi
 		return ""
 	}
 	defer v.calls.Done()
-	if len(v.Sections) == 0 || !s.serves(module, session) || s.Clock.Now().UnixMilli() < v.sectionsResume.Load() {
+	if len(v.Sections) == 0 || !slices.Contains(sessionKinds, session.Kind) || !s.serves(module, session) || s.Clock.Now().UnixMilli() < v.sectionsResume.Load() {
 		return ""
 	}
 	// Another session's call may have the loop. That is no fault of the sections, so it earns them no rest.

@@ -31,4 +31,9 @@ export function defineTask(definition) {
   return { definition };
 }
 
-export const wrapTool = (tool, wrapper) => ({ tool: tool.name, wrapper });
+export function wrapTool(tool, wrapper) {
+  if (typeof tool?.name !== "string" || typeof wrapper !== "function") {
+    throw new TypeError("wrapTool needs a tool, and a function that gives the one to take its place.");
+  }
+  return { tool: tool.name, wrapper };
+}

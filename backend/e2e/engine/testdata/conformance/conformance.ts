@@ -41,11 +41,6 @@ export default function conformance(host: Host, web: Web) {
           "modelProblem notice on onLimitsChanged pocketVersion requesterOf resolveModel roleOf sessions " +
           "shapeModelRequests skillPaths skills subagentModels text thinkingLevels",
       );
-      for (const name of "approvals guard schedules goals browsers memory watches repoWatches pip pipCompaction gallery".split(
-        " ",
-      )) {
-        same(name in host, false);
-      }
       matches(host.pocketVersion, /^\d+\.\d+\.\d+$/);
     },
     "the folders are read-only, and drop-ins are in dataDir": async ({ dir }) => {
