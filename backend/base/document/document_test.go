@@ -48,7 +48,11 @@ func zipped(parts ...string) []byte {
 	var out bytes.Buffer
 	archive := zip.NewWriter(&out)
 	for i := 0; i < len(parts); i += 2 {
-		part, _ := archive.Create(parts[i])
+		header := &zip.FileHeader{Name: parts[i]}
+		if len(parts[i+1]) > 4096 { // Packing small parts would take most of a fuzzer's time.
+			header.Method = zip.Deflate
+		}
+		part, _ := archive.CreateHeader(header)
 		_, _ = io.WriteString(part, parts[i+1])
 	}
 	_ = archive.Close()

@@ -168,7 +168,7 @@ func (w *workbook) row(row *node, out *page) error {
 		}
 		cells, shown = append(cells, value), column
 	}
-	if out.next = max(out.next, row.number("r")); len(cells) == 0 {
+	if out.next = max(out.next, min(row.number("r"), maxRows)); len(cells) == 0 {
 		out.next++
 		return nil
 	}

@@ -241,7 +241,8 @@ func (w *sheetWriter) styles() string {
 func escape(text string) string {
 	var out strings.Builder
 	for i, char := range text {
-		if char < ' ' && char != '\n' && char != '\t' || char == 0xFFFE || char == 0xFFFF || strings.HasPrefix(text[i:], "_x") && escaped().MatchString(text[i:min(i+7, len(text))]) {
+		// The _ that would close it may be the first of the next character's own escape.
+		if char < ' ' && char != '\n' && char != '\t' || char == 0xFFFE || char == 0xFFFF || strings.HasPrefix(text[i:], "_x") && escaped().MatchString(text[i:min(i+6, len(text))]+"_") {
 			fmt.Fprintf(&out, "_x%04X_", char)
 		} else {
 			out.WriteRune(char)

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -43,6 +44,8 @@ type Service struct {
 // Limit is the most that may be spent, in billionths of a dollar. It is not valid where there is none.
 type Limit struct{ sql.NullInt64 }
 
+var thousands = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)
+
 // ParseLimit reads dollars as people type them: 5, $5.00, 2,50 or 1,000. "none" and "" are no limit.
 func ParseLimit(text string) (Limit, error) {
 	typed := strings.TrimSpace(text)
@@ -52,7 +55,7 @@ func ParseLimit(text string) (Limit, error) {
 	digits := strings.TrimSpace(strings.Trim(typed, "$"))
 	if whole, rest, found := strings.Cut(digits, ","); found && len(rest) < 3 {
 		digits = whole + "." + rest
-	} else if found && !strings.HasPrefix(whole, "0") {
+	} else if thousands.MatchString(digits) {
 		digits = strings.ReplaceAll(digits, ",", "")
 	}
 	dollars, err := strconv.ParseFloat(digits, 64)

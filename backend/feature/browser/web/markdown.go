@@ -226,11 +226,11 @@ func (m *markdown) table(table *html.Node) {
 	m.space("\n\n")
 	// below holds, for each column, the first row that no cell above reaches.
 	below, row := map[int]int{}, 0
-	for node := range table.Descendants() {
+	for _, node := range rowsOf(table) {
 		if tagOf(node) == "caption" {
 			m.between(node, "\n")
 		}
-		if tagOf(node) != "tr" || isUnseen(node) || m.full() {
+		if tagOf(node) != "tr" || m.full() {
 			continue
 		}
 		m.write("|")
@@ -259,6 +259,20 @@ func (m *markdown) table(table *html.Node) {
 		m.space("\n")
 	}
 	m.space("\n\n")
+}
+
+// rowsOf gives the captions and the rows that are seen.
+func rowsOf(parent *html.Node) (rows []*html.Node) {
+	for node := range parent.ChildNodes() {
+		switch {
+		case isUnseen(node):
+		case among(" caption tr ", tagOf(node)):
+			rows = append(rows, node)
+		default:
+			rows = append(rows, rowsOf(node)...)
+		}
+	}
+	return rows
 }
 
 func span(cell *html.Node, name string) int {

@@ -12,6 +12,7 @@ func FuzzDump(f *testing.F) {
 		`<node clickable="true" bounds="[-5,10][700,80]"><node text="a&amp;b&#10;c" checkable="true" checked="true" bounds="[0,10][50,80]"/></node>`,
 		`<node class="android.widget.EditText" password="true" focused="true" text="x" hint="PIN" resource-id="a:id/pin" bounds="[0,0][9,9]"/>`,
 		`<node scrollable="true" bounds="[0,0][600,900]"><node content-desc="Row" long-clickable="true" enabled="false" bounds="[0,0][600,90]"/></node>`,
+		`<node package="com.android.systemui" resource-id="com.android.systemui:id/pinEntry" bounds="[0,0][9,9]"><node enabled="true"/></node>`,
 	} {
 		f.Add(dumpOf(nodes))
 	}
@@ -26,6 +27,10 @@ func FuzzDump(f *testing.F) {
 		}
 		if view.App != UnknownApp && !IsPackage(view.App) {
 			t.Fatalf("the app is %q", view.App)
+		}
+		// The saved PIN is typed on this word, so no app's screen may pass for the lock screen.
+		if view.AsksPIN && !strings.Contains(string(dump), "com.android.systemui") && !strings.Contains(string(dump), "com.android.keyguard") {
+			t.Fatal("another app asks for the PIN")
 		}
 		for i, e := range view.Elements {
 			if e.ID != i+1 || !e.Bounds.In(image.Rectangle{Max: view.Display}) || !view.Target(e).In(e.Bounds) || (e.Password && e.Value != "") {
