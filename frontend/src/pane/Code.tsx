@@ -1,6 +1,6 @@
 import { type ReactNode, useState, useSyncExternalStore } from "react";
 
-import { Exact } from "../ui/Exact";
+import { Exact, isPlain } from "../ui/Exact";
 import type { Colours } from "./colours";
 
 /** How much of a line is drawn at first, and added by a click. */
@@ -25,13 +25,15 @@ export function Code({ text, colours, line, marks = [] }: CodeProps) {
   const start = whole || (marks[0]?.[0] ?? 0) < firstShown ? 0 : (marks[0]?.[0] ?? 0) - 80;
   const end = Math.min(text.length, start + shown);
 
+  // A screen has a thousand pieces, and a component for each would double the time to draw it.
+  const plain = isPlain(text.slice(start, end));
   const pieces: ReactNode[] = [];
   const draw = (from: number, to: number, name = "") => {
     while (from < to) {
       const mark = marks.find(([, markEnd]) => markEnd > from);
       const marked = mark !== undefined && mark[0] <= from;
       const next = Math.min(to, mark?.[marked ? 1 : 0] ?? to);
-      const exact = <Exact key={from} text={text.slice(from, next)} />;
+      const exact = plain ? text.slice(from, next) : <Exact key={from} text={text.slice(from, next)} />;
       const Tag = marked ? "mark" : "span";
       pieces.push(
         marked || name ? (

@@ -61,6 +61,7 @@ export function RowList<T>(props: RowListProps<T>) {
         ref={list}
         data={rows}
         itemSize={rowHeight}
+        bufferSize={5 * rowHeight}
         keepMounted={cursor >= 0 ? [cursor] : []}
         onScroll={onScroll}
       >

@@ -82,7 +82,7 @@ export function SendBar({ session, onSent }: { session: number; onSent: () => vo
       <Problem error={send.error} />
       <div className="row">
         <MessageSquare className="muted" />
-        <span className="grow truncate detail">They go to the agent as one message.</span>
+        <span className="grow truncate detail">Comments go to the agent as one message.</span>
         <Button variant="primary" busy={send.isPending} onClick={() => send.mutate()}>
           Send {plural(count, "comment")}
         </Button>

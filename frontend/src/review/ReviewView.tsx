@@ -19,6 +19,7 @@ import { CommitForm } from "./CommitForm";
 import { Diffs } from "./Diffs";
 import { useStoredDraft } from "./draft";
 import styles from "./review.css?inline";
+import { prepare } from "./rows";
 import { changeReview, type Scope, useReview } from "./state";
 import { TurnBar } from "./TurnBar";
 import { useUndo } from "./Undo";
@@ -91,7 +92,11 @@ function Scoped({ session, scopes, scope, turns, turn }: ScopedProps) {
   const shown = `${scope} ${turn?.id ?? 0}`;
   const compared = useQuery({
     queryKey: ["changes", session, "review", shown, state.asked],
-    queryFn: () => Review.Compare({ session, scope, turn: turn?.id ?? 0, asked: state.asked }),
+    async queryFn() {
+      const comparison = await Review.Compare({ session, scope, turn: turn?.id ?? 0, asked: state.asked });
+      await prepare(comparison.files);
+      return comparison;
+    },
     placeholderData: (before, query) => (query?.queryKey[3] === shown ? before : undefined),
     // An old comparison is large, and wrong by the time that it is shown again.
     gcTime: 0,

@@ -68,6 +68,21 @@ function parse(file: review.File): Parsed {
   return result;
 }
 
+/** How long the page may be held, in milliseconds. */
+const longestTurn = 10;
+
+/** Parses files ahead of rowsOf, and lets the page run in between. */
+export async function prepare(files: review.File[]) {
+  let began = -Infinity;
+  for (const file of files) {
+    if (performance.now() - began > longestTurn) {
+      await new Promise((resolve) => setTimeout(resolve));
+      began = performance.now();
+    }
+    parse(file);
+  }
+}
+
 /** Each hunk's text before and after, since a grammar cannot read the two mixed. */
 function piecesOf(lines: Line[]): string[][] {
   const pieces: Line[][] = [];
