@@ -2,6 +2,7 @@ import { screens } from "../menu/screens";
 import { deferred } from "./deferred";
 
 export const SessionScreen = deferred(async () => (await import("../session/SessionScreen")).SessionScreen);
+export const Welcome = deferred(async () => (await import("../welcome/Welcome")).Welcome);
 export const KeySheet = deferred(async () => (await import("../menu/KeySheet")).KeySheet);
 export const MenuDialog = deferred(async () => {
   // With all of its screens, so that none is blank when its tab is chosen.

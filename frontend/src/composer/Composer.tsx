@@ -5,7 +5,7 @@ import { useRef, useState } from "react";
 
 import type { Settings } from "../api";
 import { useBackendEvent } from "../api/events";
-import { CardView } from "../cards/CardView";
+import { deferred } from "../app/deferred";
 import { ModuleButtons, StatusLine } from "../extensions/Controls";
 import { FixButton } from "../navigation/FixButton";
 import { isAssistant } from "../session/state";
@@ -22,6 +22,8 @@ import { MessageBox } from "./MessageBox";
 import { PictureNote } from "./PictureNote";
 import { SandboxNote } from "./SandboxNote";
 import { type Sender, useSend } from "./useSend";
+
+const CardView = deferred(async () => (await import("../cards/CardView")).CardView);
 
 interface ComposerProps {
   /** 0 for a session that has not started. */
