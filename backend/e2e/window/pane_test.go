@@ -65,9 +65,8 @@ func (p *typist) tourPane(desk *window.Desktop, server *modelserver.Server) {
 
 	p.use("Changes", "Commit…")
 	p.Wait("document.activeElement.value?.startsWith('Round an')")
-	p.use("Include check.sh") // From the branch, all but the key file came ticked.
 	p.reach("Changed files")
-	p.Press("End", "Up", "space")
+	p.Press("Home", "space", "End", "Up", "space") // From the branch, all but the key file came ticked.
 	p.use("Commit 2 files")
 	p.stop("commit", "never negative")
 	inFolder(p.t, desk, "test ! -e ../escaped; echo >check.sh")
