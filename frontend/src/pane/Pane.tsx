@@ -11,9 +11,15 @@ import { IconButton } from "../ui/Button";
 import { capitalise } from "../ui/format";
 import { attempt } from "../ui/toast";
 
+/** Without its font, a screen of code would be laid out in one of the system's first. */
+async function withFont<Module>(loading: Promise<Module>): Promise<Module> {
+  await Promise.allSettled([loading, document.fonts.load('1em "JetBrains Mono Variable"')]);
+  return loading;
+}
+
 const views = {
-  changes: deferred(async () => (await import("../review/ReviewView")).ReviewView),
-  files: deferred(async () => (await import("../files/FilesView")).FilesView),
+  changes: deferred(async () => (await withFont(import("../review/ReviewView"))).ReviewView),
+  files: deferred(async () => (await withFont(import("../files/FilesView"))).FilesView),
 };
 
 /** The pane's share of the session's width, in percent. */
