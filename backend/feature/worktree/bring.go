@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -78,9 +80,7 @@ func (l *landing) refuseConflicts(way string) error {
 		Fix("Have the agent resolve it: see Bring back, or send /worktree %s resolve.", way)
 }
 
-func (l *landing) conflicted() []string {
-	return lists.Map(l.Conflicts, func(c Conflict) string { return c.Path })
-}
+func (l *landing) conflicted() []string { return lists.Map(l.Conflicts, pathOf) }
 
 // commit checks that a request can be met, and commits what is uncommitted. It gives the variables that another commit needs.
 func (s *Service) commit(ctx context.Context, l *landing, request Request) (identity []string, err error) {
@@ -200,6 +200,9 @@ func (s *Service) mark(ctx context.Context, l *landing, request Request) ([]stri
 		other, err = l.home.OutputOf(ctx, git.Call{Env: identity}, append(parents, l.ours)...)
 		l.t.applied = other
 	}
+	if err == nil {
+		err = l.makeRoom(ctx, other)
+	}
 	if l.t.conflicts = l.conflicted(); err == nil {
 		err = s.save(l.t, open)
 	}
@@ -214,6 +217,26 @@ func (s *Service) mark(ctx context.Context, l *landing, request Request) ([]stri
 		err = nil
 	}
 	return l.t.conflicts, err
+}
+
+// makeRoom takes the worktree's untouched copies out of the way of a commit's files, and refuses where anything else is in it.
+func (l *landing) makeRoom(ctx context.Context, other string) error {
+	listed, err := l.w.Output(ctx, "diff-tree", "-r", "-z", "--name-status", "--no-renames", l.w.tip, other)
+	since, unknown := l.w.Output(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", l.bases[0], other)
+	if err := cmp.Or(err, unknown); err != nil {
+		return err
+	}
+	changes, _ := changesIn(listed)
+	brought := setOf(git.Fields(since)) // The others are what the session has deleted.
+	maps.DeleteFunc(changes, func(name, change string) bool { return change == "A" && !brought[name] })
+	blocked, copied := inTheWay(l.t.path, changes), loadCopies(l.t)
+	if own := slices.DeleteFunc(slices.Clone(blocked), func(name string) bool { return copied.untouched(l.t, name) }); len(own) > 0 {
+		return fault.New(fault.Refused, "In the worktree, %s is in the way of a file of yours.", someOf(own)).Fix("Have the agent move it elsewhere.")
+	}
+	for _, name := range blocked {
+		err = cmp.Or(err, os.RemoveAll(filepath.Join(l.t.path, name)))
+	}
+	return err
 }
 
 // Resolve hands the conflicts to the session's agent.

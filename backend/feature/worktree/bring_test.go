@@ -78,3 +78,43 @@ func TestHooksAndFiltersRunOnlyWhenTrusted(t *testing.T) {
 	r.bring(id, "merge trusted")
 	testkit.Equal(t, r.sh(r.project, "cat new secret; git cat-file blob HEAD:secret"), "new tidied plain cynva")
 }
+
+func TestAConflictThatGitCannotMarkIsNotTakenForResolved(t *testing.T) {
+	r := newRig(t, `printf 'lock -merge\nwide conflict-marker-size=12\n' >.gitattributes; echo 0 | tee lock wide; printf '\xff\xfe0\0' >utf16; git add .; git commit -qm Kinds`)
+	id, dir := r.start(`echo 1 | tee lock wide; printf '\xff\xfe1\0' >utf16`)
+	r.sh(r.project, `echo 2 | tee lock wide; printf '\xff\xfe2\0' >utf16; git commit -qam Mine`)
+	r.bring(id, "merge resolve")
+	r.sh(dir, "echo >>wide")
+	testkit.Equal(t, r.preview(id, Merge).Conflicts, []Conflict{{"lock", []Hunk{}}, {"utf16", []Hunk{}}, {"wide", []Hunk{{"2\n", "1\n"}}}})
+	r.sh(dir, "echo 3 | tee lock wide; git add utf16")
+	r.bring(id, Merge)
+	testkit.Equal(t, r.sh(r.project, "cat lock wide"), "3 3")
+}
+
+func TestResolvingReplacesOnlyAnUntouchedCopy(t *testing.T) {
+	r := newRig(t, "echo Rules >AGENTS.md")
+	id, dir := r.start(`echo 1 >b; echo precious >run.log`)
+	r.sh(r.project, `echo 2 >b; echo sample >run.log; git add -f .; git commit -qm Mine`)
+	r.refused(id, "merge resolve", "run.log is in the way")
+	testkit.Equal(t, r.sh(dir, "cat run.log; rm run.log"), "precious")
+	r.bring(id, "merge resolve")
+	testkit.Equal(t, r.sh(dir, "cat AGENTS.md run.log"), "Rules sample")
+}
+
+func TestApplyingKeepsEditsThatAreHardToSee(t *testing.T) {
+	for name, each := range map[string]struct{ before, meanwhile, file string }{
+		"skipped":   {"", "git update-index --skip-worktree a", "a"},
+		"assumed":   {"", "git update-index --assume-unchanged a", "a"},
+		"renamed":   {"", "git mv a c; git commit -qm Rename", "c"},
+		"converted": {"git config core.autocrlf true; rm a; git restore a", "", "a"},
+		"sparse":    {"mkdir far; echo f >far/f; git add far; git commit -qm Far; git sparse-checkout set --cone --sparse-index near", "", "a"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t, each.before)
+			id, _ := r.start(`sed -i.log s/1/one/ a`)
+			index := r.sh(r.project, each.meanwhile+"\nsed -i.log s/7/mine/ "+each.file+"; git ls-files -vs")
+			r.bring(id, Apply)
+			testkit.Equal(t, r.sh(r.project, "cat "+each.file+"; git ls-files -vs"), "one 2 3 4 5 6 mine "+index)
+		})
+	}
+}

@@ -16,6 +16,7 @@ import (
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/folder"
 	"sidepocket/backend/base/git"
+	"sidepocket/backend/base/lists"
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/session"
 )
@@ -171,7 +172,7 @@ func (l *landing) obstacle(way string) string {
 	return ""
 }
 
-var marker = regexp.MustCompile(`(?m)^(<<<<<<<|>>>>>>>) `)
+var marker = regexp.MustCompile(`(?m)^(<{7,}|>{7,}) `)
 
 // unresolved lists the files that still have markers, and those whose conflict only a choice can end.
 func (l *landing) unresolved(ctx context.Context) (names []string, err error) {
@@ -189,11 +190,18 @@ func (l *landing) unresolved(ctx context.Context) (names []string, err error) {
 	}
 	unmerged := setOf(l.w.unmerged)
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(l.w.unmerged, l.t.conflicts)))) {
-		if text := textOf(filepath.Join(l.t.path, name)); marker.MatchString(text) || (unmerged[name] && (text == "" || sides[name] < 2)) {
+		if text := textOf(filepath.Join(l.t.path, name)); marker.MatchString(text) || (unmerged[name] && (text == "" || sides[name] < 2 || l.w.asMerged(name))) {
 			names = append(names, name)
 		}
 	}
 	return names, nil
+}
+
+// asMerged reports whether a file is as the merge left it. In one that git does not merge by lines, that is one side with no marker.
+func (w *work) asMerged(name string) bool {
+	merge, err := os.Stat(filepath.Join(w.Own, "MERGE_HEAD"))
+	file, missing := os.Lstat(filepath.Join(w.Top, name))
+	return err == nil && missing == nil && !file.ModTime().After(merge.ModTime())
 }
 
 // compare tries the merge.
@@ -212,15 +220,15 @@ func (s *Service) compare(ctx context.Context, l *landing, way string) (err erro
 		return nil
 	}
 	if l.ours = l.head; way == Apply {
-		if err := s.againstFiles(ctx, l, theirs); err != nil {
-			return err
-		}
+		err = s.againstFiles(ctx, l, theirs)
+	} else {
+		l.trial, err = s.try(ctx, l.home, l.scratch, l.bases, l.ours, theirs)
 	}
-	if l.trial, err = s.try(ctx, l.home, l.scratch, l.bases, l.ours, theirs); err != nil {
+	if err != nil {
 		return err
 	}
 	l.Files, l.Conflicts = slices.Sorted(maps.Keys(l.changes)), l.conflicts
-	blocked := l.inTheWay()
+	blocked := inTheWay(l.home.Top, l.changes)
 	if way == Merge {
 		l.Hooks = append(l.Hooks, l.home.Hooks("post-merge")...)
 		status, err := l.home.Output(ctx, "status", "--porcelain", "-z", "--untracked-files=no", "--no-renames")
@@ -245,7 +253,7 @@ func (s *Service) compare(ctx context.Context, l *landing, way string) (err erro
 	return nil
 }
 
-// againstFiles has the work merged with the checkout's files as they are, and from where it last reached them.
+// againstFiles tries the merge with the checkout's files as they are, and from where it last reached them.
 func (s *Service) againstFiles(ctx context.Context, l *landing, theirs string) error {
 	// The person has gone to a branch that lacks some of the first one's commits, which are not this session's work.
 	if !slices.Contains(l.bases, l.t.base) && holds(ctx, l.home, l.bases[0], l.t.base) && holds(ctx, l.home, l.t.base, l.tips...) {
@@ -264,36 +272,53 @@ func (s *Service) againstFiles(ctx context.Context, l *landing, theirs string) e
 		}
 		names = append(names, git.Fields(listed)...)
 	}
-	var err error
-	l.ours, err = snapshot(ctx, l.home, filepath.Join(l.scratch, "ours"), slices.DeleteFunc(names, func(name string) bool {
-		info, err := os.Lstat(filepath.Join(l.home.Top, name))
-		return err == nil && info.IsDir()
-	}))
-	if err != nil || !again {
+	if err := l.readCheckout(ctx, names); err != nil {
 		return err
 	}
-	// Unless the person has thrown some of that away.
-	before, err := s.try(ctx, l.home, l.scratch, l.bases, l.ours, l.t.applied)
-	if err == nil && len(before.changes) == 0 {
-		l.bases = []string{l.t.applied}
+	if again { // Unless the person has thrown some of that away.
+		before, err := s.try(ctx, l.home, l.scratch, l.bases, l.ours, l.t.applied)
+		if err != nil {
+			return err
+		}
+		if len(before.changes) == 0 {
+			l.bases = []string{l.t.applied}
+		}
+	}
+	first, err := s.try(ctx, l.home, l.scratch, l.bases, l.ours, theirs)
+	if err != nil {
+		return err
+	}
+	// A change follows a file that the person has renamed, and may meet their edits there.
+	tried := l.ours
+	if l.trial, err = first, l.readCheckout(ctx, slices.Concat(names, slices.Collect(maps.Keys(first.changes)), lists.Map(first.conflicts, pathOf))); err == nil && l.ours != tried {
+		l.trial, err = s.try(ctx, l.home, l.scratch, l.bases, l.ours, theirs)
 	}
 	return err
 }
 
-// inTheWay lists the checkout's files that git does not track and that a new one would replace. Git would not spare those that it ignores.
-func (l *landing) inTheWay() (blocked []string) {
-	for _, name := range l.Files {
-		if l.changes[name] != "A" {
+// readCheckout makes ours the checkout's index, with some files as they are on the disk.
+func (l *landing) readCheckout(ctx context.Context, names []string) (err error) {
+	l.ours, err = snapshot(ctx, l.home, filepath.Join(l.scratch, "ours"), slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		info, err := os.Lstat(filepath.Join(l.home.Top, name))
+		return err == nil && info.IsDir()
+	}))
+	return err
+}
+
+// inTheWay lists a work tree's files that git does not track and that a new one would replace. Git would not spare those that it ignores.
+func inTheWay(top string, changes map[string]string) (blocked []string) {
+	for name, change := range changes {
+		if change != "A" {
 			continue
 		}
 		start := name
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-			if info, err := os.Lstat(filepath.Join(l.home.Top, dir)); err == nil && !info.IsDir() {
+			if info, err := os.Lstat(filepath.Join(top, dir)); err == nil && !info.IsDir() {
 				start = dir
 			}
 		}
-		_ = filepath.WalkDir(filepath.Join(l.home.Top, start), func(file string, entry fs.DirEntry, err error) error {
-			if found, _ := folder.Within(l.home.Top, file); err == nil && !entry.IsDir() && l.changes[filepath.ToSlash(found)] != "D" {
+		_ = filepath.WalkDir(filepath.Join(top, start), func(file string, entry fs.DirEntry, err error) error {
+			if found, _ := folder.Within(top, file); err == nil && !entry.IsDir() && changes[filepath.ToSlash(found)] != "D" {
 				blocked = append(blocked, start)
 				return fs.SkipAll
 			}

@@ -20,6 +20,8 @@ type Conflict struct {
 	Hunks []Hunk `json:"hunks"`
 }
 
+func pathOf(c Conflict) string { return c.Path }
+
 // Hunk is what each side has at one place.
 type Hunk struct {
 	Yours  string `json:"yours"`
@@ -28,7 +30,7 @@ type Hunk struct {
 
 const mostHunks, mostHunkBytes, mostShown = 3, 1500, 50
 
-var hunkPattern = regexp.MustCompile(`(?ms)^<<<<<<< [^\n]*\n(.*?)(?:^\|{7} .*?)?^=======\n(.*?)^>>>>>>> `)
+var hunkPattern = regexp.MustCompile(`(?ms)^<{7,} [^\n]*\n(.*?)(?:^\|{7,} .*?)?^={7,}\n(.*?)^>{7,} `)
 
 // conflictsIn reads the marked places of some files in a folder.
 func (s *Service) conflictsIn(dir string, names []string) (conflicts []Conflict) {
@@ -78,14 +80,7 @@ func (s *Service) try(ctx context.Context, home *git.Repo, scratch string, bases
 	}
 	listed, err := repo.OutputOf(ctx, call, "diff-index", "--cached", "-z", "--name-status", "--no-renames", ours)
 	var unmerged []string
-	result.changes = map[string]string{}
-	for pair := range slices.Chunk(git.Fields(listed), 2) {
-		if pair[0] == "U" {
-			unmerged = append(unmerged, pair[1])
-		} else if len(pair) == 2 {
-			result.changes[pair[1]] = pair[0]
-		}
-	}
+	result.changes, unmerged = changesIn(listed)
 	switch result.conflicts = s.conflictsIn(repo.Top, unmerged); {
 	case err != nil || unmerged != nil:
 		return result, err
@@ -94,6 +89,19 @@ func (s *Service) try(ctx context.Context, home *git.Repo, scratch string, bases
 	}
 	result.tree, err = repo.OutputOf(ctx, call, "write-tree")
 	return result, err
+}
+
+// changesIn reads the output of --name-status -z.
+func changesIn(listed string) (changes map[string]string, unmerged []string) {
+	changes = map[string]string{}
+	for pair := range slices.Chunk(git.Fields(listed), 2) {
+		if pair[0] == "U" {
+			unmerged = append(unmerged, pair[1])
+		} else if len(pair) == 2 {
+			changes[pair[1]] = pair[0]
+		}
+	}
+	return changes, unmerged
 }
 
 // mergeBases gives the commits from which the first has parted with all of the others.

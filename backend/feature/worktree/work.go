@@ -19,8 +19,8 @@ import (
 type index struct {
 	// submodules gives each one's commit.
 	submodules map[string]string
-	// unwatched is true when git has been told to overlook the changes of a file that is there.
-	unwatched bool
+	// unwatched lists the files that are there, and whose changes git has been told to overlook.
+	unwatched []string
 }
 
 func readIndex(ctx context.Context, repo *git.Repo) (index, error) {
@@ -31,7 +31,7 @@ func readIndex(ctx context.Context, repo *git.Repo) (index, error) {
 		if fields := strings.Fields(head); fields[1] == "160000" {
 			found.submodules[name] = fields[2]
 		} else if !strings.Contains("HM", fields[0]) && folder.Exists(filepath.Join(repo.Top, name)) {
-			found.unwatched = true
+			found.unwatched = append(found.unwatched, name)
 		}
 	}
 	return found, err
@@ -86,7 +86,7 @@ func (s *Service) look(ctx context.Context, t *tree, path string, copied copies)
 		}
 	}
 	found, err := readIndex(ctx, repo)
-	if found.unwatched {
+	if found.unwatched != nil {
 		w.foreign = "git was told to overlook the changes of some files"
 	}
 	for name := range found.submodules {
@@ -149,16 +149,17 @@ func stage(ctx context.Context, repo *git.Repo, call git.Call, names []string) e
 			gone = append(gone, name)
 		}
 	}
-	update := func(names []string, options ...string) error {
-		if call.Stdin = strings.NewReader(strings.Join(names, "\x00")); len(names) == 0 {
-			return nil
-		}
-		return repo.Run(ctx, call, slices.Concat([]string{"update-index"}, options, []string{"-z", "--stdin"})...)
-	}
-	if err := update(gone, "--force-remove"); err != nil {
+	if err := updateIndex(ctx, repo, call, gone, "--force-remove"); err != nil {
 		return err
 	}
-	return update(there, "--add", "--remove", "--replace")
+	return updateIndex(ctx, repo, call, there, "--add", "--remove", "--replace")
+}
+
+func updateIndex(ctx context.Context, repo *git.Repo, call git.Call, names []string, options ...string) error {
+	if call.Stdin = strings.NewReader(strings.Join(names, "\x00")); len(names) == 0 {
+		return nil
+	}
+	return repo.Run(ctx, call, slices.Concat([]string{"update-index"}, options, []string{"-z", "--stdin"})...)
 }
 
 // snapshot gives the tree of a work tree's index with some files as they are on the disk. It changes only a copy of that index, at scratch.
@@ -172,10 +173,15 @@ func snapshot(ctx context.Context, repo *git.Repo, scratch string, names []strin
 		}
 	}
 	call := git.Call{Env: []string{"GIT_INDEX_FILE=" + scratch}, Unfiltered: true}
-	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		err = stage(ctx, repo, call, names)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
 	}
-	if err != nil {
+	// Git would take a file that it overlooks for unchanged, or for deleted.
+	found, err := readIndex(ctx, repo)
+	for _, option := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
+		err = cmp.Or(err, updateIndex(ctx, repo, call, found.unwatched, option))
+	}
+	if err := cmp.Or(err, stage(ctx, repo, call, names)); err != nil {
 		return "", err
 	}
 	return repo.OutputOf(ctx, call, "write-tree")

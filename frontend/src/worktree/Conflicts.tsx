@@ -24,7 +24,10 @@ export function Conflicts({ conflicts, resolving }: { conflicts: worktree.Confli
               <Exact text={path} />
             </h3>
             {hunks.length === 0 && (
-              <p className="detail">Both sides changed it, or one removed it. There are no lines to show.</p>
+              <p className="detail">
+                Both sides changed it, or one removed it. There are no lines to show.
+                {resolving && " Leave it in the worktree as you want it, and run git add on it there."}
+              </p>
             )}
             {hunks.map(({ yours, theirs }, index) => (
               <div key={index} className="conflict-sides">
