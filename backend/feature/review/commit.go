@@ -122,7 +122,7 @@ func (c *commit) run(ctx context.Context) (Committed, error) {
 	return result, nil
 }
 
-var conflictMark = regexp.MustCompile(`(?m)^<{7} `)
+var conflictMark = regexp.MustCompile(`(?m)^<{7,} `)
 
 // choose finds the chosen files among the uncommitted ones. A name that is not UTF-8 has come back from the page changed.
 func (c *commit) choose(ctx context.Context) error {

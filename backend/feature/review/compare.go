@@ -22,7 +22,7 @@ const (
 
 // version is a file at one moment. The zero value is no file.
 type version struct {
-	// source is "saved:HASH", "git:OBJECT" or "disk:PATH". Where a file has none, missing says why, as the end of a sentence.
+	// source is "saved:HASH", "git:OBJECT", "lfs:HASH" or "disk:PATH". Where a file has none, missing says why, as the end of a sentence.
 	source, missing string
 	exists          bool
 	mode            fs.FileMode
@@ -41,8 +41,10 @@ func (v *version) same(other *version) bool {
 type change struct {
 	File
 	pairs [][2]*version
-	// converted is true where git changes line ends as it stores the file, and conflicted where a merge has left it undecided.
-	converted, conflicted bool
+	// converted is true where git changes line ends as it stores the file, and reencoded where it changes the encoding.
+	converted, reencoded bool
+	// conflicted is true where a merge has left it undecided.
+	conflicted bool
 }
 
 func (c *change) first() *version { return c.pairs[0][0] }

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"sidepocket/backend/base/fault"
@@ -19,7 +20,7 @@ import (
 // largestHashed is the largest file that is known by its content rather than by its size and time.
 const largestHashed = 1 << 20
 
-var sourceForm = regexp.MustCompile(`^((saved|git):[0-9a-f]{40,64}|disk:(?s:.+))$`)
+var sourceForm = regexp.MustCompile(`^((saved|git|lfs):[0-9a-f]{40,64}|disk:(?s:.+))$`)
 
 // Content gives a picture's version, as File names it.
 func (s *Service) Content(ctx context.Context, person string, id int64, source string) ([]byte, error) {
@@ -41,18 +42,13 @@ func (s *Service) Content(ctx context.Context, person string, id int64, source s
 func (s *Service) read(ctx context.Context, dir string, versions []*version, limit int64) error {
 	var objects []*version
 	for _, v := range versions {
-		var err error
 		switch kind, name, _ := strings.Cut(v.source, ":"); kind {
-		case "git":
+		case "git", "lfs":
 			objects = append(objects, v)
-			continue
 		case "saved":
-			v.data, err = s.Changes.Content(ctx, name)
+			v.take(s.Changes.Content(ctx, name))
 		default:
-			v.data, err = readDisk(dir, name, limit)
-		}
-		if v.read = err == nil; err != nil {
-			v.missing = "cannot be read. " + strings.TrimSuffix(err.Error(), ".")
+			v.take(readDisk(dir, name, limit))
 		}
 	}
 	if objects == nil {
@@ -62,7 +58,14 @@ func (s *Service) read(ctx context.Context, dir string, versions []*version, lim
 	if err != nil {
 		return err
 	}
+	objects = slices.DeleteFunc(objects, func(v *version) bool { return v.readLFS(repo, limit) })
 	return readObjects(ctx, repo, objects, "--batch")
+}
+
+func (v *version) take(data []byte, err error) {
+	if v.data, v.read = data, err == nil; err != nil {
+		v.missing = "cannot be read. " + strings.TrimSuffix(err.Error(), ".")
+	}
 }
 
 // readObjects fills in sizes, and with --batch the bytes too.

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"hash/crc32"
@@ -8,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/diff"
 
@@ -74,7 +76,19 @@ func (c *change) patch(before, after *version) (patch string) {
 	case !oldIsText || !isText:
 		return patch + note("This is not a text file: %s", sizes(before, after))
 	}
-	if from, to := lineEnds(old), lineEnds(text); from != "" && to != "" && from != to && !c.converted {
+	if from, to := encodingOf(before.data), encodingOf(after.data); both && from != to && !c.reencoded {
+		patch += note("The encoding changed from %s to %s", from, to)
+	}
+	if (old.BadLine > 0 && old.IsUTF8()) || (text.BadLine > 0 && text.IsUTF8()) {
+		patch += note("Bytes that are not UTF-8 show by their numbers")
+	}
+	from, to := lineEnds(old), lineEnds(text)
+	switch {
+	case from == "" || to == "" || (c.converted && from == "LF"):
+	case from == mixed || to == mixed:
+		patch += note("The line ends are mixed, and ␍ marks CRLF")
+		old.Text, text.Text = withCR(old), withCR(text)
+	case from != to:
 		patch += note("The line ends changed from %s to %s", from, to)
 	}
 	if _, hunks, differ := strings.Cut(string(diff.Diff("", []byte(old.Text), "", []byte(text.Text))), "\n@@"); differ {
@@ -83,7 +97,7 @@ func (c *change) patch(before, after *version) (patch string) {
 	if !both {
 		return note("The file is empty")
 	}
-	return cmp.Or(patch, note("Only line ends, or bytes that are not UTF-8, changed"))
+	return cmp.Or(patch, note("Only line ends changed"))
 }
 
 // text is false for what has no lines.
@@ -93,19 +107,57 @@ func (v *version) text() (textfile.File, bool) {
 		data = fmt.Appendf(nil, "link to %s\n", data)
 	}
 	file, err := textfile.Decode(data, "")
+	if bad := file.BadLine; bad > 0 && file.IsUTF8() { // As U+FFFD, any two such bytes would be alike.
+		file, err = textfile.Decode(numbered(data), "")
+		file.BadLine = bad
+	}
 	return file, err == nil && (v.read || v.source == "")
 }
+
+// numbered writes each byte that is not UTF-8 as its number.
+func numbered(data []byte) (text []byte) {
+	for len(data) > 0 {
+		char, size := utf8.DecodeRune(data)
+		if char == utf8.RuneError && size == 1 {
+			text = fmt.Appendf(text, `\x%X`, data[0])
+		} else {
+			text = append(text, data[:size]...)
+		}
+		data = data[size:]
+	}
+	return text
+}
+
+func encodingOf(data []byte) string {
+	for mark, name := range map[string]string{"\xef\xbb\xbf": "UTF-8 with a byte order mark", "\xff\xfe": "UTF-16LE", "\xfe\xff": "UTF-16BE"} {
+		if bytes.HasPrefix(data, []byte(mark)) {
+			return name
+		}
+	}
+	if !utf8.Valid(data) {
+		return "an unknown one"
+	}
+	return "UTF-8"
+}
+
+func withCR(file textfile.File) string {
+	return strings.ReplaceAll(string(file.UTF8()), "\r\n", "␍\n")
+}
+
+const mixed = "mixed"
 
 func lineEnds(file textfile.File) string {
 	switch crlf, all := strings.Count(string(file.UTF8()), "\r\n"), strings.Count(file.Text, "\n"); {
 	case all == 0:
 		return ""
+	case !bytes.Contains(file.UTF8(), []byte("\n")):
+		return "CR"
 	case crlf == 0:
 		return "LF"
 	case crlf == all:
 		return "CRLF"
 	}
-	return "a mix"
+	return mixed
 }
 
 func sizes(versions ...*version) string {

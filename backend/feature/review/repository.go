@@ -102,7 +102,31 @@ func inRepository(ctx context.Context, dir, scope string, result *Comparison) ([
 			}
 		}
 	}
-	return all, readObjects(ctx, w.Repo, objects, "--batch-check")
+	if err := readObjects(ctx, w.Repo, objects, "--batch-check"); err != nil {
+		return nil, err
+	}
+	return all, cmp.Or(followPointers(ctx, w.Repo, objects), w.markConverted(ctx, all))
+}
+
+// markConverted finds the files on the disk whose line ends or encoding git changes as it stores them.
+func (w *workTree) markConverted(ctx context.Context, all []*change) error {
+	onDisk := map[string]*change{}
+	for _, c := range all {
+		if strings.HasPrefix(c.last().source, "disk:") {
+			onDisk[w.prefix+c.Path] = c
+		}
+	}
+	paths := git.Call{Stdin: strings.NewReader(records(slices.Collect(maps.Keys(onDisk))))}
+	listed, err := w.OutputOf(ctx, paths, "check-attr", "--stdin", "-z", "text", "eol", "working-tree-encoding")
+	always := slices.Contains([]string{"true", "input"}, w.Setting("core.autocrlf"))
+	// Each answer is a path, an attribute and its value.
+	for f := strings.Split(listed, "\x00"); len(f) > 8; f = f[9:] {
+		if c := onDisk[f[0]]; c != nil {
+			c.converted = f[2] != "unset" && (always || f[2] != "unspecified" || f[5] != "unspecified")
+			c.reencoded = f[8] != "unspecified"
+		}
+	}
+	return err
 }
 
 func (w *workTree) seen(c *change) string {
@@ -117,7 +141,7 @@ func (w *workTree) uncommitted(ctx context.Context) (map[string]*change, error) 
 	status, err := w.Output(ctx, "status", "--porcelain=v2", "-z", "--untracked-files=all", "--no-renames", "--", cmp.Or(w.prefix, "."))
 	byPath := map[string]*change{}
 	for _, record := range git.Fields(status) {
-		c := &change{converted: w.Setting("core.autocrlf") == "true" || w.Setting("core.autocrlf") == "input"}
+		c := &change{}
 		before, mode := &version{}, ""
 		switch record[0] {
 		case '1':
