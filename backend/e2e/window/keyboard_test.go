@@ -116,6 +116,14 @@ func (p *typist) stop(name, text string) {
 	p.look(name)
 }
 
+// stopInBoth is stop with all four looks inspected.
+func (p *typist) stopInBoth(name, text string) {
+	p.t.Helper()
+	p.bothThemes = true
+	p.stop(name, text)
+	p.bothThemes = false
+}
+
 func (p *typist) look(name string) {
 	p.t.Helper()
 	size, inspected, pictured := "small", "light", "dark"
