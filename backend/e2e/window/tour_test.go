@@ -110,8 +110,6 @@ func (p *typist) tourSession() {
 func (p *typist) tourBackground() {
 	p.fill("Message", "Serve it")
 	p.Press("Return")
-	p.WaitText("Run this command")
-	p.use("Allow")
 	p.WaitText("It runs.")
 	p.reach("Log of")
 	p.stopInBoth("background", "Running")
