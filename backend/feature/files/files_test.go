@@ -93,6 +93,15 @@ func TestOnlyAPlainDocumentGoesToItsDefaultApp(t *testing.T) {
 	for _, name := range refused {
 		testkit.WriteFile(t, dir, name, "x")
 	}
+	zipOf := func(first string) string {
+		return "PK\x03\x04" + strings.Repeat("\x00", 22) + string(rune(len(first))) + "\x00\x00\x00" + first
+	}
+	for name, content := range map[string]string{"jar.xlsx": zipOf("META-INF/") + "PK", "jar.docx": zipOf("a") + "\xfe\xca", "deb.pdf": "!<arch>\ndebian-binary"} {
+		refused = append(refused, name)
+		testkit.WriteFile(t, dir, name, content)
+	}
+	testkit.WriteFile(t, dir, "book.odt", zipOf("mimetype")+"META-INF/manifest.xml")
+	testkit.Equal(t, testkit.Must(s.View(t.Context(), owner, 1, "book.odt", 1))(t).Opens, true)
 	for _, name := range []string{"marked.txt", "bin/code", "bin/xdg-open", "../bin/xdg-open", "../bin/kate", "../bin/zed"} {
 		testkit.Check(t, os.Chmod(filepath.Join(dir, name), 0o700))
 	}

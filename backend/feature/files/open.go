@@ -3,6 +3,7 @@ package files
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,15 +27,27 @@ const (
 const documents = ".txt .md .markdown .log .json .yaml .yml .toml .csv .tsv .pdf .docx .xlsx .pptx .odt .ods .odp .epub .html .htm " +
 	".png .jpg .jpeg .gif .webp .bmp .tif .tiff .heic .avif .svg .mp3 .wav .flac .ogg .m4a .mp4 .mov .webm .mkv .avi"
 
-// launchers lists how programs, scripts and shortcuts begin, since a system may go by that rather than by the name.
-var launchers = []string{"\x7fELF", "MZ", "#!", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "book\x00\x00\x00\x00mark", "L\x00\x00\x00\x01\x14\x02\x00"}
+// launchers lists how programs, scripts, shortcuts and installers begin, since a system may go by that rather than by the name.
+var launchers = []string{"\x7fELF", "MZ", "#!", "\xcf\xfa\xed\xfe", "\xce\xfa\xed\xfe", "\xca\xfe\xba\xbe", "book\x00\x00\x00\x00mark", "L\x00\x00\x00\x01\x14\x02\x00",
+	"!<arch>\n", "\xed\xab\xee\xdb", "hsqs", "xar!", "[Flatpak Re"}
+
+// isJar goes by an archive's first entry, as systems do: by its name, or by the mark after that.
+func isJar(head []byte) bool {
+	const lengthAt, nameAt = 26, 30
+	if len(head) < nameAt || !bytes.HasPrefix(head, []byte("PK\x03\x04")) {
+		return false
+	}
+	end := min(nameAt+int(binary.LittleEndian.Uint16(head[lengthAt:])), len(head))
+	name := string(head[nameAt:end])
+	return end == len(head) || name == "META-INF/" || name == "META-INF/MANIFEST.MF" || bytes.HasPrefix(head[end:], []byte("\xfe\xca"))
+}
 
 // editors are tried in this order. Each takes a file's path, and does nothing but show it.
 var editors = strings.Fields("code cursor codium zed zeditor subl kate gnome-text-editor gedit xed pluma mousepad kwrite featherpad gvim")
 
 func mayOpen(at place, head []byte) error {
 	begins := func(start string) bool { return bytes.HasPrefix(head, []byte(start)) }
-	if !hasEnding(at.name, documents) || at.info.Mode()&0o111 != 0 || slices.ContainsFunc(launchers, begins) || bytes.Contains(head, []byte("[Desktop Entry]")) {
+	if !hasEnding(at.name, documents) || at.info.Mode()&0o111 != 0 || slices.ContainsFunc(launchers, begins) || isJar(head) || bytes.Contains(head, []byte("[Desktop Entry]")) {
 		return fault.New(fault.Refused, "%s is not a plain document, and opening it might run it.", at.name).Fix("Use Show in folder.")
 	}
 	return nil
