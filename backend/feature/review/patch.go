@@ -103,6 +103,9 @@ func (c *change) patch(before, after *version) (patch string) {
 // text is false for what has no lines.
 func (v *version) text() (textfile.File, bool) {
 	data := v.data
+	if bytes.HasPrefix(data, []byte("%PDF-")) { // Many hold no NUL.
+		return textfile.File{}, false
+	}
 	if v.mode&fs.ModeSymlink != 0 {
 		data = fmt.Appendf(nil, "link to %s\n", data)
 	}

@@ -14,20 +14,21 @@ func TestADiffHidesNoChangedByteAndInventsNone(t *testing.T) {
 		write latin 'caf\xe9\n1\n'; write mixed 'a\r\nb\nc\r\n1\n'; write marked '1\n'; write wide '\xff\xfe1\0\n\0'; write mac 'a\r1\r'
 		write run.bat 'a\r\n1\r\n'; write app.rc '\xff\xfe1\0\n\0'; save First
 		write latin 'caf\xe8\n2\n'; write mixed 'a\nb\nc\r\n2\n'; write marked '\xef\xbb\xbf2\n'; write wide '2\n'; write mac 'a\n2\n'
-		write run.bat 'a\r\n2\r\n'; write app.rc '\xff\xfe2\0\n\0'`)
+		write made.pdf '%%PDF-1.4\n'; write run.bat 'a\r\n2\r\n'; write app.rc '\xff\xfe2\0\n\0'`)
 	got := map[string]string{}
 	for _, file := range b.compare(Uncommitted).Files {
 		got[file.Path] = file.Patch
 	}
 	const one, two = "@@ -1,1 +1,1 @@\n-1\n+2\n", "@@ -1,2 +1,2 @@\n a\n-1\n+2\n"
 	testkit.Equal(t, got, map[string]string{
-		"latin":   "\\ Bytes that are not UTF-8 show by their numbers\n@@ -1,2 +1,2 @@\n-caf\\xE9\n-1\n+caf\\xE8\n+2\n",
-		"mixed":   "\\ The line ends are mixed, and ␍ marks CRLF\n@@ -1,4 +1,4 @@\n-a␍\n+a\n b\n c␍\n-1\n+2\n",
-		"marked":  "\\ The encoding changed from UTF-8 to UTF-8 with a byte order mark\n" + one,
-		"wide":    "\\ The encoding changed from UTF-16LE to UTF-8\n" + one,
-		"mac":     "\\ The line ends changed from CR to LF\n" + two,
-		"run.bat": two,
-		"app.rc":  one,
+		"latin":    "\\ Bytes that are not UTF-8 show by their numbers\n@@ -1,2 +1,2 @@\n-caf\\xE9\n-1\n+caf\\xE8\n+2\n",
+		"mixed":    "\\ The line ends are mixed, and ␍ marks CRLF\n@@ -1,4 +1,4 @@\n-a␍\n+a\n b\n c␍\n-1\n+2\n",
+		"marked":   "\\ The encoding changed from UTF-8 to UTF-8 with a byte order mark\n" + one,
+		"wide":     "\\ The encoding changed from UTF-16LE to UTF-8\n" + one,
+		"mac":      "\\ The line ends changed from CR to LF\n" + two,
+		"run.bat":  two,
+		"app.rc":   one,
+		"made.pdf": "\\ This is not a text file: 9 bytes\n",
 	})
 }
 
