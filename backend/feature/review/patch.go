@@ -86,7 +86,7 @@ func (c *change) patch(before, after *version) (patch string) {
 	switch {
 	case from == "" || to == "" || (c.converted && from == "LF"):
 	case from == mixed || to == mixed:
-		patch += note("The line ends are mixed, and ␍ marks CRLF")
+		patch += note(`The line ends are mixed, and \r marks CRLF`)
 		old.Text, text.Text = withCR(old), withCR(text)
 	case from != to:
 		patch += note("The line ends changed from %s to %s", from, to)
@@ -144,7 +144,7 @@ func encodingOf(data []byte) string {
 }
 
 func withCR(file textfile.File) string {
-	return strings.ReplaceAll(string(file.UTF8()), "\r\n", "␍\n")
+	return strings.ReplaceAll(string(file.UTF8()), "\r\n", "\\r\n")
 }
 
 const mixed = "mixed"

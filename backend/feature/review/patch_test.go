@@ -22,7 +22,7 @@ func TestADiffHidesNoChangedByteAndInventsNone(t *testing.T) {
 	const one, two = "@@ -1,1 +1,1 @@\n-1\n+2\n", "@@ -1,2 +1,2 @@\n a\n-1\n+2\n"
 	testkit.Equal(t, got, map[string]string{
 		"latin":    "\\ Bytes that are not UTF-8 show by their numbers\n@@ -1,2 +1,2 @@\n-caf\\xE9\n-1\n+caf\\xE8\n+2\n",
-		"mixed":    "\\ The line ends are mixed, and ␍ marks CRLF\n@@ -1,4 +1,4 @@\n-a␍\n+a\n b\n c␍\n-1\n+2\n",
+		"mixed":    "\\ The line ends are mixed, and \\r marks CRLF\n@@ -1,4 +1,4 @@\n-a\\r\n+a\n b\n c\\r\n-1\n+2\n",
 		"marked":   "\\ The encoding changed from UTF-8 to UTF-8 with a byte order mark\n" + one,
 		"wide":     "\\ The encoding changed from UTF-16LE to UTF-8\n" + one,
 		"mac":      "\\ The line ends changed from CR to LF\n" + two,
