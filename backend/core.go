@@ -58,6 +58,7 @@ func openCore(ctx context.Context, options Options) (*Core, error) {
 	c.Models = model.New(model.Options{Base: c.Base, Keychain: c.keychain, PiDir: c.places.Pi})
 	c.People = &people.Service{Base: c.Base}
 	c.Gate = &guard.Gate{DB: c.DB, Events: c.Events, Notices: c.Notices, Clock: c.Clock, Places: c.places, Registry: c.Registry, Access: c.People}
+	c.Notices.Withdraw(guard.ApprovalTopic + "/*") // No request outlives its process: recovered work asks again.
 	c.Spend = &spend.Service{Base: c.Base}
 	c.Sessions = &session.Store{Options: session.Options{Base: c.Base, Media: c.Media, Registry: c.Registry, Gate: c.Gate}}
 	c.Runner = session.NewRunner(c.Sessions, c.Models, c.Spend, c.People)

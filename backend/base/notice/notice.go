@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"errors"
 	"log/slog"
+	"strings"
+	"sync"
 	"time"
 
 	"sidepocket/backend/base/clock"
@@ -39,7 +41,7 @@ type Notice struct {
 	Message string `json:"message"`
 	// Session is 0 for a notice about the whole app.
 	Session int64 `json:"session"`
-	// Topic lets a front tell one sort of notice from the rest. Most have none.
+	// Topic names a state that the notice lasts no longer than, as "sort/which": see Withdraw. News has none.
 	Topic string `json:"topic,omitempty"`
 	// Count is how often it came in one burst.
 	Count     int   `json:"count"`
@@ -52,11 +54,17 @@ type Notice struct {
 // EventName implements event.Event.
 func (Notice) EventName() string { return "notice" }
 
+// About reports whether the notice's topic is of a sort.
+func (n Notice) About(sort string) bool { return strings.HasPrefix(n.Topic+"/", sort+"/") }
+
 // Title quotes a session's title for use in a message.
 func Title(title string) string { return "“" + safetext.Line(title, maxTitle) + "”" }
 
-// ListChanged is published when notices are seen or cleared.
-type ListChanged struct{}
+// ListChanged is published when notices are seen, withdrawn or cleared.
+type ListChanged struct {
+	// Withdrawn holds the messages that are no longer true.
+	Withdrawn []string `json:"withdrawn,omitempty"`
+}
 
 // EventName implements event.Event.
 func (ListChanged) EventName() string { return "notices" }
@@ -67,6 +75,9 @@ type Service struct {
 	Events *event.Bus
 	Clock  clock.Clock
 	Log    *slog.Logger
+
+	// tracked holds, by topic, the problem that Track was last given.
+	tracked sync.Map
 }
 
 // Post logs, stores and announces n. It is announced even when it cannot be stored: it may be about a full disk.
@@ -91,8 +102,8 @@ func (s *Service) Warn(session int64, message string) {
 
 func insert(tx *sql.Tx, n *Notice) error {
 	err := tx.QueryRow(`UPDATE notices SET count = count + 1, seen = 0, created_at = ?
-		WHERE level = ? AND message = ? AND session IS nullif(?, 0) AND created_at > ? RETURNING id, count`,
-		n.CreatedAt, n.Level, n.Message, n.Session, n.CreatedAt-burst.Milliseconds()).Scan(&n.ID, &n.Count)
+		WHERE level = ? AND message = ? AND session IS nullif(?, 0) AND topic = ? AND created_at > ? RETURNING id, count`,
+		n.CreatedAt, n.Level, n.Message, n.Session, n.Topic, n.CreatedAt-burst.Milliseconds()).Scan(&n.ID, &n.Count)
 	if !errors.Is(err, sql.ErrNoRows) {
 		return err
 	}
@@ -127,6 +138,35 @@ func (s *Service) Reword(session int64, change func(string) string) error {
 		}
 	}
 	return err
+}
+
+// Track warns of a problem once for as long as it lasts, and withdraws that when the problem is "".
+func (s *Service) Track(topic, problem string) {
+	if before, known := s.tracked.Swap(topic, problem); known && before == problem {
+		return
+	}
+	if s.Withdraw(topic); problem != "" {
+		s.Post(Notice{Level: Warning, Topic: topic, Message: problem})
+	}
+}
+
+// Withdraw removes the notices of a topic, in which * stands for anything, once what they tell of has ended.
+func (s *Service) Withdraw(topic string) {
+	const ofTopic = `FROM notices WHERE topic = ?1 OR topic GLOB ?1`
+	// Mostly there are none, and then no write has to wait its turn.
+	if found, _ := store.One[bool](context.Background(), s.DB, `SELECT EXISTS (SELECT 1 `+ofTopic+`)`, topic); !found {
+		return
+	}
+	var messages []string
+	err := s.DB.Write(func(tx *sql.Tx) (err error) {
+		messages, err = store.All(context.Background(), tx, store.Column[string], `DELETE `+ofTopic+` RETURNING message`, topic)
+		return err
+	})
+	if err != nil {
+		s.Log.Error("withdrawing a notice", "error", err)
+	} else if len(messages) > 0 {
+		s.Events.Publish(ListChanged{Withdrawn: messages})
+	}
 }
 
 // Clear empties the list.

@@ -189,8 +189,11 @@ func (v *Value[T]) setText(text string) error {
 		return v.Set(word)
 	}
 	example, _ := json.Marshal(v.fallback) // Defaults are plain data.
-	return fault.New(fault.Invalid, "The setting %s must be %s, and %q is not.", v.key, textfile.Expected(reflect.TypeFor[T]()), text).
-		Fix("Write it as JSON; the default is %s.", example)
+	wrong := fault.New(fault.Invalid, "The setting %s must be %s, and %q is not.", v.key, textfile.Expected(reflect.TypeFor[T]()), text)
+	if kind := reflect.TypeFor[T]().Kind(); kind == reflect.Int || kind == reflect.Bool {
+		return wrong.Fix("Give one such as %s, which is the default.", example)
+	}
+	return wrong.Fix("Write it as JSON; the default is %s.", example)
 }
 
 // OneOf makes the check for a setting with a fixed list of values.

@@ -19,6 +19,9 @@ type Model interface {
 	Stream(ctx context.Context, request Request, onDelta func(Delta)) (Reply, error)
 }
 
+// UnpricedTopic, with a model's ref, marks the notice that stands until the model is given a price.
+const UnpricedTopic = "unpriced/"
+
 // ModelInfo describes a model.
 type ModelInfo struct {
 	// Ref is provider/modelId.

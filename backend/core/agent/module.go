@@ -162,6 +162,8 @@ type Hooks struct {
 	AfterArchive func(session int64)
 	// AfterFork copies what the module keeps for a session to its fork.
 	AfterFork func(from, to int64) error
+	// BeforeDelete sees a session that is about to be deleted, while the rows that refer to it still do.
+	BeforeDelete func(ctx context.Context, session int64) error
 	// AfterDelete removes what the module keeps outside the database for a deleted session.
 	AfterDelete func(session int64) error
 }

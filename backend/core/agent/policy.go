@@ -96,6 +96,8 @@ type Outcome struct {
 	Narration string
 	// Quiet marks a success with nothing to tell: it leaves no unread mark and raises no notice.
 	Quiet bool
+	// Unsaid marks a success whose Text is in no message, so that the transcript gets it as a Note.
+	Unsaid bool
 	// Broken is true, for the BeforeEnd hooks, when the run was stopped or broke down instead.
 	Broken bool
 }

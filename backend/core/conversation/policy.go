@@ -76,7 +76,7 @@ func (p *policy) Ended(history []message.Message) *agent.Outcome {
 		return &agent.Outcome{OK: true, Quiet: true, Text: last.Text()}
 	}
 	if !slices.ContainsFunc(history, isTurn) && latestSummary(history) < 0 {
-		return &agent.Outcome{OK: true, Text: "There is nothing to work on yet."}
+		return &agent.Outcome{OK: true, Unsaid: true, Text: "There is nothing to work on yet."}
 	}
 	last := Last(history)
 	switch stored, text := metaOf(last), last.Text(); {
@@ -85,7 +85,7 @@ func (p *policy) Ended(history []message.Message) *agent.Outcome {
 	case last.Role == message.Summary && stored.Compact:
 		return &agent.Outcome{OK: true, Text: "The earlier turns are summarised."}
 	case askedToCompact(history).Compact && p.planCompaction(history) == nil:
-		return &agent.Outcome{OK: true, Text: "There is nothing to summarise."}
+		return &agent.Outcome{OK: true, Unsaid: true, Text: "There is nothing to summarise."}
 	case stored.Written >= failAtWritten:
 		return &agent.Outcome{Text: "The model keeps writing its tool calls as text, so they were not run. Turn on tool calls for it in its server, or choose another model."}
 	case stored.Written > 0:

@@ -8,7 +8,7 @@ import (
 	"sidepocket/backend/core/message"
 )
 
-// ApprovalTopic marks the notice that an approval raises.
+// ApprovalTopic is the sort of the notice that stands while an approval waits.
 const ApprovalTopic = "approval"
 
 // Approval is a call that waits for a person. It is not stored: the call is, and recovery asks again.

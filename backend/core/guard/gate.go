@@ -144,7 +144,9 @@ func (g *Gate) ask(ctx context.Context, approval Approval) (agent.Answer, error)
 			q.Deadline = g.Clock.Now().Add(personal.Timeout).UnixMilli()
 		}
 	}
-	g.Notices.Post(notice.Notice{Level: notice.Warning, Session: q.Session, Quiet: true, Topic: ApprovalTopic, Message: notice.Title(q.Title) + need + q.Summary})
+	topic := ApprovalTopic + "/" + q.ID
+	g.Notices.Post(notice.Notice{Level: notice.Warning, Session: q.Session, Quiet: true, Topic: topic, Message: notice.Title(q.Title) + need + q.Summary})
+	defer g.Notices.Withdraw(topic)
 	g.mu.Lock()
 	g.waiting = append(g.waiting, q)
 	g.announce(q.Session)

@@ -108,3 +108,15 @@ func TestAGrantIsBoundToItsAccess(t *testing.T) {
 		[]bool{false, true, true, true})
 	testkit.Equal(t, testkit.Must(a.Grants(t.Context()))(t)[0].Access, "reach port 5432 of this computer")
 }
+
+func TestARequestIsANoticeOnlyWhileItWaits(t *testing.T) {
+	a := newAsker(t)
+	notices := func() int { return len(testkit.Must(a.Notices.List(t.Context()))(t)) }
+	first, admitted := a.raise(command("make"))
+	a.raise(command("make"))
+	testkit.Equal(t, a.asks(command("make all")), true) // It is stopped while it waits.
+	testkit.Equal(t, notices(), 2)
+	testkit.Check(t, a.Answer(t.Context(), agent.Owner, first.ID, guard.Answer{}))
+	<-admitted
+	testkit.Equal(t, notices(), 1)
+}

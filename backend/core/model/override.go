@@ -7,6 +7,7 @@ import (
 
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/safetext"
+	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/model/catalog"
 )
 
@@ -36,7 +37,11 @@ func (s *Service) SetOverride(ref string, override Override) error {
 	if all[ref] = override; override == (Override{}) {
 		delete(all, ref)
 	}
-	return s.overrides.Set(all)
+	err := s.overrides.Set(all)
+	if err == nil && override.Price != nil {
+		s.options.Notices.Withdraw(agent.UnpricedTopic + ref)
+	}
+	return err
 }
 
 func checkOverrides(all map[string]Override) error {

@@ -75,8 +75,6 @@ type Service struct {
 	refused map[string]error
 	// heard holds the providers that have been tried since the start.
 	heard map[string]bool
-	// reported holds, by file, the problem that the owner was last told of.
-	reported map[string]string
 	// shown holds what Ollama said of each model, by name and digest.
 	shown map[string]spec
 	// readings holds the latest reading of each list, and doubted the providers that have refused a model of their list since.
@@ -108,7 +106,7 @@ func New(options Options) *Service {
 		seen:            setting.Private[map[string][]string](settings, "seenModels", nil),
 		refusedBefore:   setting.Private[map[string]refusedSignIn](settings, "refusedSignIns", nil),
 
-		held: map[string]account{}, refused: map[string]error{}, reported: map[string]string{}, shown: map[string]spec{},
+		held: map[string]account{}, refused: map[string]error{}, shown: map[string]spec{},
 		readings: map[string]*reading{}, doubted: map[string]bool{}, heard: map[string]bool{},
 	}
 }
@@ -143,14 +141,7 @@ func (s *Service) SecretVariables() []string {
 
 // report tells the owner of a problem with one of Pi's files, once for as long as it lasts. err may be nil.
 func (s *Service) report(file string, err error) {
-	text := sentence(err)
-	s.mu.Lock()
-	known := s.reported[file] == text
-	s.reported[file] = text
-	s.mu.Unlock()
-	if err != nil && !known {
-		s.options.Notices.Warn(0, text)
-	}
+	s.options.Notices.Track("pi/"+file, sentence(err))
 }
 
 func (s *Service) tell(message string) {

@@ -139,7 +139,10 @@ func TestPiFiles(t *testing.T) {
 	// The key for Anthropic was given for the address in the file.
 	testkit.Equal(t, []bool{r.provider("openai").Ready, r.provider("anthropic").Ready}, []bool{true, false})
 	notices := testkit.Must(r.base.Notices.List(ctx))(t)
-	testkit.Equal(t, [2]int{len(notices), notices[0].Count}, [2]int{2, 1})
+	testkit.Equal(t, [2]int{len(notices), notices[0].Count}, [2]int{1, 1}) // The earlier problem is over.
+	write("models.json", "{}")
+	r.provider("openai")
+	testkit.Lacks(t, fmt.Sprint(testkit.Must(r.base.Notices.List(ctx))(t)), "line 2")
 }
 
 func TestAGatewayGetsOnlyItsOwnKey(t *testing.T) {

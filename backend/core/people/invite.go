@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -13,11 +14,14 @@ import (
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/agent"
+	"sidepocket/backend/core/spend"
 )
 
 const (
 	// Validity is how long an invitation stands.
 	Validity = 15 * time.Minute
+	// startingLimit is $5, in billionths.
+	startingLimit = 5e9
 	// Wrong codes are counted from the latest invitation on, so that strangers cannot shut pairing down for good.
 	maxMissesEach, maxMissesInAll = 5, 100
 )
@@ -39,6 +43,8 @@ type Invitation struct {
 	Code      string `json:"code"`
 	Role      Role   `json:"role"`
 	ExpiresAt int64  `json:"expiresAt"`
+	// Limit is what the person may spend, in billionths of a dollar. A viewer has one too, for the day that they are made a guest.
+	Limit *int64 `json:"limit,omitempty"`
 }
 
 // invitations are in memory alone, under the hashes of their codes.
@@ -53,13 +59,14 @@ type invitations struct {
 
 // Invite makes a code. The role Owner links the owner's own account.
 func (s *Service) Invite(role Role) (Invitation, error) {
+	invitation := Invitation{ID: rand.Text(), Role: role, ExpiresAt: s.Clock.Now().Add(Validity).UnixMilli()}
 	if role != Owner {
 		if err := checkRole(role); err != nil {
 			return Invitation{}, err
 		}
+		invitation.Limit = new(int64(startingLimit))
 	}
 	code := rand.Text()[:codeLength]
-	invitation := Invitation{ID: rand.Text(), Role: role, ExpiresAt: s.Clock.Now().Add(Validity).UnixMilli()}
 	i := s.lockInvitations()
 	defer i.mu.Unlock()
 	hash := sha256.Sum256([]byte(code))
@@ -79,15 +86,28 @@ func (s *Service) lockInvitations() *invitations {
 	return i
 }
 
-// Invited lists the ids of the invitations that stand.
-func (s *Service) Invited() []string {
+// Invited lists the invitations that stand, without their codes.
+func (s *Service) Invited() []Invitation {
 	i := s.lockInvitations()
 	defer i.mu.Unlock()
-	ids := []string{}
-	for _, each := range i.open {
-		ids = append(ids, each.ID)
+	return slices.AppendSeq([]Invitation{}, maps.Values(i.open))
+}
+
+// LimitInvitation sets the spend limit that the invited person starts with.
+func (s *Service) LimitInvitation(id string, limit spend.Limit) error {
+	i := s.lockInvitations()
+	defer i.mu.Unlock()
+	for hash, each := range i.open {
+		if each.ID == id {
+			if each.Limit = nil; limit.Valid {
+				each.Limit = &limit.Int64
+			}
+			i.open[hash] = each
+			s.Events.Publish(Changed{})
+			return nil
+		}
 	}
-	return ids
+	return fault.New(fault.NotFound, "That invitation has been used, or has ended.").Fix("Set the limit beside the person's name.")
 }
 
 // Revoke ends an invitation, or all of them when id is "".
@@ -126,7 +146,7 @@ func LooksLikeCode(text string) bool { return shownShape.MatchString(text) }
 // Redeem spends a code, as a person typed it. link stores their account in the transaction that adds them.
 // A code that is wrong, spent, expired or tried too often gives one and the same refusal.
 func (s *Service) Redeem(typed, sender, name string, link func(*sql.Tx, Person) error) (Person, error) {
-	refusal := fault.New(fault.Refused, "That code lets nobody in.").Fix("Make a new one in Menu → People.")
+	refusal := fault.New(fault.Refused, "That code lets nobody in.").Fix("Make a new one in Menu → People and Telegram.")
 	code := asTyped.Replace(strings.ToUpper(strings.TrimSpace(typed)))
 	i := s.lockInvitations()
 	defer i.mu.Unlock()
@@ -151,6 +171,9 @@ func (s *Service) Redeem(typed, sender, name string, link func(*sql.Tx, Person) 
 				person.Name = "Someone"
 			}
 			_, err := tx.Exec(`INSERT INTO people (id, name, role, created_at) VALUES (?, ?, ?, ?)`, person.ID, person.Name, person.Role, s.Clock.Now().UnixMilli())
+			if err == nil && invitation.Limit != nil {
+				err = spend.LimitPerson(tx, person.ID, spend.Limit{NullInt64: sql.NullInt64{Int64: *invitation.Limit, Valid: true}})
+			}
 			if err != nil {
 				return err
 			}

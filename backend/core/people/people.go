@@ -51,7 +51,7 @@ func (s *Service) Get(ctx context.Context, id string) (Person, error) {
 	}
 	person := Person{ID: id}
 	err := s.DB.QueryRowContext(ctx, `SELECT name, role FROM people WHERE id = ? AND role != 'removed'`, id).Scan(&person.Name, &person.Role)
-	return person, store.IfMissing(err, fault.New(fault.Refused, "That person has no access.").Fix("The owner can invite them in Menu → People."))
+	return person, store.IfMissing(err, fault.New(fault.Refused, "That person has no access.").Fix("The owner can invite them in Menu → People and Telegram."))
 }
 
 // Audience lists who sees a session beside the owner: its creator, and those it is shared with.

@@ -10,6 +10,7 @@ import (
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/guard"
+	"sidepocket/backend/core/spend"
 	"sidepocket/backend/testkit"
 )
 
@@ -92,4 +93,24 @@ func TestWhoMayAnswerWhat(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}
 	}
+}
+
+func TestAnInvitationCarriesASpendLimit(t *testing.T) {
+	s := newService(t)
+	for name, dollars := range map[string]string{"Ana": "", "Ben": "0.50", "Cy": "none"} {
+		invitation := testkit.Must(s.Invite(Guest))(t)
+		if dollars != "" {
+			testkit.Check(t, s.LimitInvitation(invitation.ID, testkit.Must(spend.ParseLimit(dollars))(t)))
+		}
+		testkit.Must(redeem(s, invitation.Code, name))(t)
+		testkit.Fault(t, s.LimitInvitation(invitation.ID, spend.Limit{}), fault.NotFound, "has been used")
+	}
+	testkit.Must(redeem(s, invite(t, s, Owner), "Kim"))(t)
+	limits := map[string]string{}
+	for _, payer := range testkit.Must((&spend.Service{Base: s.Base}).Payers(t.Context()))(t) {
+		if payer.Limit != nil {
+			limits[payer.Name] = spend.Format(*payer.Limit)
+		}
+	}
+	testkit.Equal(t, limits, map[string]string{"Ana": "$5.00", "Ben": "$0.50"})
 }

@@ -10,6 +10,7 @@ import (
 	"sidepocket/backend/base/store"
 	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/core/session"
+	"sidepocket/backend/core/session/sessiondb"
 )
 
 // Sharing changes what people may use, and ends the work that they are then no longer allowed.
@@ -42,7 +43,20 @@ func (s Sharing) Remove(ctx context.Context, id string) error {
 		return err
 	}
 	err = s.endUncovered(ctx, id)
-	return errors.Join(err, s.refresh(ctx, shared...))
+	return errors.Join(err, s.refresh(ctx, shared...), s.markRemoved(ctx, id))
+}
+
+// markRemoved says in the title of a person's Assistant chat, which stays in the sidebar, that they are gone.
+func (s Sharing) markRemoved(ctx context.Context, person string) error {
+	chats, err := store.All(ctx, s.People.DB, store.Column[int64], `SELECT id FROM `+sessiondb.AssistantChats+` WHERE creator = ?`, person)
+	if len(chats) == 0 {
+		return err
+	}
+	chat, err := s.Sessions.Get(ctx, chats[0])
+	if err != nil {
+		return err
+	}
+	return s.Sessions.Rename(chat.ID, "Removed guest: "+chat.Title)
 }
 
 // ShareSession lets a person into a session and those that work for it, or takes that back and ends their work there.

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"time"
 
+	"sidepocket/backend/base/notice"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/spend"
 )
@@ -58,7 +59,8 @@ func (m meter) warnUnpriced(model agent.ModelInfo) {
 	ctx, s := context.Background(), m.runner
 	_ = s.DB.QueryRowContext(ctx, `SELECT NOT unpriced FROM sessions WHERE id = ?`, m.session).Scan(&first) // The charge then fails too.
 	if first && spend.Limited(ctx, s.DB, m.session, m.payer) {
-		s.Notices.Warn(m.session, model.Ref+" has no known price, so the spend limit does not hold for it. Give it one under Menu → Providers → Models, or in the setting modelOverrides.")
+		s.Notices.Post(notice.Notice{Level: notice.Warning, Session: m.session, Topic: agent.UnpricedTopic + model.Ref,
+			Message: model.Ref + " has no known price, so the spend limit does not hold for it. Give it one under Menu → Providers → Models, or in the setting modelOverrides."})
 	}
 }
 

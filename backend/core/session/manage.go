@@ -91,6 +91,11 @@ func (s *Runner) Delete(ctx context.Context, id int64) error {
 			err = errors.Join(err, s.Delete(ctx, child.ID))
 		}
 	}
+	for _, hooks := range s.Registry.Hooks() {
+		if hooks.BeforeDelete != nil && err == nil {
+			err = hooks.BeforeDelete(ctx, id)
+		}
+	}
 	if err != nil {
 		return err
 	}

@@ -74,7 +74,7 @@ func (s *Runner) sharingFolder(ctx context.Context, id int64) ([]Session, error)
 	case head.Relation != "":
 		return nil, fault.New(fault.Invalid, "This session works in the folder of session %d, which started it.", head.Parent).Fix("Change that one's folder.")
 	case slices.ContainsFunc(members, func(member Session) bool { return member.Shared }):
-		return nil, fault.New(fault.Refused, "This session is shared, so its guests would get the other folder.").Fix("Stop sharing it in Menu → People first.")
+		return nil, fault.New(fault.Refused, "This session is shared, so its guests would get the other folder.").Fix("Stop sharing it in Menu → People and Telegram first.")
 	case slices.ContainsFunc(members, func(member Session) bool {
 		return member.State == Working || (member.State == Waiting && !member.RunEnded)
 	}):

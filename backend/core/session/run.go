@@ -62,7 +62,7 @@ func (s *Runner) run(ctx context.Context, id int64, key string, live *liveState)
 		closing = append(closing, report)
 	}
 	switch {
-	case stopped:
+	case stopped || outcome.Unsaid:
 		closing = append(closing, message.New(message.Note, ended.Text))
 	case !ended.OK:
 		closing = append(closing, failureNote(ended.Text, cmp.Or(outcome.Kind, fault.Failed)))

@@ -21,7 +21,7 @@ import (
 
 const highestLimit = 1_000_000
 
-// LimitTopic marks the notice that a limit raises.
+// LimitTopic is the sort of the notice that stands from when a limit is reached until it is changed.
 const LimitTopic = "limit"
 
 // SessionTotals is a subquery for what sessions have spent with those under them, and their limits. A session may have no row.
@@ -44,7 +44,11 @@ type Service struct {
 // Limit is the most that may be spent, in billionths of a dollar. It is not valid where there is none.
 type Limit struct{ sql.NullInt64 }
 
-var thousands = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)
+// A comma is either the decimal mark or stands between thousands, and anything else with one is a slip.
+var (
+	commaAsPoint   = regexp.MustCompile(`^\d*,\d{1,2}$`)
+	commaAsGrouper = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+(\.\d*)?$`)
+)
 
 // ParseLimit reads dollars as people type them: 5, $5.00, 2,50 or 1,000. "none" and "" are no limit.
 func ParseLimit(text string) (Limit, error) {
@@ -53,9 +57,9 @@ func ParseLimit(text string) (Limit, error) {
 		return Limit{}, nil
 	}
 	digits := strings.TrimSpace(strings.Trim(typed, "$"))
-	if whole, rest, found := strings.Cut(digits, ","); found && len(rest) < 3 {
-		digits = whole + "." + rest
-	} else if thousands.MatchString(digits) {
+	if commaAsPoint.MatchString(digits) {
+		digits = strings.Replace(digits, ",", ".", 1)
+	} else if commaAsGrouper.MatchString(digits) {
 		digits = strings.ReplaceAll(digits, ",", "")
 	}
 	dollars, err := strconv.ParseFloat(digits, 64)
@@ -77,7 +81,7 @@ func (s *Service) SetSessionLimit(id int64, limit Limit) error {
 	if errors.Is(err, sql.ErrNoRows) {
 		return fault.New(fault.NotFound, "There is no session %d.", id).Fix("Run `sidepocket sessions` to list them.")
 	}
-	return s.changed(id, err)
+	return s.changed(id, "", err)
 }
 
 // LimitSession stores a session's limit as part of a larger change. Unlike SetSessionLimit, it wakes no held work.
@@ -88,12 +92,27 @@ func LimitSession(tx *sql.Tx, id int64, limit Limit) error {
 
 // SetPersonLimit bounds all that a person has paid and will pay.
 func (s *Service) SetPersonLimit(person string, limit Limit) error {
-	return s.changed(0, s.DB.Exec(`INSERT INTO payers (id, spend_limit) VALUES (?, ?)
-		ON CONFLICT DO UPDATE SET spend_limit = excluded.spend_limit, limit_told = 0`, person, limit))
+	return s.changed(0, person, s.DB.Write(func(tx *sql.Tx) error { return LimitPerson(tx, person, limit) }))
 }
 
-func (s *Service) changed(session int64, err error) error {
+// LimitPerson is LimitSession for a person.
+func LimitPerson(tx *sql.Tx, person string, limit Limit) error {
+	_, err := tx.Exec(`INSERT INTO payers (id, spend_limit) VALUES (?, ?)
+		ON CONFLICT DO UPDATE SET spend_limit = excluded.spend_limit, limit_told = 0`, person, limit)
+	return err
+}
+
+// topicOf names a session's limit, or with 0 a payer's.
+func topicOf(session int64, payer string) string {
+	if session == 0 {
+		return LimitTopic + "/person/" + payer
+	}
+	return fmt.Sprint(LimitTopic, "/session/", session)
+}
+
+func (s *Service) changed(session int64, payer string, err error) error {
 	if err == nil {
+		s.Notices.Withdraw(topicOf(session, payer))
 		s.Events.Publish(LimitsChanged{Session: session})
 	}
 	return err
@@ -168,6 +187,6 @@ func (s *Service) warnOnce(reached Reached, session int64, words string) {
 	}
 	_, err := store.Returning[int64](s.DB, `UPDATE `+table+` SET limit_told = 1 WHERE id = ? AND NOT limit_told RETURNING 1`, id)
 	if err == nil {
-		s.Notices.Post(notice.Notice{Level: notice.Warning, Session: session, Topic: LimitTopic, Message: words})
+		s.Notices.Post(notice.Notice{Level: notice.Warning, Session: session, Topic: topicOf(reached.session, reached.payer), Message: words})
 	}
 }

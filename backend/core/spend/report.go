@@ -137,12 +137,12 @@ type Payer struct {
 	Limit   *int64 `json:"limit,omitempty"`
 }
 
-// Payers lists the owner, as "You", and then everyone who has been invited.
+// Payers lists the owner, as "You", and then everyone who has been invited. A removed person's name says so.
 func (s *Service) Payers(ctx context.Context) ([]Payer, error) {
 	return store.All(ctx, s.DB, func(row store.Row) (p Payer, err error) {
 		err = row.Scan(&p.ID, &p.Name, &p.Removed, &p.Spent, &p.Limit)
 		return p, err
-	}, `SELECT id, name, role = 'removed', ifnull(spent, 0), spend_limit
+	}, `SELECT id, name || iif(role = 'removed', ' (removed)', ''), role = 'removed', ifnull(spent, 0), spend_limit
 		FROM (SELECT ?1 AS id, 'You' AS name, '' AS role UNION ALL SELECT id, name, role FROM `+peopledb.Invited+`) LEFT JOIN payers USING (id)
 		ORDER BY id != ?1, name COLLATE NOCASE, id`, agent.Owner)
 }

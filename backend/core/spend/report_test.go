@@ -51,10 +51,10 @@ func TestAReportDividesOneTotalFourWays(t *testing.T) {
 	testkit.Equal(t, costs(report.Sessions), []string{"Parent 120", "Deleted sessions 3", "Peer 0"})
 	testkit.Equal(t, costs(report.Models), []string{"big 103", "small 20", "unknown 0"})
 	testkit.Equal(t, report.Models[2].Sum.Unpriced, 1)
-	testkit.Equal(t, costs(report.People), []string{"You 103", "Ann 20"})
+	testkit.Equal(t, costs(report.People), []string{"You 103", "Ann (removed) 20"})
 
 	testkit.Check(t, l.SetPersonLimit("p1", Limit{sql.NullInt64{Valid: true}}))
-	testkit.Equal(t, testkit.Must(l.Payers(t.Context()))(t), []Payer{{ID: "owner", Name: "You"}, {ID: "p1", Name: "Ann", Removed: true, Limit: new(int64)}})
+	testkit.Equal(t, testkit.Must(l.Payers(t.Context()))(t), []Payer{{ID: "owner", Name: "You"}, {ID: "p1", Name: "Ann (removed)", Removed: true, Limit: new(int64)}})
 	_, err := l.Report(t.Context(), now, 1_000_000)
 	testkit.Fault(t, err, fault.Invalid, "366")
 }

@@ -134,6 +134,7 @@ func TestCompactWaitsForTheRunThatItWouldSteer(t *testing.T) {
 
 	empty := testkit.Must(a.Sessions.Fork(t.Context(), id, a.view(id).Page.Entries[0].ID))(t)
 	a.turn(empty, "/compact")
+	testkit.Contains(t, a.last(empty), "note: There is nothing to")
 	testkit.Check(t, a.Runner.Continue(t.Context(), empty))
 	testkit.Equal(t, a.get(a.wait(empty)).State, session.Idle)
 	testkit.Equal(t, len(a.server.Requests()), 3)

@@ -47,6 +47,7 @@ func TestAModuleThatBreaksDownIsStoppedAlone(t *testing.T) {
 	testkit.Eventually(t, "its cleanup", func() bool { return strings.Contains(a.noticeLines(), "disposed") })
 	a.saveModule("bad", "")
 	testkit.Eventually(t, "a save to start it again", func() bool { return a.module("bad").State == extension.On })
+	testkit.Lacks(t, a.noticeLines(), "was stopped")
 
 	a.saveModule("stuck", "await new Promise(() => {})")
 	testkit.Fault(t, a.Extensions.Enable(t.Context(), "stuck", true), fault.Failed, "still loading")

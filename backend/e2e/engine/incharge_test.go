@@ -87,6 +87,7 @@ func aPauseLasts(t *testing.T, a *phoneApp) {
 	a.send(a.chat(), post("/resume"))
 	a.settle()
 	testkit.Equal(t, []any{a.phone.App(), len(a.Phones.Uses())}, []any{testphone.NotesApp, 0})
+	testkit.Lacks(t, fmt.Sprint(testkit.Must(a.Notices.List(t.Context()))(t)), "still taken over")
 }
 
 func aRejectedPermission(t *testing.T, a *phoneApp) {

@@ -53,10 +53,11 @@ func TestReportsWaitAtALimitAndArriveOnceTogether(t *testing.T) {
 	a.rest()
 	waits()
 
+	testkit.Equal(t, a.limitWarnings(), 1)
 	requests := len(a.server.Requests())
 	a.limit(parent, "5")
 	testkit.Eventually(t, "the reports to be read", func() bool { return a.get(parent).State == session.Idle })
-	testkit.Equal(t, []int{a.count(parent, "Found it."), len(a.server.Requests()) - requests, a.limitWarnings()}, []int{2, 1, 1})
+	testkit.Equal(t, []int{a.count(parent, "Found it."), len(a.server.Requests()) - requests, a.limitWarnings()}, []int{2, 1, 0})
 }
 
 func TestTwentySubagentsOvershootByTheRequestsInFlightAtMost(t *testing.T) {

@@ -23,6 +23,7 @@ func TestPeople(t *testing.T) {
 	withBot(t, map[string]func(*testing.T, *botApp){
 		"role, action and visibility": roleActionAndVisibility, "who answers": whoAnswers, "the owner's memory": theOwnersMemory,
 		"a guest's command": aGuestsCommand, "phones": aGuestAndThePhone, "taking back": takingAccessBack, "what cannot be shared": whatCannotBeShared,
+		"deleted and removed": deletedAndRemoved,
 	})
 }
 
@@ -280,6 +281,23 @@ func takingAccessBack(t *testing.T, a *botApp) {
 			testkit.Lacks(t, user.Chat(), "to miss")
 		}
 	}
+}
+
+func deletedAndRemoved(t *testing.T, a *botApp) {
+	id := a.project("Shared work")
+	sam, guest := a.join("Sam", people.Guest)
+	a.share(guest, id, true)
+	sam.Say(fmt.Sprint("/use ", id))
+	sam.Await("You follow")
+	testkit.Check(t, a.Runner.Delete(t.Context(), id))
+	testkit.Contains(t, sam.Await("has been deleted").Text, "goes to your Assistant")
+	a.drain(a.kim)
+	testkit.Lacks(t, a.kim.Chat(), "deleted")
+
+	chat := testkit.Must(a.Assistant.Chat(t.Context(), guest))(t)
+	testkit.Check(t, a.Sharing.Remove(t.Context(), guest))
+	testkit.Equal(t, a.get(chat.ID).Title, "Removed guest: Sam’s Assistant")
+	testkit.Equal(t, testkit.Must(a.Spend.Payers(t.Context()))(t)[1].Name, "Sam (removed)")
 }
 
 func whatCannotBeShared(t *testing.T, a *botApp) {

@@ -120,9 +120,7 @@ func offSavedDeleted(t *testing.T, a *phoneApp) {
 	testkit.Check(t, a.Phones.Routines.Enable(kept.ID, false))
 	testkit.Equal(t, []any{open(), a.routines()[0].Enabled, a.routines()[0].Runs}, []any{2, false, 2})
 
-	for _, name := range []string{"open-notes", "open-notes-2"} {
-		testkit.Contains(t, testkit.Must(kept.SaveAsSkill(a.Workspace.Space(agent.Owner)))(t), name)
-	}
+	testkit.Contains(t, testkit.Must(kept.SaveAsSkill(a.Workspace.Space(agent.Owner)))(t), "open-notes")
 	testkit.Check(t, a.Phones.Routines.Delete(kept.ID))
 	testkit.Equal(t, open(), 2)
 	testkit.Contains(t, a.requests(stepper)[4].System, "- open-notes: “How to do this on the phone: Open:")

@@ -136,4 +136,7 @@ func TestAZoneThatIsNotUnderstoodIsTold(t *testing.T) {
 	testkit.Contains(t, a.send(a.id, post("/schedule daily 8:00 Check")).Reply, "“Asia/Tokio”", "not understood")
 	testkit.Contains(t, a.Schedules.Zone().Problem, "Asia/Tokio")
 	testkit.Equal(t, strings.Count(strings.Join(a.warnings(), ""), "Asia/Tokio"), 1)
+	write("Tokyo")
+	testkit.Equal(t, a.Schedules.Zone(), schedule.Zone{Name: "Asia/Tokyo"})
+	testkit.Eventually(t, "the notice to go", func() bool { return len(a.warnings()) == 0 })
 }

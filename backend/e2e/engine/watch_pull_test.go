@@ -158,6 +158,7 @@ func TestAnEventWaitsWhileItCannotBeCheckedOrSent(t *testing.T) {
 	a.github.Fail("/check-runs", 0)
 	testkit.Equal(t, a.after(time.Minute), "")
 	a.awaitNotice("does not tell this token who has write access")
+	testkit.Lacks(t, a.noticeLines(), "refuses to show the checks")
 	a.github.Fail("/permission", http.StatusNotFound)
 	testkit.Equal(t, a.after(time.Minute), "")
 	a.github.Fail("/permission", 0)

@@ -89,6 +89,8 @@ func TestANewPersonMeetsTheAssistant(t *testing.T) {
 	p.inspect("chat-hello")
 	p.reply("the pleasure of helping", "Sam")
 	p.reply("Lovely, Sam.", "Juno, and cheerful")
+	p.awaitIn(".starters", "What can you do?")
+	p.Screenshot("chat-starters")
 	p.reply("Juno it is.", "Turn on Wi-Fi")
 	p.WaitText("I am in Settings")
 	p.Screenshot("chat-working")

@@ -43,7 +43,13 @@ func TestADropInFromSavingToBreaking(t *testing.T) {
 	p.Resize(900, 600)
 	p.openMenu("Extensions")
 	p.WaitText("Write your first extension")
+	testkit.Equal(t, window.Eval[string](p.Window, "document.querySelector('.menu-dialog h3').innerText"), "Built in")
+	testkit.Lacks(t, p.Text(), "export default")
 	p.inspectIn("light", "extensions-empty")
+	p.Click("Write your first extension")
+	p.Hover("Copy the folder’s path")
+	p.WaitText("export default")
+	p.Screenshot("extensions-write")
 	testkit.Equal(t, window.Eval[bool](p.Window, loadedLoader), false)
 
 	for _, name := range []string{"tally/index.js", "tally/look.css", "tally.ts"} {

@@ -26,7 +26,7 @@ func TestAScheduleIsConfirmedTriedAndFired(t *testing.T) {
 	testkit.Contains(t, string(entry), `"--data" "`+desk.Data+`"`)
 	p.inspect("schedule-card")
 
-	p.Click("Try now")
+	p.DoubleClick("Try now")
 	p.WaitText("No new mail.")
 	testkit.Contains(t, server.Requests()[1].Last().Text, "Check the mail")
 	p.awaitIdle()

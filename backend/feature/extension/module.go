@@ -25,6 +25,9 @@ type module struct {
 	unbuilt bool
 }
 
+// brokenTopic, with a name, marks the notice that stands until that module runs again.
+const brokenTopic = "extension/"
+
 // registered keeps a drop-in's name apart from those of the app's own modules.
 func registered(name string) string { return name + " (drop-in)" }
 
@@ -69,6 +72,7 @@ func (s *Service) install(m *module, v *version) error {
 	s.hidden.dropBroken(m.name)
 	v.after, m.handedOver = m.handedOver, v.handedOver
 	s.wakeTasks(v)
+	s.Notices.Withdraw(brokenTopic + m.name)
 	s.loads++
 	m.current, m.number, m.problem, m.client = v, s.loads, "", clientState(s.Dir(), v.Client)
 	if s.unsubscribe == nil {
@@ -127,6 +131,10 @@ func (s *Service) complain(m *module, level notice.Level, what string, cause err
 		return
 	}
 	m.problem = problem
-	s.Notices.Post(notice.Notice{Level: level, Message: "The extension " + m.name + " " + what + ": " + problem})
+	told := notice.Notice{Level: level, Message: "The extension " + m.name + " " + what + ": " + problem}
+	if level == notice.Error {
+		told.Topic = brokenTopic + m.name
+	}
+	s.Notices.Post(told)
 	s.Events.Publish(Changed{})
 }

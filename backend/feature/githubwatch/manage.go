@@ -212,12 +212,14 @@ const ending = `ended = ?, active_at = ?, problem = '', refusal = ''`
 
 // Stop ends a watch on a pull request, and remembers what it has delivered.
 func (s *Service) Stop(id int64) error {
+	defer s.Notices.Withdraw(topicOf(id, "*"))
 	defer s.changed()
 	return s.DB.Exec(`UPDATE watches SET `+ending+` WHERE id = ? AND number != 0 AND ended = ''`, stopped, s.now().UnixMilli(), id)
 }
 
 // Remove deletes a watch of either kind.
 func (s *Service) Remove(id int64) error {
+	defer s.Notices.Withdraw(topicOf(id, "*"))
 	defer s.changed()
 	return s.DB.Exec(`DELETE FROM watches WHERE id = ?`, id)
 }

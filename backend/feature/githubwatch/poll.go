@@ -3,6 +3,7 @@ package githubwatch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"sidepocket/backend/base/clock"
 	"sidepocket/backend/base/event"
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/notice"
 )
 
 const (
@@ -133,7 +135,11 @@ func (s *Service) report(ctx context.Context, r record, column, before string, p
 		return // The next turn tries again.
 	}
 	s.Events.Publish(Changed{})
+	topic := topicOf(r.ID, column)
+	s.Notices.Withdraw(topic)
 	if kind := fault.KindOf(problem); problem != nil && kind != fault.Transient && kind != fault.Unreachable {
-		s.Notices.Warn(r.Session, "The watch on "+r.Name+" has a problem. "+text)
+		s.Notices.Post(notice.Notice{Level: notice.Warning, Session: r.Session, Topic: topic, Message: "The watch on " + r.Name + " has a problem. " + text})
 	}
 }
+
+func topicOf(watch int64, column string) string { return fmt.Sprintf("watch/%d/%s", watch, column) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"sidepocket/backend/base/clock"
 	"sidepocket/backend/base/event"
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/notice"
 	"sidepocket/backend/base/safetext"
 )
 
@@ -252,6 +254,7 @@ func (s *Service) record(srv *server, l *link, all listing) {
 	}
 	tools, _ := json.Marshal(all.tools) // They were just decoded.
 	rest, _ := json.Marshal(all.catalog)
+	s.Notices.Withdraw(srv.signInTopic())
 	srv.listing, srv.problem, srv.wantsSignIn = all, "", false
 	s.warn(s.DB.Exec(`UPDATE mcp_servers SET tools = ?1, catalog = ?2, problem = '', wants_sign_in = 0 WHERE id = ?3 AND (tools != ?1 OR catalog != ?2 OR problem != '')`,
 		string(tools), string(rest), srv.id))
@@ -264,6 +267,8 @@ func (s *Service) fail(srv *server, l *link, why error) {
 	s.retire(srv, l, why)
 }
 
+func (srv *server) signInTopic() string { return fmt.Sprint("mcp-sign-in/", srv.id) }
+
 // retire gives a link no more calls, and ends it when it has none. why is nil when nothing is wrong. It needs mu.
 func (s *Service) retire(srv *server, l *link, why error) {
 	if l.calls == 0 {
@@ -275,7 +280,7 @@ func (s *Service) retire(srv *server, l *link, why error) {
 	if srv.current = nil; why != nil {
 		wanted := fault.KindOf(why) == fault.SignIn
 		if wanted && srv.signedIn && !srv.wantsSignIn {
-			s.Notices.Warn(0, "The MCP server "+srv.name+" needs you. "+why.Error())
+			s.Notices.Post(notice.Notice{Level: notice.Warning, Topic: srv.signInTopic(), Message: "The MCP server " + srv.name + " needs you. " + why.Error()})
 		}
 		srv.problem, srv.wantsSignIn = why.Error(), wanted
 		s.warn(s.DB.Exec(`UPDATE mcp_servers SET problem = ?, wants_sign_in = ? WHERE id = ?`, srv.problem, wanted, srv.id))

@@ -240,6 +240,7 @@ func (s *Service) Remove(ctx context.Context, id int64) error {
 			return err
 		}
 		srv.disconnect()
+		s.Notices.Withdraw(srv.signInTopic())
 		s.servers = slices.DeleteFunc(s.servers, func(other *server) bool { return other == srv })
 		s.announce()
 		return nil

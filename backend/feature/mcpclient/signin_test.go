@@ -112,6 +112,7 @@ func TestSignInRefreshAndRevocation(t *testing.T) {
 	testkit.Contains(t, r.notices(), "has been revoked")
 
 	signIn()
+	testkit.Lacks(t, r.notices(), "needs you")
 	testkit.Check(t, r.SignOut(ctx, server.ID))
 	testkit.Equal(t, []any{hosted.Do("look").Live, r.first().State, r.first().SignedIn}, []any{0, NeedsSignIn, false})
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"sidepocket/backend/base/notice"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/feature/phone/adb"
 	"sidepocket/backend/feature/phone/android"
@@ -33,7 +34,7 @@ type lease struct {
 func (s *Service) borrow(ctx context.Context, setup agent.Setup) (*lease, error) {
 	serial := setup.Session.Phone
 	if s.UseOf(serial).Paused { // It may have been for days, and nothing else would reach a person who is away.
-		s.options.Notices.Warn(setup.Session.ID, stillTakenNote)
+		s.options.Notices.Post(notice.Notice{Level: notice.Warning, Session: setup.Session.ID, Topic: takenTopic + serial, Message: stillTakenNote})
 	}
 	turn := s.turnOf(serial)
 	select {
@@ -51,6 +52,7 @@ func (s *Service) borrow(ctx context.Context, setup agent.Setup) (*lease, error)
 			return nil, context.Cause(ctx)
 		}
 	}
+	s.options.Notices.Withdraw(awayTopic + serial) // One that a crash has left.
 	l := &lease{service: s, setup: setup, phone: s.phone(serial), turn: turn}
 	l.phone.WithoutScrcpy, l.letSleep = l.offerScrcpy, l.attend()
 	s.lend(serial, l)
@@ -89,7 +91,8 @@ func (l *lease) AwaitReturn(ctx context.Context) error {
 	}
 	defer l.setup.Status("")
 	defer l.service.change(serial, func() { l.away = false })
-	told := false
+	told, topic := false, awayTopic+serial
+	defer options.Notices.Withdraw(topic)
 	return l.service.track(ctx, func(devices []adb.Device) bool {
 		status := "Paused until the phone is connected again"
 		if i := slices.IndexFunc(devices, func(d adb.Device) bool { return d.Serial == serial }); i >= 0 {
@@ -102,7 +105,8 @@ func (l *lease) AwaitReturn(ctx context.Context) error {
 		if !told {
 			told = true
 			l.service.change(serial, func() { l.away = true })
-			options.Notices.Warn(l.setup.Session.ID, fmt.Sprintf("The phone %s dropped off, so its task is paused. Connect it again and the task goes on.", serial))
+			options.Notices.Post(notice.Notice{Level: notice.Warning, Session: l.setup.Session.ID, Topic: topic,
+				Message: fmt.Sprintf("The phone %s dropped off, so its task is paused. Connect it again and the task goes on.", serial)})
 		}
 		l.setup.Status(status)
 		return true

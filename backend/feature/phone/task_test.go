@@ -76,6 +76,7 @@ func screenMovesOn(t *testing.T, r *rig, phone *testphone.Phone) {
 	s.succeed("Done.")
 	const refused = "Not done: the screen changed after you saw it."
 	testkit.Equal(t, s.results()[:3], []string{refused, "Tapped “Wi-Fi”.", refused})
+	testkit.Contains(t, string(s.history[1].Meta), `"aim":"Tap “`)
 	testkit.Equal(t, []bool{phone.Switch("Wi-Fi"), phone.Switch("Bluetooth")}, []bool{true, false})
 }
 
@@ -237,6 +238,7 @@ func droppingOff(t *testing.T, r *rig, phone *testphone.Phone) {
 	}
 	phone.Replug(t)
 	wait()
+	testkit.Equal(t, len(testkit.Must(r.base.Notices.List(t.Context()))(t)), 0)
 	s.wantInPrompt(2, "may or may not have happened", "“Wi-Fi” checked", testphone.NotesApp)
 	if len(phone.Inputs()) != 1 || s.status != "" {
 		t.Errorf("inputs %q, status %q", phone.Inputs(), s.status)

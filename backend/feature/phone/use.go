@@ -83,6 +83,9 @@ func (s *Service) change(serial string, alter func()) {
 	s.options.Events.Publish(s.useOf(serial))
 }
 
+// With a serial, these mark the notices that a task waits for a phone which the person still has, or which has dropped off.
+const takenTopic, awayTopic = "phone-taken/", "phone-away/"
+
 // Pause gives a phone to the person, or takes it back. Until then no task acts on it, the next one and a restart included.
 func (s *Service) Pause(serial string, paused bool) (err error) {
 	if s.UseOf(serial).Paused == paused {
@@ -97,6 +100,9 @@ func (s *Service) Pause(serial string, paused bool) (err error) {
 			idle = true
 		}
 	})
+	if !paused && err == nil {
+		s.options.Notices.Withdraw(takenTopic + serial)
+	}
 	if idle { // Its task left it open for the person.
 		s.lockAgain(serial)
 	}

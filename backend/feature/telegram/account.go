@@ -66,6 +66,23 @@ func (s *Service) forgetRemoved(ctx context.Context) error {
 	return err
 }
 
+// tellOfDeletion warns those who follow a session, since their next message would go elsewhere.
+func (s *Service) tellOfDeletion(ctx context.Context, session int64) error {
+	followers, err := s.accounts(ctx, `AND session = ?`, session)
+	if len(followers) == 0 {
+		return err
+	}
+	var messages []outgoing
+	for _, each := range followers {
+		next := "What you write now goes to your Assistant."
+		if each.role == people.Viewer {
+			next = "/sessions lists what you can follow."
+		}
+		messages = append(messages, messagesTo(each.chat, 0, plain("The session that you followed has been deleted. "+next))...)
+	}
+	return s.DB.Write(func(tx *sql.Tx) error { return enqueue(tx, messages) })
+}
+
 // pair lets in a stranger who sends a good code. Any other gets no sign of life.
 func (g *gateway) pair(ctx context.Context, key string, m *models.Message) error {
 	if err := g.forgetRemoved(ctx); err != nil {

@@ -71,10 +71,10 @@ func (a *api) explain(err error) error {
 	_, secret, _ := strings.Cut(a.token, ":")
 	switch {
 	case errors.Is(err, bot.ErrorUnauthorized), errors.Is(err, bot.ErrorNotFound):
-		return fault.New(fault.SignIn, "Telegram does not accept the bot's token.").Fix("Get it again from BotFather with /token, and enter it in Menu → People.")
+		return fault.New(fault.SignIn, "Telegram does not accept the bot's token.").Fix("Get it again from BotFather with /token, and enter it in Menu → People and Telegram.")
 	case errors.Is(err, bot.ErrorConflict):
 		return fault.New(fault.Failed, "Another program is reading this Telegram bot's messages.").
-			Fix("Close that program or delete its webhook, or give Sidepocket a bot of its own in Menu → People.")
+			Fix("Close that program or delete its webhook, or give Sidepocket a bot of its own in Menu → People and Telegram.")
 	case errors.Is(err, bot.ErrorForbidden):
 		return fault.New(fault.Refused, "Telegram does not let the bot write to that chat.").Fix("Its person must unblock the bot and press Start.")
 	case errors.Is(err, bot.ErrorBadRequest):

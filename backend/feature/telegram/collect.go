@@ -115,7 +115,7 @@ func (g *gateway) collectEntries(ctx context.Context) (more bool, err error) {
 // forward gives a session's notice to the chats that view that session or its parent, and a limit's to the owner.
 // A quiet one is in the transcript already.
 func (g *gateway) forward(n notice.Notice) {
-	limit := n.Topic == spend.LimitTopic
+	limit := n.About(spend.LimitTopic)
 	if (n.Session == 0 && !limit) || n.Quiet || n.Count > 1 {
 		return
 	}

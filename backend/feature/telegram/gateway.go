@@ -68,9 +68,9 @@ func (g *gateway) signIn(ctx context.Context) bool {
 	switch {
 	case ctx.Err() != nil:
 	case err != nil:
-		g.report(fault.New(fault.Keychain, "The Telegram bot's token cannot be read. %v", err).Fix("Then press Try again in Menu → People."), true)
+		g.report(fault.New(fault.Keychain, "The Telegram bot's token cannot be read. %v", err).Fix("Then press Try again in Menu → People and Telegram."), true)
 	case token == "":
-		g.report(fault.New(fault.SignIn, "The Telegram bot's token is no longer in the keychain.").Fix("Enter it again in Menu → People."), true)
+		g.report(fault.New(fault.SignIn, "The Telegram bot's token is no longer in the keychain.").Fix("Enter it again in Menu → People and Telegram."), true)
 	default:
 		g.api = newAPI(g.baseURL.Get(), token)
 	}

@@ -75,7 +75,7 @@ func New(options Options) *Service {
 
 // Module runs the bot while the app is open.
 func (s *Service) Module() agent.Module {
-	return agent.Module{Name: "telegram", Start: s.Start, Stop: s.Close}
+	return agent.Module{Name: "telegram", Start: s.Start, Stop: s.Close, Hooks: agent.Hooks{BeforeDelete: s.tellOfDeletion}}
 }
 
 // Start begins to poll, if a bot is set up. Only the open app calls it.
@@ -83,6 +83,7 @@ func (s *Service) Start() {
 	s.switching.Lock()
 	defer s.switching.Unlock()
 	s.started = true
+	s.Notices.Withdraw(problemTopic) // One that lasts is told again.
 	s.restart()
 }
 
@@ -152,7 +153,7 @@ func (s *Service) become(bot identity) error {
 	return s.bot.Set(bot)
 }
 
-// Status is the bot as Menu → People shows it.
+// Status is the bot as Menu → People and Telegram shows it.
 type Status struct {
 	// Bot is its username, or "" while none is set up.
 	Bot string `json:"bot"`
@@ -174,6 +175,8 @@ func (s *Service) Status(ctx context.Context) (Status, error) {
 	return status, err
 }
 
+const problemTopic = "telegram"
+
 // report sets the problem, or clears it for nil. One that needs the owner is also a notice, the first time.
 func (s *Service) report(err error, needsOwner bool) {
 	problem := ""
@@ -185,7 +188,9 @@ func (s *Service) report(err error, needsOwner bool) {
 	s.problem = problem
 	s.mu.Unlock()
 	if changed && needsOwner {
-		s.Notices.Post(notice.Notice{Level: notice.Error, Message: problem})
+		s.Notices.Post(notice.Notice{Level: notice.Error, Topic: problemTopic, Message: problem})
+	} else if changed && err == nil {
+		s.Notices.Withdraw(problemTopic)
 	}
 	if changed {
 		s.Events.Publish(people.Changed{})
@@ -202,7 +207,7 @@ type Invite struct {
 func (s *Service) Invite(role people.Role) (Invite, error) {
 	bot := s.bot.Get()
 	if bot.ID == 0 {
-		return Invite{}, fault.New(fault.Invalid, "There is no bot yet.").Fix("Set one up in Menu → People.")
+		return Invite{}, fault.New(fault.Invalid, "There is no bot yet.").Fix("Set one up in Menu → People and Telegram.")
 	}
 	invitation, err := s.People.Invite(role)
 	return Invite{Invitation: invitation, Link: "https://t.me/" + bot.Username + "?start=" + strings.ReplaceAll(invitation.Code, "-", "")}, err

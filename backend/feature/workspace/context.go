@@ -163,7 +163,7 @@ func (r Report) lines(detailed bool) []string {
 func (f FileStatus) describe() string {
 	switch {
 	case f.Missing:
-		return f.FileName + ": missing"
+		return f.FileName + ": not used"
 	case f.Problem != "":
 		return f.FileName + ": unreadable. " + f.Problem
 	case f.BudgetExhausted:

@@ -48,8 +48,6 @@ type Service struct {
 	lastRun *setting.Value[*lastRun]
 	seeding sync.Mutex
 	saving  sync.Mutex // makes Save's check and its write one step
-	// toldZones holds the time zones that the owner knows to be wrong.
-	toldZones sync.Map
 }
 
 // New defines the setting agent.contextBudgetChars. It does no I/O.
@@ -95,9 +93,11 @@ func (s *Service) Space(person string) Space {
 func (s *Service) Inject(person string, names []string) Injection {
 	injection := s.Space(person).Inject(s.budget.Get(), names)
 	for _, file := range injection.Files {
+		problem := ""
 		if file.Problem != "" {
-			s.options.Notices.Warn(0, file.FileName+" was left out of the prompt. "+file.Problem)
+			problem = file.FileName + " was left out of the prompt. " + file.Problem
 		}
+		s.options.Notices.Track("workspace/"+person+"/"+file.FileName, problem)
 	}
 	return injection
 }

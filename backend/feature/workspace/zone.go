@@ -35,10 +35,8 @@ var zoneNicknames = map[string]string{
 // Location is a person's time zone, else this computer's. The owner hears, once, of one that is not understood.
 func (s *Service) Location(person string) *time.Location {
 	profile := s.Space(person).Profile()
-	if problem := profile.ZoneProblem(); problem != "" && person == agent.Owner {
-		if _, told := s.toldZones.LoadOrStore(profile.Timezone, nil); !told {
-			s.options.Notices.Warn(0, problem)
-		}
+	if person == agent.Owner {
+		s.options.Notices.Track("zone", profile.ZoneProblem())
 	}
 	return profile.Location()
 }

@@ -102,8 +102,8 @@ func (a *alerts) refreshTray() {
 	if err != nil {
 		s.app.Log.Warn("listing notices for the tray", "error", err)
 	}
-	// A request for approval is listed above while it waits, and is of no use afterwards.
-	notices = slices.DeleteFunc(notices, func(n notice.Notice) bool { return n.Topic == guard.ApprovalTopic })
+	// A request for approval is listed above.
+	notices = slices.DeleteFunc(notices, func(n notice.Notice) bool { return n.About(guard.ApprovalTopic) })
 	for _, n := range notices[:min(len(notices), trayNotices)] {
 		add(n.Message, n.Session)
 	}

@@ -8,7 +8,6 @@ import { composerId } from "../composer/focus";
 import { openPhonePanel } from "../phone/panel";
 import { Button, IconButton } from "../ui/Button";
 import { Problem } from "../ui/Callout";
-import { onFirstClick } from "../ui/clicks";
 import { attempt } from "../ui/toast";
 import { useNow } from "../ui/useNow";
 import { type Asked, Card, Words } from "./Card";
@@ -88,10 +87,10 @@ export function AuthCard({ asked, question }: { asked: Asked; question: agent.Qu
       )}
       <Problem error={error} />
       <footer>
-        <Button variant={supply ? "plain" : "primary"} disabled={closed} onClick={onFirstClick(approve)}>
+        <Button variant={supply ? "plain" : "primary"} disabled={closed} onClick={approve}>
           {chosen === "hands" ? "Done" : "Approve"}
         </Button>
-        <Button disabled={closed} onClick={onFirstClick(() => send({ allow: false }))}>
+        <Button disabled={closed} onClick={() => send({ allow: false })}>
           Reject
         </Button>
         {phone && (

@@ -6,7 +6,6 @@ import { parseObject } from "../api/json";
 import { Diff } from "../diff/Diff";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Callout";
-import { onFirstClick } from "../ui/clicks";
 import { Exact } from "../ui/Exact";
 import { plural } from "../ui/format";
 import { Form, Input } from "../ui/Form";
@@ -134,7 +133,7 @@ export function CallCard({ asked }: { asked: Asked }) {
             key={scope}
             variant={index === 0 ? "primary" : undefined}
             disabled={closed}
-            onClick={onFirstClick(() => send({ scope }))}
+            onClick={() => send({ scope })}
             {...rest}
           >
             {label}

@@ -4,7 +4,6 @@ import { useState } from "react";
 import type { agent } from "../api";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Callout";
-import { onFirstClick } from "../ui/clicks";
 import { Form, Input } from "../ui/Form";
 import { type Asked, Card, Words } from "./Card";
 import { SecretForm } from "./SecretForm";
@@ -20,7 +19,7 @@ export function QuestionCard({ asked, question }: { asked: Asked; question: agen
         {options.length > 0 && (
           <div className="approval-options">
             {options.map((option, index) => (
-              <Button key={index} disabled={closed} onClick={onFirstClick(() => send({ text: option }))}>
+              <Button key={index} disabled={closed} onClick={() => send({ text: option })}>
                 {option}
               </Button>
             ))}
@@ -50,7 +49,7 @@ export function QuestionCard({ asked, question }: { asked: Asked; question: agen
             </Button>
           </Form>
         )}
-        <Button disabled={closed} onClick={onFirstClick(() => send({ allow: false }))}>
+        <Button disabled={closed} onClick={() => send({ allow: false })}>
           Skip
         </Button>
       </footer>

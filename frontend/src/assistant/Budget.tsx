@@ -17,7 +17,7 @@ export function FileBadge({ file }: { file: workspace.FileStatus }) {
 }
 
 function statusOf(file: workspace.FileStatus): [word?: string, tone?: string] {
-  if (file.missing) return ["missing"];
+  if (file.missing) return ["not used"];
   if (file.problem) return ["unreadable", "error"];
   if (file.budgetExhausted) return ["skipped", "error"];
   if (file.truncated) return ["truncated", "warning"];

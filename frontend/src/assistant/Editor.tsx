@@ -7,24 +7,10 @@ import { Button } from "../ui/Button";
 import { Callout, Problem } from "../ui/Callout";
 import { Confirm } from "../ui/Confirm";
 import { shortcutKey } from "../ui/keys";
+import { baseName } from "../ui/paths";
+import { describeFile } from "./files";
 import { readings } from "./readings";
 import { type Edit, setEdit, useUnsaved } from "./unsaved";
-
-const purposes: Record<string, string | undefined> = {
-  ".openpocket/bootstrap-context-hook.md": "Optional. A task reads it before every other file.",
-  "AGENTS.md": "Standing rules for every task.",
-  "BOOTSTRAP.md": "How the first chat goes. It is put away after that.",
-  "SOUL.md": "The Assistant’s character.",
-  "USER.md": "Who you are.",
-  "IDENTITY.md": "The Assistant’s name and manner.",
-  "TOOLS.md": "Notes on your apps and tools.",
-  "HEARTBEAT.md": "A checklist that can run on an interval.",
-  "MEMORY.md": "Facts to keep for good.",
-  "TASK_PROGRESS_REPORTER.md": "How progress is told.",
-  "TASK_OUTCOME_REPORTER.md": "How results are told.",
-  "PROFILE_ONBOARDING.json": "The first chat’s questions when a model cannot ask them. Not in the prompt.",
-  "BARE_SESSION_RESET_PROMPT.md": "The greeting after /reset. Not in the prompt.",
-};
 
 export function Editor({ document }: { document: workspace.Document }) {
   const { name, template } = document;
@@ -49,7 +35,10 @@ export function Editor({ document }: { document: workspace.Document }) {
 
   return (
     <div className="stack editor">
-      <p className="detail">{purposes[name]}</p>
+      <p className="row detail">
+        <span className="grow">{describeFile(name).purpose}</span>
+        <code className="selectable">{baseName(name)}</code>
+      </p>
       {overtaken ? (
         <Callout level="warning" message="This file was changed elsewhere while you edited it, to the text just below.">
           <Confirm question="Drop what you typed, and take that text?" action="Drop mine" onConfirm={discard}>
@@ -67,7 +56,7 @@ export function Editor({ document }: { document: workspace.Document }) {
       )}
       <textarea
         aria-label={`Text of ${name}`}
-        placeholder={document.missing ? "This file is not there. Saving makes it." : ""}
+        placeholder={document.missing ? "Not in use. Write here and save to use it." : ""}
         spellCheck={false}
         value={text}
         onChange={(event) => change(event.target.value)}

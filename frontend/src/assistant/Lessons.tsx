@@ -69,7 +69,7 @@ function NewLesson() {
     },
   });
   return (
-    <Form className="stack" onSubmit={() => add.mutate()}>
+    <Form className="stack" data-kept onSubmit={() => add.mutate()}>
       <div className="row">
         <Input
           label="New lesson"

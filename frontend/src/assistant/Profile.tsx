@@ -59,7 +59,7 @@ function ProfileForm({ stored }: { stored: workspace.Profile }) {
     },
   });
   return (
-    <Form className="card" onSubmit={() => save.mutate()}>
+    <Form className="card" data-kept onSubmit={() => save.mutate()}>
       <div className="profile-fields">
         {fields.map(({ key, label, example }) => (
           <Field

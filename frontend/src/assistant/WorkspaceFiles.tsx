@@ -1,18 +1,16 @@
 import * as RadioGroup from "@radix-ui/react-radio-group";
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Layers } from "lucide-react";
-import { useState } from "react";
 
 import type { workspace } from "../api";
-import { Problem } from "../ui/Callout";
 import { Select } from "../ui/Dropdown";
-import { Form, Input } from "../ui/Form";
-import { baseName } from "../ui/paths";
+import { NumberItem } from "../ui/NumberItem";
 import { Item, Section } from "../ui/Section";
 import { Loaded } from "../ui/States";
 import { attempt } from "../ui/toast";
 import { BudgetBar, FileBadge } from "./Budget";
 import { Editor } from "./Editor";
+import { advanced, describeFile, everyday } from "./files";
 import { readings, useStored } from "./readings";
 import { useUnsaved } from "./unsaved";
 
@@ -34,6 +32,7 @@ export function WorkspaceFiles() {
   const report = useQuery(readings.estimate).data;
   const chosen = useUnsaved(({ file }) => file);
   const document = useQuery(readings.document(chosen));
+  const [budget = 0, saveBudget] = useStored("agent.contextBudgetChars");
   const [mode = "auto", saveMode] = useStored("agent.systemPromptMode");
   const [compact = "auto", saveCompact] = useStored("agent.compactSet");
   return (
@@ -51,7 +50,12 @@ export function WorkspaceFiles() {
       </Loaded>
       <Section title="A task’s prompt">
         <div className="card">
-          <BudgetSetting />
+          <NumberItem
+            title="Context budget"
+            detail="Characters for all of these files together. One file gets at most 20,000."
+            value={budget}
+            onSave={saveBudget}
+          />
           <Item title="Prompt mode" detail="How much guidance a task gets. Scheduled tasks use Minimal.">
             <Select
               label="Prompt mode"
@@ -78,6 +82,17 @@ export function WorkspaceFiles() {
 
 function FileList({ names, statuses }: { names: string[]; statuses: workspace.FileStatus[] }) {
   const { file, edits } = useUnsaved();
+  const rest = names.filter((name) => !everyday[name] && !advanced[name]);
+  const line = (name: string) => {
+    const status = statuses.find(({ fileName }) => fileName === name);
+    return (
+      <RadioGroup.Item key={name} className="row" value={name} title={name}>
+        <span className="grow truncate">{describeFile(name).title}</span>
+        {edits[name] && <span className="dot" role="img" aria-label="Not saved" />}
+        {status && !status.missing && <FileBadge file={status} />}
+      </RadioGroup.Item>
+    );
+  };
   return (
     <RadioGroup.Root
       className="file-list"
@@ -85,41 +100,9 @@ function FileList({ names, statuses }: { names: string[]; statuses: workspace.Fi
       value={file}
       onValueChange={(name) => useUnsaved.setState({ file: name })}
     >
-      {names.map((name) => {
-        const status = statuses.find(({ fileName }) => fileName === name);
-        return (
-          <RadioGroup.Item key={name} className="row" value={name} title={name}>
-            <span className="grow truncate">{baseName(name)}</span>
-            {edits[name] && <span className="dot" role="img" aria-label="Not saved" />}
-            {status && <FileBadge file={status} />}
-          </RadioGroup.Item>
-        );
-      })}
+      {Object.keys(everyday).map(line)}
+      <p>Advanced</p>
+      {[...Object.keys(advanced), ...rest].map(line)}
     </RadioGroup.Root>
-  );
-}
-
-function BudgetSetting() {
-  const [stored = 0, store] = useStored("agent.contextBudgetChars");
-  const [typed, setTyped] = useState<string | null>(null);
-  const save = useMutation({ mutationFn: store });
-  // An emptied box is no budget of 0.
-  const commit = () => (typed ? save.mutate(Number(typed)) : setTyped(null));
-  return (
-    <Form className="stack" noValidate onSubmit={commit}>
-      <Item title="Context budget" detail="Characters for all of these files together. One file gets at most 20,000.">
-        <div className="budget-input">
-          <Input
-            label="Context budget"
-            type="number"
-            min={0}
-            value={typed ?? stored}
-            onChange={setTyped}
-            onBlur={commit}
-          />
-        </div>
-      </Item>
-      <Problem error={save.error} />
-    </Form>
   );
 }

@@ -21,7 +21,7 @@ interface Unsaved {
 /** Where the person was and what they typed. It outlives the dialog, so a stray Escape loses nothing. */
 export const useUnsaved = create<Unsaved>(() => ({
   part: "profile",
-  file: "AGENTS.md",
+  file: "SOUL.md",
   edits: {},
   profile: {},
   lesson: "",

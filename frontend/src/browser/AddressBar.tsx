@@ -17,7 +17,13 @@ export function AddressBar({ state, send }: { state: browser.State; send: (input
         if (text.trim()) send({ kind: "open", text });
       }}
     >
-      <IconButton icon={ArrowLeft} label="Back" disabled={!state.running} onClick={() => send({ kind: "back" })} />
+      <IconButton
+        icon={ArrowLeft}
+        label="Back"
+        repeats
+        disabled={!state.running}
+        onClick={() => send({ kind: "back" })}
+      />
       <IconButton icon={RotateCw} label="Reload" disabled={!state.address} onClick={() => send({ kind: "reload" })} />
       <input
         className="input grow"

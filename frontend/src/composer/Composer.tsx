@@ -4,14 +4,11 @@ import { ArrowUp, Paperclip, Square, X } from "lucide-react";
 import { useRef, useState } from "react";
 
 import type { Settings } from "../api";
-import { useBackendEvent } from "../api/events";
 import { deferred } from "../app/deferred";
 import { ModuleButtons, StatusLine } from "../extensions/Controls";
-import { FixButton } from "../navigation/FixButton";
 import { isAssistant } from "../session/state";
 import { Button, IconButton } from "../ui/Button";
 import { Callout } from "../ui/Callout";
-import { onFirstClick } from "../ui/clicks";
 import { Picture } from "../ui/Picture";
 import { attachFiles, fileNameOf, useDroppedFiles } from "./attachments";
 import { Choices } from "./Choices";
@@ -20,6 +17,7 @@ import { focusComposer } from "./focus";
 import { useMentionNotes } from "./mentions";
 import { MessageBox } from "./MessageBox";
 import { PictureNote } from "./PictureNote";
+import { Refusal } from "./Refusal";
 import { SandboxNote } from "./SandboxNote";
 import { type Sender, useSend } from "./useSend";
 
@@ -47,11 +45,11 @@ export function Composer({ session, settings, placeholder, onConfigure, onSend, 
   const steerable = running && !isAssistant({ settings });
   const [typed, setTyped] = useState(false);
   useDroppedFiles(session);
-  // After a sign-in or a pull, "there is no model" would be wrong.
-  useBackendEvent("providers", () => {
-    if (outcome && "failure" in outcome && outcome.failure.kind === "no-model") dismiss();
-  });
 
+  const configure = (change: Partial<Settings>) => {
+    if (outcome && "failure" in outcome) dismiss();
+    onConfigure(change);
+  };
   const submit = (steer: boolean) => {
     focusComposer();
     send(steer);
@@ -61,10 +59,9 @@ export function Composer({ session, settings, placeholder, onConfigure, onSend, 
   return (
     <div className="composer-area stack">
       {outcome && "failure" in outcome && (
-        <Callout level="error" message={outcome.failure.message}>
-          <FixButton kind={outcome.failure.kind} />
+        <Refusal failure={outcome.failure} session={session} settings={settings} onOutdated={dismiss}>
           {dismissButton}
-        </Callout>
+        </Refusal>
       )}
       {outcome && "reply" in outcome && outcome.card && (
         <div className="composer-card">
@@ -94,7 +91,7 @@ export function Composer({ session, settings, placeholder, onConfigure, onSend, 
         />
         <div className="composer-tools">
           <AttachButton session={session} />
-          <Choices settings={settings} onChange={onConfigure} />
+          <Choices settings={settings} onChange={configure} />
           <ModuleButtons kind="composerButton" />
           <div className="row composer-send">
             {running && sendable && !steerable && (
@@ -123,7 +120,7 @@ export function Composer({ session, settings, placeholder, onConfigure, onSend, 
               </>
             )}
             {running ? (
-              <IconButton className="stop" variant="plain" icon={Square} label="Stop" onClick={onFirstClick(onStop)} />
+              <IconButton className="stop" variant="plain" icon={Square} label="Stop" onClick={onStop} />
             ) : (
               <IconButton
                 variant="primary"

@@ -10,7 +10,7 @@ import { CopyButton } from "../ui/CopyButton";
 import { useShortPath } from "../ui/paths";
 import { Section } from "../ui/Section";
 import { Segments } from "../ui/Segments";
-import { Empty, Loaded } from "../ui/States";
+import { Loaded } from "../ui/States";
 import { Gallery } from "./gallery/Gallery";
 import { ModuleRow } from "./ModuleRow";
 import { readings } from "./readings";
@@ -44,9 +44,7 @@ export function ExtensionsScreen() {
 }
 
 function Installed({ modules }: { modules: extension.Info[] }) {
-  const folder = useQuery(readings.folder).data ?? "";
   const fromGallery = useQuery(readings.installed).data;
-  const shorten = useShortPath();
   const rows = (builtin: boolean) =>
     modules
       .filter((module) => module.builtin === builtin)
@@ -56,34 +54,37 @@ function Installed({ modules }: { modules: extension.Info[] }) {
   const [dropIns, builtIns] = [rows(false), rows(true)];
   return (
     <>
-      <Section title="Drop-ins" description="A .ts or .js file in this folder. It reloads when you save it.">
-        <div className="card">
-          <div className="row module-folder">
-            <code className="grow selectable">{shorten(folder)}</code>
-            <CopyButton text={folder} label="Copy the folder’s path" />
-          </div>
-          {dropIns.length > 0 ? dropIns : <FirstModule />}
-        </div>
-      </Section>
-      {builtIns.length > 0 && (
-        <Section title="Built in">
-          <div className="card">{builtIns}</div>
+      {dropIns.length > 0 && (
+        <Section title="Drop-ins" description="Extensions that you have added.">
+          <div className="card">{dropIns}</div>
         </Section>
       )}
+      <Section title="Built in" description="Turn on what you want Sidepocket to do. The Gallery has more.">
+        <div className="card">{builtIns}</div>
+      </Section>
+      <WriteOne summary={dropIns.length > 0 ? "Write another extension" : "Write your first extension"} />
     </>
   );
 }
 
-function FirstModule() {
+function WriteOne({ summary }: { summary: string }) {
+  const folder = useQuery(readings.folder).data ?? "";
+  const shorten = useShortPath();
   return (
-    <div className="first-module">
-      <Empty icon={Puzzle} title="Write your first extension">
-        <p>
-          Save this in the folder as <code className="inline-code">hello.ts</code>, turn it on here, then type{" "}
+    <details className="first-module">
+      <summary>{summary}</summary>
+      <div className="stack">
+        <p className="muted">
+          A drop-in is a .ts or .js file in this folder, and reloads when you save it. Save the code below as{" "}
+          <code className="inline-code">hello.ts</code>, turn it on here, then type{" "}
           <code className="inline-code">/say-hello</code> in a session.
         </p>
-      </Empty>
-      <CodeBlock code={firstModule} language="typescript" />
-    </div>
+        <div className="row">
+          <code className="selectable">{shorten(folder)}</code>
+          <CopyButton text={folder} label="Copy the folder’s path" />
+        </div>
+        <CodeBlock code={firstModule} language="typescript" />
+      </div>
+    </details>
   );
 }

@@ -6,7 +6,6 @@ import { type extension, Extensions, type gallery } from "../api";
 import { failureOf } from "../api/failure";
 import { Button, IconButton } from "../ui/Button";
 import { Callout, Problem } from "../ui/Callout";
-import { onFirstClick } from "../ui/clicks";
 import { Confirm } from "../ui/Confirm";
 import { baseName } from "../ui/paths";
 import { Loaded } from "../ui/States";
@@ -90,7 +89,7 @@ function Consent({ name, onCancel, onAgree }: { name: string; onCancel: () => vo
             message="It runs with your rights: it can read and change your files, run programs and use the network, without asking. Turn on only code that you trust."
           >
             <Button onClick={onCancel}>Cancel</Button>
-            <Button variant="primary" onClick={onFirstClick(onAgree)}>
+            <Button variant="primary" onClick={onAgree}>
               Turn on
             </Button>
           </Callout>

@@ -8,6 +8,7 @@ import { Problem } from "../ui/Callout";
 import { Confirm } from "../ui/Confirm";
 import { Select } from "../ui/Dropdown";
 import { Form, Input } from "../ui/Form";
+import { readDecimal } from "../ui/numbers";
 import { Item } from "../ui/Section";
 import { Switch } from "../ui/Switch";
 import { refreshModules } from "./readings";
@@ -33,8 +34,8 @@ function Setting({ module, field }: { module: string; field: extension.SettingFi
   const saveTyped = () => {
     if (typed === null) return;
     // What is no number goes as text, and the backend says what it wants.
-    const numeric = field.type === "number" && Number.isFinite(Number(typed));
-    save.mutate(typed.trim() === "" ? null : numeric ? Number(typed) : typed);
+    const number = field.type === "number" ? readDecimal(typed) : undefined;
+    save.mutate(typed.trim() === "" ? null : (number ?? typed));
   };
   return (
     <Form className="stack module-setting" onSubmit={saveTyped}>

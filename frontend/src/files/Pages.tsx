@@ -34,10 +34,10 @@ export function Pages({ session, path, view, first }: PagesProps) {
       </div>
       {view.pages > 1 && (
         <div className="files-pager row detail">
-          <IconButton icon={ChevronLeft} label="Previous page" onClick={() => turn(-1)} />
+          <IconButton icon={ChevronLeft} label="Previous page" repeats onClick={() => turn(-1)} />
           <Input label="Page number" inputMode="numeric" value={typed} onChange={setTyped} />
           of {view.pages}
-          <IconButton icon={ChevronRight} label="Next page" onClick={() => turn(1)} />
+          <IconButton icon={ChevronRight} label="Next page" repeats onClick={() => turn(1)} />
         </div>
       )}
     </>

@@ -74,8 +74,8 @@ export function FindBar({ asked, opened, rows, view, onClose }: FindBarProps) {
           onKeyDown={onKeyDown}
         />
         <output className="detail">{current ? `${at + 1} of ${matches.length}${more}` : query.trim() && none}</output>
-        <IconButton icon={ChevronUp} label="Earlier match" onClick={() => move(1)} />
-        <IconButton icon={ChevronDown} label="Later match" onClick={() => move(-1)} />
+        <IconButton icon={ChevronUp} label="Earlier match" repeats onClick={() => move(1)} />
+        <IconButton icon={ChevronDown} label="Later match" repeats onClick={() => move(-1)} />
         <IconButton icon={X} label="Close Find" onClick={onClose} />
       </div>
       <Problem error={error} />

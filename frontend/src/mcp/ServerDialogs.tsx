@@ -55,7 +55,12 @@ export function AddServer({ onClose }: { onClose: () => void }) {
     return "more";
   };
   return (
-    <Dialog title="Add a server" className="prompt wide mcp-dialog" onClose={onClose}>
+    <Dialog
+      title="Add a server"
+      className="prompt wide mcp-dialog"
+      unsaved={block.trim() !== "" || config !== blank}
+      onClose={onClose}
+    >
       <header className="row">
         <h2 className="grow">Add a server</h2>
         <Segments label="How to add it" value={kind} options={[paste, ...kinds]} onChange={setKind} />

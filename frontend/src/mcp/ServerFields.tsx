@@ -3,7 +3,6 @@ import { useState } from "react";
 
 import type { mcpclient } from "../api";
 import { Button, IconButton } from "../ui/Button";
-import { onFirstClick } from "../ui/clicks";
 import { Field, Input, Lines } from "../ui/Form";
 import { capitalise } from "../ui/format";
 import { readArguments, writeArguments } from "./arguments";
@@ -125,7 +124,7 @@ function Pairs({ noun, example, pairs, onChange }: PairsProps) {
           <IconButton
             icon={X}
             label={`Remove ${noun} ${index + 1}`}
-            onClick={onFirstClick(() => onChange(pairs.toSpliced(index, 1)))}
+            onClick={() => onChange(pairs.toSpliced(index, 1))}
           />
         </div>
       ))}

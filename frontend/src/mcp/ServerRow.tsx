@@ -5,7 +5,6 @@ import { useState } from "react";
 import { MCP, type mcpclient } from "../api";
 import { Button, IconButton } from "../ui/Button";
 import { Callout, Problem } from "../ui/Callout";
-import { onFirstClick } from "../ui/clicks";
 import { Confirm } from "../ui/Confirm";
 import { plural } from "../ui/format";
 import { Switch } from "../ui/Switch";
@@ -100,7 +99,7 @@ function SignIn({ server: { id, name, signedIn, problem } }: { server: mcpclient
       <Callout level={waiting ? "info" : "warning"} message={waiting ? "Finish signing in, in your browser." : cause}>
         <Button
           variant={waiting ? undefined : "primary"}
-          onClick={onFirstClick(() => (waiting ? attempt(MCP.CancelSignIn()) : signIn.mutate()))}
+          onClick={() => (waiting ? attempt(MCP.CancelSignIn()) : signIn.mutate())}
         >
           {waiting ? "Cancel" : `Sign in to ${name}${signedIn ? " again" : ""}`}
         </Button>

@@ -6,6 +6,7 @@ import { X } from "lucide-react";
 import { closeOverlay, goTo } from "../navigation/navigation";
 import { IconButton } from "../ui/Button";
 import { Dialog } from "../ui/Dialog";
+import { leaveDialogs } from "../ui/leaving";
 import { type Screen, screens } from "./screens";
 
 export function MenuDialog({ screen: { id, label, Component } }: { screen: Screen }) {
@@ -22,7 +23,7 @@ export function MenuDialog({ screen: { id, label, Component } }: { screen: Scree
         </Tabs.List>
         <header className="bar">
           <h2 className="grow">{label}</h2>
-          <IconButton icon={X} label="Close" onClick={closeOverlay} />
+          <IconButton icon={X} label="Close" onClick={() => leaveDialogs(closeOverlay)} />
         </header>
         <Tabs.Content key={id} value={id}>
           <Component />

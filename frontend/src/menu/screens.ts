@@ -78,16 +78,16 @@ const table = [
   },
   {
     id: "people",
-    label: "People",
+    label: "People and Telegram",
     icon: Users,
-    note: "Telegram, guests",
+    note: "Your bot, guests, invitations",
     Component: deferred(async () => (await import("../people/PeopleScreen")).PeopleScreen),
   },
   {
     id: "extensions",
     label: "Extensions",
     icon: Puzzle,
-    note: "Drop-ins, gallery",
+    note: "Features to turn on, gallery",
     Component: deferred(async () => (await import("../extensions/ExtensionsScreen")).ExtensionsScreen),
   },
   {

@@ -2,6 +2,7 @@ import { create } from "zustand";
 
 import type { Destination } from "../api";
 import { findScreen, type MenuScreen } from "../menu/screens";
+import { leaveDialogs } from "../ui/leaving";
 
 export type MenuSection = "models" | "subagentModels" | "limits";
 
@@ -89,11 +90,11 @@ export function finishWelcome() {
   useNavigation.setState({ welcomed: true });
 }
 
-/** Follows the tray, the menu bar, the Menu's tabs or a desktop notification. */
+/** Follows the tray, the menu bar, a shortcut, the Menu's tabs or a desktop notification. */
 export function goTo({ screen, session }: Destination) {
-  const inMenu = findScreen(screen);
-  if (inMenu) openOverlay(inMenu.id);
-  else if (screen === "session") openSession(session);
-  else if (screen === "new") newSession();
-  else if (screen === "search" || screen === "keys") openOverlay(screen);
+  const overlay = findScreen(screen)?.id ?? (screen === "search" || screen === "keys" ? screen : null);
+  if (overlay === useNavigation.getState().overlay && overlay) return;
+  if (overlay) leaveDialogs(() => openOverlay(overlay));
+  else if (screen === "session") leaveDialogs(() => openSession(session));
+  else if (screen === "new") leaveDialogs(newSession);
 }

@@ -6,7 +6,7 @@ import { fakeBackend } from "../testing/backend";
 import { useToasts } from "../ui/toast";
 import { useNoticeToasts } from "./useNoticeToasts";
 
-test("only the app's notices and those of the session in view are toasted, and never quiet ones", () => {
+test("only the app's notices and those of the session in view are toasted, and never quiet or withdrawn ones", () => {
   const { emit } = fakeBackend({});
   openSession(1);
   renderHook(useNoticeToasts);
@@ -15,4 +15,6 @@ test("only the app's notices and those of the session in view are toasted, and n
   emit("notice", { level: "error", message: "elsewhere", session: 2 });
   emit("notice", { level: "info", message: "quiet", session: 1, quiet: true });
   expect(useToasts.getState().toasts.map(({ message }) => message)).toEqual(["app", "here"]);
+  emit("notices", { withdrawn: ["here"] });
+  expect(useToasts.getState().toasts.map(({ message }) => message)).toEqual(["app"]);
 });

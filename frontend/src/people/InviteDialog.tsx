@@ -1,12 +1,15 @@
 import { useQuery } from "@tanstack/react-query";
 import { QRCodeSVG } from "qrcode.react";
 
-import { People, type telegram } from "../api";
+import { People, type people, type telegram } from "../api";
 import { useBackendEvent } from "../api/events";
+import { LimitButton } from "../spend/LimitButton";
+import { formatLimit, toDollars } from "../spend/money";
 import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
 import { CopyButton } from "../ui/CopyButton";
 import { Dialog } from "../ui/Dialog";
+import { Item } from "../ui/Section";
 import { attempt } from "../ui/toast";
 import { useNow } from "../ui/useNow";
 import { readings } from "./readings";
@@ -21,7 +24,8 @@ interface InviteProps {
 export function InviteDialog({ invite: { invitation, link }, bot, onRenew, onClose }: InviteProps) {
   const { id, code, role, expiresAt } = invitation;
   const seconds = Math.floor((expiresAt - useNow(1000)) / 1000);
-  const stands = useQuery(readings.invited(id)).data !== false && seconds > 0;
+  const { data: current = invitation } = useQuery(readings.invited(id));
+  const stands = current !== null && seconds > 0;
   useBackendEvent("people", (change) => {
     if (change.redeemed === id) onClose();
   });
@@ -65,6 +69,7 @@ export function InviteDialog({ invite: { invitation, link }, bot, onRenew, onClo
           <Button onClick={onRenew}>Make a new one</Button>
         </Callout>
       )}
+      {stands && !own && <InvitationLimit invitation={current} />}
       <footer>
         <Button onClick={cancel}>{own ? "Cancel" : "Cancel the invitation"}</Button>
         {!own && stands && (
@@ -74,5 +79,27 @@ export function InviteDialog({ invite: { invitation, link }, bot, onRenew, onClo
         )}
       </footer>
     </Dialog>
+  );
+}
+
+function InvitationLimit({ invitation: { id, role, limit } }: { invitation: people.Invitation }) {
+  if (role === "viewer") return null;
+  const dollars = limit === undefined ? undefined : toDollars(limit);
+  const allowance = {
+    name: "New guest",
+    covers: "It covers all the work that they ask for, and never resets.",
+    used: { cost: 0, unpriced: false },
+    limit: dollars,
+    save: (typed: string) => People.LimitInvitation(id, typed),
+  };
+  return (
+    <div className="card">
+      <Item
+        title={dollars === undefined ? "No spend limit" : `They can spend up to ${formatLimit(dollars)}`}
+        detail="What they ask for is paid with your model credit."
+      >
+        <LimitButton allowance={allowance}>{dollars === undefined ? "Set limit" : "Change limit"}</LimitButton>
+      </Item>
+    </div>
   );
 }

@@ -5,6 +5,10 @@ import { useState } from "react";
 import { People, type people } from "../api";
 import { queries } from "../api/queries";
 import { readings as extensions } from "../extensions/readings";
+import { personAllowance } from "../spend/allowance";
+import { LimitButton } from "../spend/LimitButton";
+import { formatUse } from "../spend/money";
+import { usePayer } from "../spend/readings";
 import { Button, IconButton } from "../ui/Button";
 import { Problem } from "../ui/Callout";
 import { Confirm, ConfirmChoice } from "../ui/Confirm";
@@ -29,6 +33,7 @@ export function MemberRow({ member, account }: { member: people.Member; account?
     <div className="stack">
       {newName === undefined ? (
         <Item title={<span className="truncate">{name}</span>} detail={account}>
+          {role === "guest" && <Spent person={id} />}
           <ConfirmChoice
             open={lowering}
             question={`Make ${name} a viewer? Their work and schedules end at once.`}
@@ -93,5 +98,17 @@ export function MemberRow({ member, account }: { member: people.Member; account?
       )}
       <Problem error={change.error} />
     </div>
+  );
+}
+
+function Spent({ person }: { person: string }) {
+  const payer = usePayer(person);
+  if (!payer) return null;
+  const allowance = personAllowance(payer, false);
+  return (
+    <LimitButton allowance={allowance} variant="quiet" title={`What ${payer.name} has spent. Click to set a limit.`}>
+      {formatUse(allowance.used, allowance.limit)}
+      {allowance.limit === undefined && " · no limit"}
+    </LimitButton>
   );
 }

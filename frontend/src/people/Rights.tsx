@@ -6,7 +6,7 @@ export function Rights() {
       <div className="card">
         <Item
           title="Without asking you"
-          detail="Spend your model credit, up to their limit in Menu → Spend. Read and change the files in a shared session’s folder, run commands that only read there, and schedule messages. See and operate a shared phone, with every app that is signed in on it. Use the drop-ins that you share, which run as you."
+          detail="Spend your model credit, up to their limit. Read and change the files in a shared session’s folder, run commands that only read there, and schedule messages. See and operate a shared phone, with every app that is signed in on it. Use the drop-ins that you share, which run as you."
         />
         <Item
           title="Only when you allow it"

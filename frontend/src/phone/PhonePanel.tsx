@@ -122,7 +122,7 @@ function LiveScreen({ serial, wanted, busy }: { serial: string; wanted: boolean;
       </div>
       <div className="phone-keys">
         {buttons.map(({ label, icon, input }) => (
-          <IconButton key={label} icon={icon} label={label} disabled={!source} onClick={() => send(input)} />
+          <IconButton key={label} icon={icon} label={label} repeats disabled={!source} onClick={() => send(input)} />
         ))}
       </div>
     </>

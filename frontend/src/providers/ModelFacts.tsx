@@ -4,9 +4,11 @@ import { Eye } from "lucide-react";
 
 import type { ModelInfo } from "../api";
 import { formatCount } from "../ui/format";
+import { isFree } from "./override";
 
-function priceOf({ local, price }: ModelInfo): string {
-  if (local) return "local";
+function priceOf(model: ModelInfo): string {
+  if (isFree(model)) return "local";
+  const { price } = model;
   const dollars = (amount: number) => `$${Number(amount.toPrecision(3))}`;
   return price ? `${dollars(price.input)} / ${dollars(price.output)}` : "no price";
 }

@@ -8,7 +8,6 @@ import { queries } from "../api/queries";
 import { Button } from "../ui/Button";
 import { Problem } from "../ui/Callout";
 import { CheckAgain } from "../ui/CheckAgain";
-import { onFirstClick } from "../ui/clicks";
 import { capitalise, formatBytes, plural } from "../ui/format";
 import { Form, Input } from "../ui/Form";
 import { Item } from "../ui/Section";
@@ -104,7 +103,7 @@ function Progress({ name, status, completed, total }: model.PullProgress) {
         title={`Pulling ${name}`}
         detail={total > 0 ? `${formatBytes(completed)} of ${formatBytes(total)}` : capitalise(status)}
       >
-        <Button onClick={onFirstClick(() => attempt(Providers.CancelPull()))}>Cancel</Button>
+        <Button onClick={() => attempt(Providers.CancelPull())}>Cancel</Button>
       </Item>
       <progress aria-label={`Pulling ${name}`} value={completed} max={total || 1} />
     </div>

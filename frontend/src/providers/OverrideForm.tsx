@@ -6,7 +6,7 @@ import { Button } from "../ui/Button";
 import { Problem } from "../ui/Callout";
 import { Field, Form } from "../ui/Form";
 import { Segments } from "../ui/Segments";
-import { overrideOf, type Typed, typedOf } from "./override";
+import { isFree, overrideOf, type Typed, typedOf } from "./override";
 
 const visions = [
   { value: "", label: "As listed" },
@@ -22,8 +22,8 @@ interface OverrideFormProps {
 
 export function OverrideForm({ model, stored, onDone }: OverrideFormProps) {
   const [typed, setTyped] = useState(typedOf(stored));
-  // The model's price is the listed one only while none is set. A local model's is no list price.
-  const listed = stored?.price !== undefined || model.local ? undefined : model.price;
+  // The model's price is the listed one only while none is set.
+  const listed = stored?.price !== undefined || isFree(model) ? undefined : model.price;
   const save = useMutation({
     mutationFn: async () => Providers.SetOverride(model.ref, overrideOf(typed, stored, listed)),
     onSuccess: onDone,

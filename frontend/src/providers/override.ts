@@ -1,4 +1,5 @@
 import type { agent, model } from "../api";
+import { readDecimal, readWhole } from "../ui/numbers";
 
 /** An override as it is typed. An empty field leaves the model as it is listed. */
 export interface Typed {
@@ -23,20 +24,21 @@ export function typedOf({ window, vision, price }: model.Override = {}): Typed {
 }
 
 function tokens(typed: string): number | undefined {
-  const text = typed.trim();
-  if (!text) return undefined;
-  if (!/^([1-9]\d{0,8}|[1-9]\d{0,2}([,. ]\d{3}){1,2})$/.test(text))
-    throw new Error("The window must be a whole number of tokens, such as 32768.");
-  return Number(text.replace(/\D/g, ""));
+  const count = readWhole(typed);
+  if (typed.trim() && !count) throw new Error("The window must be a whole number of tokens, such as 32768.");
+  return count;
 }
 
 function dollars(typed: string): number | undefined {
   const text = typed.replace("$", "").trim();
-  if (!text) return undefined;
-  // 1,250 may be a decimal or a thousand, so it is refused.
-  if (!/^\d*[.,]?\d+$/.test(text) || /^[1-9]\d*,\d{3}$/.test(text))
-    throw new Error("A price must be a number of dollars, such as 0.25.");
-  return Number(text.replace(",", "."));
+  const amount = readDecimal(text);
+  if (text && (amount ?? -1) < 0) throw new Error("A price must be a number of dollars, such as 0.25.");
+  return amount;
+}
+
+/** A model on this computer costs nothing, unless it has been given a price. */
+export function isFree({ local, price }: agent.ModelInfo): boolean {
+  return local && !price?.input && !price?.output;
 }
 
 /**

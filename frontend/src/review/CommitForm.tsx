@@ -56,7 +56,9 @@ export function CommitForm({ session, committing, files, branch }: CommitFormPro
   };
   const begin = useEffectEvent(() => message === "" && !committing.suggested && askForMessage());
   const any = chosen.length > 0;
-  useEffect(() => void (any && begin()), [any]);
+  useEffect(() => {
+    if (any) begin();
+  }, [any]);
 
   const commit = useMutation({
     mutationFn: (hooks: string) =>

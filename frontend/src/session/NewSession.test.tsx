@@ -13,7 +13,13 @@ test("the last folder outlasts a message to the Assistant and a phone task", asy
   const used = (updatedAt: number, kind: string, folder: string) =>
     session({ id: updatedAt, updatedAt, settings: { ...session().settings, kind, folder } });
   const all = [used(1, "folder", "/old"), used(2, "folder", "/last"), used(3, "assistant", ""), used(4, "task", "")];
-  fakeBackend({ Sessions: { List: () => Promise.resolve(all) } });
+  fakeBackend({
+    Sessions: {
+      List: () => Promise.resolve(all),
+      Draft: () => Promise.resolve(""),
+      DraftPictures: () => Promise.resolve([]),
+    },
+  });
   render(
     <QueryClientProvider client={cache}>
       <NewSession />

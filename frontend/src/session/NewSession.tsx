@@ -10,6 +10,7 @@ import { cache } from "../api/cache";
 import { queries } from "../api/queries";
 import { deferred } from "../app/deferred";
 import { Composer } from "../composer/Composer";
+import { Starters } from "../composer/Starters";
 import { openSession, useNavigation } from "../navigation/navigation";
 import { Logo } from "../ui/Logo";
 import { Segments } from "../ui/Segments";
@@ -118,6 +119,7 @@ export function NewSession() {
             onChoose={() => useChosen.setState({ worktree: true })}
           />
         )}
+        <Starters session={0} kind={task ? "task" : "folder"} />
       </div>
     </main>
   );

@@ -7,6 +7,7 @@ import { type Outgoing, type Session, Sessions } from "../api";
 import { queries } from "../api/queries";
 import { deferred } from "../app/deferred";
 import { ApprovalDock } from "../approvals/ApprovalDock";
+import { ChatStarters } from "../assistant/ChatStarters";
 import { BackgroundBar } from "../background/BackgroundBar";
 import { BrowserButton } from "../browser/BrowserButton";
 import { BrowserPanel } from "../browser/BrowserPanel";
@@ -36,7 +37,7 @@ import { useWindowFocused } from "../ui/useWindowFocused";
 import { WatchBar } from "../watches/WatchBar";
 import { PlanBar } from "./PlanBar";
 import { hasChanges, SessionHeader } from "./SessionHeader";
-import { isAssistant, isRunning, noChange } from "./state";
+import { isAssistant, isOwnChat, isRunning, noChange } from "./state";
 import { type Opened, useFeed } from "./useFeed";
 import { usePanelFocus } from "./usePanelFocus";
 
@@ -114,6 +115,7 @@ function OpenSession({ session, opened }: { session: Session; opened: Opened | n
             <HeldBack session={session} />
             {opened && <QueueList queue={opened.feed.queue} atLimit={session.state === "held"} />}
             {opened && <PlanBar session={session} last={opened.feed.page.entries.at(-1)} />}
+            {opened && !running && isOwnChat(session) && <ChatStarters session={id} page={opened.feed.page} />}
             <ApprovalDock session={id} />
             <Composer
               session={id}

@@ -1,16 +1,14 @@
 import "./settings.css";
 
-import { useMutation, useQuery } from "@tanstack/react-query";
+import { useQuery } from "@tanstack/react-query";
 import { Minus, Monitor, Moon, Plus, Sun } from "lucide-react";
-import { useState } from "react";
 
 import { queries } from "../api/queries";
 import { StartAtLogin } from "../schedules/StartAtLogin";
 import { IconButton } from "../ui/Button";
-import { Problem } from "../ui/Callout";
 import { CopyButton } from "../ui/CopyButton";
-import { Form, Input } from "../ui/Form";
 import { shortcutLabel } from "../ui/keys";
+import { NumberItem } from "../ui/NumberItem";
 import { useShortPath } from "../ui/paths";
 import { Item, Section } from "../ui/Section";
 import { Segments } from "../ui/Segments";
@@ -47,9 +45,9 @@ export function SettingsScreen() {
           </Item>
           <Item title="Text size" detail={`Also ${shortcutLabel("+")} and ${shortcutLabel("−")}.`}>
             <div className="row">
-              <IconButton icon={Minus} label="Smaller text" onClick={() => changeTextSize(-1)} />
+              <IconButton icon={Minus} label="Smaller text" repeats onClick={() => changeTextSize(-1)} />
               <output>{textSize}%</output>
-              <IconButton icon={Plus} label="Larger text" onClick={() => changeTextSize(1)} />
+              <IconButton icon={Plus} label="Larger text" repeats onClick={() => changeTextSize(1)} />
             </div>
           </Item>
           <Item title="Start at login" detail="Keeps schedules, watches and Telegram going without a click.">
@@ -79,29 +77,13 @@ export function SettingsScreen() {
 
 function NumberSetting({
   name,
-  title,
-  detail,
+  ...words
 }: {
   name: "agent.maxSteps" | "screenshotsMB";
   title: string;
   detail: string;
 }) {
-  const stored = useSetting(name) ?? 0;
-  const [typed, setTyped] = useState<string | null>(null);
-  const save = useMutation({ mutationFn: () => saveSetting(name, Number(typed)) });
-  const commit = () => {
-    if (typed !== null) save.mutate();
-  };
-  return (
-    <Form className="stack" noValidate onSubmit={commit}>
-      <Item title={title} detail={detail}>
-        <div className="number-setting">
-          <Input label={title} type="number" min={1} value={typed ?? stored} onChange={setTyped} onBlur={commit} />
-        </div>
-      </Item>
-      <Problem error={save.error} />
-    </Form>
-  );
+  return <NumberItem {...words} value={useSetting(name) ?? 0} onSave={(value) => saveSetting(name, value)} />;
 }
 
 function About() {

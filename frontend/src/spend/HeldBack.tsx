@@ -7,7 +7,7 @@ import { focusComposer, focusComposerAfter } from "../composer/focus";
 import { FixButton } from "../navigation/FixButton";
 import { Button } from "../ui/Button";
 import { Callout } from "../ui/Callout";
-import { attempt } from "../ui/toast";
+import { attempt, useInPlaceOfToast } from "../ui/toast";
 import { sessionAllowance } from "./allowance";
 import { LimitButton } from "./LimitButton";
 import { limitedBy } from "./money";
@@ -17,6 +17,7 @@ export function HeldBack({ session }: { session: Session }) {
   const all = useQuery(queries.sessions).data ?? [];
   const subagents = all.filter(({ parent, bond }) => parent === session.id && bond === "subagent");
   const held = [session, ...subagents].find(({ state }) => state === "held");
+  useInPlaceOfToast(held?.heldBack);
   if (!held?.heldBack) return null;
   const limited = limitedBy(held, all);
   // These buttons go when they have worked, so the focus is left with the composer.

@@ -5,10 +5,9 @@ import type { spend } from "../api";
 import { refresh } from "../api/cache";
 import { useBackendEvent } from "../api/events";
 import { queries } from "../api/queries";
-import { formatCost } from "../ui/format";
 import { type Allowance, personAllowance, sessionAllowance } from "./allowance";
 import { LimitButton } from "./LimitButton";
-import { formatLimit } from "./money";
+import { formatUse } from "./money";
 import { readings } from "./readings";
 
 /** Every person, and the sessions that have a limit. shares tells whose requests have had no price of late. */
@@ -43,7 +42,8 @@ function Limit({ icon: Icon, allowance }: { icon: LucideIcon; allowance: Allowan
         </span>
       )}
       <span className="detail">
-        {formatCost(used)} {limit === undefined ? "· no limit" : `of ${formatLimit(limit)}`}
+        {formatUse(used, limit)}
+        {limit === undefined && " · no limit"}
       </span>
       {limit !== undefined && <progress aria-label="Limit used" value={limit === 0 ? 1 : used.cost / limit} />}
       <LimitButton allowance={allowance} aria-label={`${action} for ${name}`}>

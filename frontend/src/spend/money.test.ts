@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 
 import type { Session } from "../api";
-import { familyCost, formatLimit, limitedBy } from "./money";
+import { familyCost, formatLimit, formatUse, limitedBy } from "./money";
 
 const session = (id: number, parent: number, more: Partial<Session>) =>
   ({ id, parent, cost: 0, unpriced: false, ...more }) as Session;
@@ -23,4 +23,13 @@ test("the limit to raise is the one that was reached", () => {
 
 test("a limit is shown as it was set", () => {
   expect([5, 0.005, 1200.5].map(formatLimit)).toEqual(["$5.00", "$0.005", "$1,200.50"]);
+});
+
+test.each([
+  [0, false, undefined, "$0.00"],
+  [0.09, false, 2, "$0.09 of $2.00"],
+  [0, true, 0.01, "no price · limit $0.01"],
+  [1, true, 5, "$1.00 + unpriced · limit $5.00"],
+])("a cost of %d, unpriced %s, under a limit of %s reads %s", (cost, unpriced, limit, words) => {
+  expect(formatUse({ cost, unpriced }, limit)).toBe(words);
 });

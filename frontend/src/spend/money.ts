@@ -15,6 +15,12 @@ export function formatLimit(dollars: number): string {
   return dollars.toLocaleString("en", { style: "currency", currency: "USD", maximumFractionDigits: 9 });
 }
 
+/** What was spent, beside its limit if there is one. */
+export function formatUse(used: { cost: number; unpriced: boolean }, limit: number | undefined): string {
+  if (limit === undefined) return formatCost(used);
+  return `${formatCost(used)} ${used.unpriced ? "· limit" : "of"} ${formatLimit(limit)}`;
+}
+
 export function formatSum({ cost, unpriced }: spend.Sum): string {
   return formatCost({ cost: toDollars(cost), unpriced: unpriced > 0 });
 }

@@ -47,11 +47,12 @@ function Waiting({ session }: { session: number }) {
 
 function Retry({ reason, at }: { reason: string; at: number }) {
   const seconds = Math.ceil((at - useNow(250)) / 1000);
+  const wait = seconds > 90 ? `${Math.ceil(seconds / 60)} min` : `${seconds} s`;
   return (
     <>
       <RefreshCw data-tone="warning" />
       <span className="selectable">
-        {reason} <span role="timer">{seconds > 0 ? `Trying again in ${seconds} s.` : "Trying again…"}</span>
+        {reason} <span role="timer">{seconds > 0 ? `Trying again in ${wait}.` : "Trying again…"}</span>
       </span>
     </>
   );

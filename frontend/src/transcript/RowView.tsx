@@ -13,6 +13,7 @@ import {
   Puzzle,
   Sparkles,
   Target,
+  User,
 } from "lucide-react";
 import { memo } from "react";
 
@@ -25,6 +26,7 @@ import { Markdown } from "../markdown/Markdown";
 import { FixButton } from "../navigation/FixButton";
 import { fork } from "../session/actions";
 import { isAssistant, useSession } from "../session/state";
+import { usePayer } from "../spend/readings";
 import { Button, IconButton } from "../ui/Button";
 import { Callout } from "../ui/Callout";
 import { CopyButton } from "../ui/CopyButton";
@@ -87,9 +89,12 @@ function UserMessage({ entry }: { entry: Entry }) {
   // The words around a linked session's message are for the model.
   const text = (entry.message.via === "link" && linkedMessage.exec(written)?.[1]) || written;
   const sources = entry.message.parts.flatMap((part) => part.source ?? []);
+  const { sender = "owner" } = entry.message;
+  const own = sender === "owner";
   return (
-    <article className="message user-message" aria-label="Your message">
+    <article className="message user-message" aria-label={own ? "Your message" : "A guest’s message"}>
       <div className="attachments">
+        {!own && <Guest id={sender} />}
         {via && (
           <span className="chip">
             <via.icon />
@@ -118,6 +123,15 @@ function UserMessage({ entry }: { entry: Entry }) {
         <MessageActions entry={entry} text={text} />
       </div>
     </article>
+  );
+}
+
+function Guest({ id }: { id: string }) {
+  return (
+    <span className="chip">
+      <User />
+      {usePayer(id)?.name ?? "A guest"}
+    </span>
   );
 }
 

@@ -73,9 +73,9 @@ const tools = new Map<string, Tool>([
   ["search", { icon: Search, verb: "Search", work: "search", subject: ["pattern", "glob", "path"] }],
   ["bash", { icon: SquareTerminal, verb: "Run", work: "command", subject: ["command"] }],
   ["process", { icon: Activity, verb: "Process", work: "other", subject: ["action", "id", "input"] }],
-  ["tap", { icon: Pointer, verb: "Tap", work: "phone", subject: ["x", "y"] }],
-  ["tap_element", { icon: Pointer, verb: "Tap element", work: "phone", subject: ["elementId"] }],
-  ["long_press", { icon: Pointer, verb: "Touch and hold", work: "phone", subject: ["x", "y"] }],
+  ["tap", { icon: Pointer, verb: "Tap the screen", work: "phone", subject: [] }],
+  ["tap_element", { icon: Pointer, verb: "Tap the screen", work: "phone", subject: [] }],
+  ["long_press", { icon: Pointer, verb: "Touch and hold", work: "phone", subject: [] }],
   ["swipe", { icon: MoveVertical, verb: "Swipe", work: "phone", subject: [] }],
   ["type_text", { icon: Keyboard, verb: "Type", work: "phone", subject: ["text"] }],
   ["fill", { icon: Keyboard, verb: "Fill in the form", work: "phone", subject: [] }],
@@ -172,10 +172,11 @@ interface CallLine {
 /** A call in one line. */
 export function describeCall(step: CallStep): CallLine {
   const { icon, verb, work, subject } = toolOf(step);
-  // "Tapped Wi-Fi" says more than "Tap element 7".
+  // "Tapped Wi-Fi" says more than the call's arguments.
   if (work === "phone" && step.call.name !== "finish" && step.result && !hasFailed(step)) {
     return { icon, label: textOf(step.result.message).replace(/\.$/, ""), subject: "" };
   }
+  if (step.aim) return { icon, label: step.aim, subject: "" };
   const fields = parseObject(step.call.arguments);
   const values = subject.map((name) => fields[name]).filter((v) => typeof v === "string" || typeof v === "number");
   const label = (work === "browser" && browserVerbs.get(String(fields.action))) || verb;

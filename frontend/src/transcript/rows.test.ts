@@ -83,6 +83,16 @@ test.each([
   expect(describeCall(step)).toMatchObject({ label, subject });
 });
 
+test("a tap that was dropped is named by what it was aimed at, and never by a number", () => {
+  const tap = [call("a", "tap_element", { elementId: 4 })];
+  const lines = [{ aim: "Tap “Wi-Fi”" }, {}].flatMap((meta) =>
+    buildRows([entry(1, "assistant", tap, { meta }), result(2, "a", "tap_element", true)])
+      .flatMap((row) => (row.kind === "timeline" ? row.steps : []))
+      .flatMap((step) => (step.kind === "call" ? describeCall(step) : [])),
+  );
+  expect(lines.map(({ label, subject }) => label + subject)).toEqual(["Tap “Wi-Fi”", "Tap the screen"]);
+});
+
 test("output loses its colours and redrawn lines", () => {
   expect(plainOutput("\x1b[32mok\x1b[0m\r\n10%\r100%\n")).toBe("ok\n100%");
 });

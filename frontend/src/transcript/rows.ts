@@ -16,6 +16,8 @@ export interface CallStep {
   call: Call;
   /** The screen that a phone task saw before this call. */
   screenshot?: string;
+  /** A tap or a key, in words. */
+  aim?: string;
   /** The person ran it, so its output is what they wait for. */
   own?: boolean;
   result?: Entry;
@@ -73,6 +75,7 @@ export function metaOf({ message }: Entry): {
   command?: string;
   /** A command that the person ran with "!". */
   bang?: string;
+  aim?: string;
   silent?: boolean;
   fresh?: boolean;
   onboarding?: unknown;
@@ -121,6 +124,7 @@ function addReply(rows: Row[], entry: Entry, key: string) {
         entries,
         call,
         screenshot,
+        aim: metaOf(entry).aim,
         own: metaOf(entry).bang !== undefined,
       });
   });

@@ -1,10 +1,13 @@
 import type { ComponentProps } from "react";
 
+import { ignoreHeldKey } from "./clicks";
+
 /** A form that never navigates. */
 export function Form({ onSubmit, ...props }: Omit<ComponentProps<"form">, "onSubmit"> & { onSubmit: () => void }) {
   return (
     <form
       {...props}
+      onKeyDownCapture={ignoreHeldKey}
       onSubmit={(event) => {
         event.preventDefault();
         onSubmit();

@@ -1,5 +1,7 @@
 import * as Radix from "@radix-ui/react-switch";
 
+import { ignoreHeldKey } from "./clicks";
+
 interface SwitchProps {
   label: string;
   checked: boolean;
@@ -8,7 +10,13 @@ interface SwitchProps {
 
 export function Switch({ label, checked, onChange }: SwitchProps) {
   return (
-    <Radix.Root className="switch" aria-label={label} checked={checked} onCheckedChange={onChange}>
+    <Radix.Root
+      className="switch"
+      aria-label={label}
+      checked={checked}
+      onKeyDown={ignoreHeldKey}
+      onClick={(event) => event.detail <= 1 && onChange(!checked)}
+    >
       <Radix.Thumb />
     </Radix.Root>
   );

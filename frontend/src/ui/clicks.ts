@@ -1,4 +1,4 @@
-import type { MouseEvent } from "react";
+import type { KeyboardEvent } from "react";
 
 const controls = "button, a, label, summary, input, [role=option], [role^=menuitem]";
 
@@ -20,9 +20,7 @@ export function refuseStrayClicks() {
   );
 }
 
-/** For a button whose meaning may change between the halves of a double click. */
-export function onFirstClick(action: () => void) {
-  return (event: MouseEvent) => {
-    if (event.detail <= 1) action();
-  };
+/** An Enter that is held down would press its button, or send its form, many times a second. */
+export function ignoreHeldKey(event: KeyboardEvent) {
+  if (event.key === "Enter" && event.repeat && !(event.target instanceof HTMLTextAreaElement)) event.preventDefault();
 }

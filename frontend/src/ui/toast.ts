@@ -1,3 +1,4 @@
+import { useEffect } from "react";
 import { create } from "zustand";
 
 import { failureOf } from "../api/failure";
@@ -20,6 +21,14 @@ export function toast(level: Level, message: string) {
 
 export function dismissToast(message: string) {
   useToasts.setState(({ toasts }) => ({ toasts: toasts.filter((shown) => shown.message !== message) }));
+}
+
+/** For a message that stands on the screen already, where a toast would only say it again. */
+export function useInPlaceOfToast(message: string | undefined) {
+  const toasted = useToasts(({ toasts }) => toasts.some((shown) => shown.message === message));
+  useEffect(() => {
+    if (toasted && message) dismissToast(message);
+  }, [toasted, message]);
 }
 
 /** Lets a call run by itself, and tells the person if it fails. */

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"crypto/tls"
 	"errors"
+	"fmt"
+	"math"
 	"net"
 	"net/http"
 	"net/url"
@@ -86,8 +88,9 @@ func (e Endpoint) refusal(status int, header http.Header, body []byte) *fault.Er
 		failure = fault.New(fault.NoModel, "%s does not know that model or address: %s.", e.Name, said).
 			Fix("Check the provider's address, or choose another model.")
 	case passing(status) && (status == http.StatusTooManyRequests || !lastingWords.Match(body)):
-		failure = fault.New(fault.Transient, "%s is busy or failing: %s.", e.Name, said).Fix("Try again in a few minutes.")
-		failure.RetryAfter = retryAfter(header, parsed)
+		wait := retryAfter(header, parsed)
+		failure = fault.New(fault.Transient, "%s is busy or failing: %s.", e.Name, said).Fix("Try again in %s.", waitInWords(wait))
+		failure.RetryAfter = wait
 	default:
 		failure = fault.New(fault.Failed, "%s rejected the request: %s.", e.Name, said).Fix("Correct that, or choose another model.")
 	}
@@ -220,4 +223,17 @@ func origin(address string) string {
 		return "another address"
 	}
 	return parsed.Scheme + "://" + parsed.Host
+}
+
+// waitInWords rounds up, so that whoever waits that long is not refused again.
+func waitInWords(wait time.Duration) string {
+	switch {
+	case wait <= 3*time.Minute:
+		return "a few minutes"
+	case wait <= 90*time.Minute:
+		return fmt.Sprintf("%.0f minutes", math.Ceil(wait.Minutes()))
+	case wait <= 48*time.Hour:
+		return fmt.Sprintf("%.0f hours", math.Ceil(wait.Hours()))
+	}
+	return fmt.Sprintf("%.0f days", math.Ceil(wait.Hours()/24))
 }

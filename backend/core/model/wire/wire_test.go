@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/testkit"
 )
 
 func get(t *testing.T, timeout time.Duration, handler http.HandlerFunc) error {
@@ -117,5 +118,12 @@ func TestEveryShapeOfErrorKeepsItsMessage(t *testing.T) {
 		if got := (Endpoint{}).refusal(http.StatusBadRequest, nil, []byte(body)); !strings.Contains(got.Cause, ": The reason") {
 			t.Errorf("%s: got %v", body, got)
 		}
+	}
+}
+
+func TestARefusalSaysHowLongTheServerAsksToWait(t *testing.T) {
+	for seconds, words := range map[string]string{"": "a few minutes", "7": "a few minutes", "1190": "20 minutes", "7200": "2 hours", "259200": "3 days"} {
+		failure := Endpoint{Name: "Lab"}.refusal(http.StatusTooManyRequests, http.Header{"Retry-After": {seconds}}, nil)
+		testkit.Equal(t, failure.Remedy, "Try again in "+words+".")
 	}
 }

@@ -81,10 +81,13 @@ func (a Asker) Choose(ctx context.Context, about agent.Session, text string, cho
 func (a Asker) send(ctx context.Context, about agent.Session, request agent.Request) (agent.Reply, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	const topic = "helper"
 	helper := a.Helper.Get()
 	reply, err := a.Runner.AskModel(ctx, about, helper, request)
 	if kind := fault.KindOf(err); helper != "" && (kind == fault.NoModel || kind == fault.SignIn) {
-		a.Notices.Warn(0, "The helper model, set in Menu → Assistant, cannot be used. "+err.Error())
+		a.Notices.Track(topic, "The helper model, set in Menu → Assistant, cannot be used. "+err.Error())
+	} else if err == nil {
+		a.Notices.Track(topic, "")
 	}
 	return reply, err
 }

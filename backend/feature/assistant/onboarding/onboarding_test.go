@@ -32,7 +32,7 @@ func TestPlainChanges(t *testing.T) {
 	for text := range strings.SplitSeq("Call me a taxi|call me an Uber|Call me back|call me at 5|call me tomorrow|Call me Friday|call me when it is done|"+
 		"Call me Sam and turn on Wi-Fi|Call Sam|What is your name?|Your name is what?|Don't call me Sam|be quick|叫我起床|明天叫我|你叫什么|你叫辆车|帮我叫车|"+
 		"我叫你打开微信|你叫个滴滴|我叫了个快递|Call me around five|My name is misspelled|"+
-		"call me tmrw|call me maybe|Call Me Maybe|call me crazy|CALL ME L8ER|CALL ME MATE|I'll call you tmrw|your name is weird|you can call me Anytime", "|") {
+		"call me tmrw|call me maybe|Call Me Maybe|call me crazy|CALL ME L8ER|CALL ME MATE|I'll call you tmrw|your name is weird|you can call me Anytime|call me Tues|call me EOD", "|") {
 		if got, key := template.PlainChange(text, workspace.Profile{}); key != "" {
 			t.Errorf("%q: got %+v", text, got)
 		}

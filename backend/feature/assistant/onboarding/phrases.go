@@ -25,7 +25,8 @@ const (
 	hanName = `[“「]?([\pL\d]{1,4}?|[A-Za-z]{1,20})[”」]?(?:吧|就好|就行|好了|就可以)?[。！!.]*$`
 	tones   = `formal|informal|casual|friendly|professional|brief|concise|polite|playful|serious|direct|blunt|warm|cheerful|detailed|verbose|chatty|funny|patient`
 	// sometime is what follows "call me" when a telephone call is meant.
-	sometime = `back|later|l8r|tomm?orr?ow|tmrw?|tmw|today|tonight|tonite|now|again|asap|soon|maybe|perhaps|sometimes?|anytime|whenever|never|daily|immediately`
+	sometime = `back|later|l8r|tomm?orr?ow|tmrw?|tmw|today|tonight|tonite|now|again|asap|soon|maybe|perhaps|sometimes?|anytime|whenever|never|daily|immediately|` +
+		`eod|noon|midnight|tues?|weds?|thu|thurs?|fri|sat`
 )
 
 var (

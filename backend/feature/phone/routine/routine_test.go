@@ -85,12 +85,14 @@ func TestARoutineIsOnePersonsOnOnePhoneAndStaysOff(t *testing.T) {
 	testkit.Fault(t, err, fault.NotFound)
 }
 
-func TestASavedSkillOverwritesNoOther(t *testing.T) {
+func TestASavedSkillOverwritesNoOtherAndIsSavedOnce(t *testing.T) {
 	space, saved := workspace.Space{Dir: t.TempDir()}, routine.Routine{Task: `../Say "hi": now`, Steps: []string{"Tapped"}}
 	for _, name := range []string{"say-hi-now", "say-hi-now-2"} {
 		path := testkit.Must(saved.SaveAsSkill(space))(t)
 		testkit.Equal(t, path, space.Path("skills/"+name+"/SKILL.md"))
 		testkit.Contains(t, string(testkit.Must(os.ReadFile(path))(t)), "name: "+name+"\n", `../Say \"hi\": now"`, "1. Tapped\n2. Report")
+		testkit.Equal(t, testkit.Must(saved.SaveAsSkill(space))(t), path)
+		testkit.Check(t, os.WriteFile(path, []byte("Edited since."), 0o600))
 	}
 }
 

@@ -237,6 +237,9 @@ func (p *policy) Read(reply agent.Reply) message.Message {
 		stored.AppName = p.names().of(view.App)
 		stored.Password = p.entersPassword(call)
 		stored.Touch = shares(p.move.path, image.Rectangle{Max: view.Display})
+		if (call.Name == tapElementTool || call.Name == keyTool) && !stored.Password {
+			stored.Aim = p.move.what
+		}
 		p.remember(&stored, call)
 	}
 	answer.Meta, _ = json.Marshal(stored) // Plain data.

@@ -38,6 +38,8 @@ type meta struct {
 	Dropped int `json:"dropped,omitempty"`
 	// Touch is where the finger went, as x and y in shares of the screen.
 	Touch []float64 `json:"touch,omitempty"`
+	// Aim words a tap or a key for people, to whom its number or code says nothing.
+	Aim string `json:"aim,omitempty"`
 	// By is set when no model chose the step. Replayed is then its index in the routine.
 	By       string `json:"by,omitempty"`
 	Replayed int    `json:"replayed,omitempty"`

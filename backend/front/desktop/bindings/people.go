@@ -2,10 +2,11 @@ package bindings
 
 import (
 	"sidepocket/backend/core/people"
+	"sidepocket/backend/core/spend"
 	"sidepocket/backend/feature/telegram"
 )
 
-// People is Menu → People.
+// People is Menu → People and Telegram.
 type People struct{ Deps }
 
 // List returns the invited people.
@@ -42,8 +43,17 @@ func (p *People) Invite(role string) (telegram.Invite, error) {
 	return p.app.Telegram.Invite(people.Role(role))
 }
 
-// Invited lists the ids of the invitations that stand.
-func (p *People) Invited() []string { return p.app.People.Invited() }
+// Invited lists the invitations that stand.
+func (p *People) Invited() []people.Invitation { return p.app.People.Invited() }
+
+// LimitInvitation takes dollars as they were typed; "" removes the limit.
+func (p *People) LimitInvitation(id, dollars string) error {
+	limit, err := spend.ParseLimit(dollars)
+	if err != nil {
+		return err
+	}
+	return p.app.People.LimitInvitation(id, limit)
+}
 
 // Revoke ends an invitation.
 func (p *People) Revoke(id string) { p.app.People.Revoke(id) }

@@ -7,7 +7,6 @@ import { fresh } from "../../api/queries";
 import { Diff } from "../../diff/Diff";
 import { Button, IconButton } from "../../ui/Button";
 import { Callout, Problem } from "../../ui/Callout";
-import { onFirstClick } from "../../ui/clicks";
 import { plural } from "../../ui/format";
 import { Loaded } from "../../ui/States";
 import { refreshModules } from "../readings";
@@ -60,7 +59,7 @@ function Files({ review, onInstalled }: { review: gallery.Review; onInstalled: (
           variant={edited.length > 0 ? "danger" : "primary"}
           disabled={current}
           busy={install.isPending}
-          onClick={onFirstClick(() => install.mutate())}
+          onClick={() => install.mutate()}
         >
           {current ? "Installed" : edited.length > 0 ? "Discard my edits and update" : updating ? "Update" : "Install"}
         </Button>

@@ -454,7 +454,7 @@ export namespace main {
 	    mcp: unknown;
 	    navigate: bindings.Destination;
 	    notice: notice.Notice;
-	    notices: unknown;
+	    notices: notice.ListChanged;
 	    people: people.Changed;
 	    phoneUse: phone.Use;
 	    providers: unknown;
@@ -702,6 +702,9 @@ export namespace model {
 
 export namespace notice {
 	
+	export interface ListChanged {
+	    withdrawn?: string[];
+	}
 	export interface Notice {
 	    id: number;
 	    level: string;
@@ -726,6 +729,7 @@ export namespace people {
 	    code: string;
 	    role: string;
 	    expiresAt: number;
+	    limit?: number;
 	}
 	export interface Member {
 	    id: string;

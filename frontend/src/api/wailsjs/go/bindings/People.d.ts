@@ -11,7 +11,9 @@ export function Disconnect():Promise<void>;
 
 export function Invite(arg1:string):Promise<telegram.Invite>;
 
-export function Invited():Promise<Array<string>>;
+export function Invited():Promise<Array<people.Invitation>>;
+
+export function LimitInvitation(arg1:string,arg2:string):Promise<void>;
 
 export function List():Promise<Array<people.Member>>;
 

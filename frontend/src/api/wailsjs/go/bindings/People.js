@@ -22,6 +22,10 @@ export function Invited() {
   return window['go']['bindings']['People']['Invited']();
 }
 
+export function LimitInvitation(arg1, arg2) {
+  return window['go']['bindings']['People']['LimitInvitation'](arg1, arg2);
+}
+
 export function List() {
   return window['go']['bindings']['People']['List']();
 }
