@@ -20,6 +20,7 @@ import (
 
 	"sidepocket/backend"
 	"sidepocket/backend/base/clock"
+	"sidepocket/backend/base/folder"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/session"
 	"sidepocket/backend/feature/schedule"
@@ -31,16 +32,22 @@ import (
 // soak keeps one app busy in rounds, on the real clock. Every job leaves one mark, so a lost or a repeated one shows.
 type soak struct {
 	*phoneApp
+	desk
 	t *testing.T
 
 	mu     sync.Mutex // guards random and faults
 	random *rand.Rand
 	faults int
 
-	standing, scheduled int64
-	everyMinute         schedule.Schedule
-	jobs                []string
+	standing, scheduled, rescheduled int64
+	everyMinute, edited              schedule.Schedule
+	jobs                             []string
 }
+
+// confines is false where the app has no sandbox.
+const confines = runtime.GOOS != "windows"
+
+const routineTask = "Look at my notes"
 
 var jobName = regexp.MustCompile(`job-\d+`)
 
@@ -48,12 +55,18 @@ func newSoak(t *testing.T) *soak {
 	s := &soak{phoneApp: newPhoneApp(t, testphone.StartServer(t)), t: t, random: rand.New(rand.NewPCG(1, 2))}
 	testkit.Check(t, s.Close())
 	s.App = testkit.Must(backend.Open(t.Context(), backend.Options{DataDir: s.DataDir, Clock: clock.System{}, Getenv: func(name string) string { return s.env[name] }}))(t)
+	s.MCP.Keychain = &testkit.Keychain{}
 	testkit.Check(t, s.Start(t.Context()))
+	s.set("sandbox", fmt.Sprint(confines))
 	s.set("screenshotsMB", "10")
 	s.server.Answer(s.answer)
 	s.dropIn("soak", s.moduleFor(0))
-	s.standing, s.scheduled = s.run("Hello"), s.run("Hello")
+	s.standing, s.scheduled, s.rescheduled = s.run("Hello"), s.run("Hello"), s.run("Hello")
+	s.edited = testkit.Must(s.Schedules.Add(t.Context(), schedule.ByOwner(s.rescheduled, "every 12 hours", "tick")))(t)
 	s.everyMinute = testkit.Must(s.Schedules.Add(t.Context(), schedule.ByOwner(s.scheduled, "every 1 minute", "tick")))(t)
+	s.setUpDesk()
+	s.task(routineTask, opens(testphone.NotesApp), presses("HOME"), finishes("Back."))
+	s.phone.Forget()
 	return s
 }
 
@@ -79,6 +92,8 @@ func (s *soak) answer(request modelserver.Request) modelserver.Reply {
 		return modelserver.Reply{Text: "Half an ans", Overloaded: true}
 	case roleOf(request) != worker:
 		return s.reply(request)
+	case strings.Contains(last.Text, nextStep):
+		return *s.next.Load()
 	case last.Text == "hang":
 		return bash("echo hanging; sleep 600")
 	case last.Text == "version":
@@ -107,6 +122,8 @@ func (s *soak) round(n int) {
 	s.send(s.standing, post(s.job()))
 	kept, checked, stopped := s.start(agent.Auto, s.job()), s.start(agent.Auto, "/until test -s ledger # "+s.job()), s.start(agent.Auto, "hang")
 	testkit.Check(t, s.Schedules.TryNow(t.Context(), s.everyMinute.ID))
+	testkit.Must(s.Schedules.Edit(t.Context(), s.edited.ID, schedule.Edit{When: fmt.Sprintf("every %d hours", 10+n%2), Message: s.job(), MaxMode: agent.Auto}))(t)
+	testkit.Check(t, s.Schedules.TryNow(t.Context(), s.edited.ID))
 
 	for _, fault := range []testphone.Fault{testphone.DumpKilled, testphone.DumpNullRoot, testphone.DumpStackTrace, testphone.CaptureFails} {
 		if s.strikes(6) {
@@ -132,23 +149,48 @@ func (s *soak) round(n int) {
 	asked := s.run("version")
 	testkit.Contains(t, s.last(asked), fmt.Sprintf("round %d of", n))
 
+	s.deskRound(n)
+
 	s.awaitLive(stopped, "hanging")
 	testkit.Check(t, s.Runner.Stop(stopped))
-	for _, id := range []int64{s.standing, s.scheduled, kept, checked, task} {
+	for _, id := range []int64{s.standing, s.scheduled, s.rescheduled, kept, checked, task} {
 		if state := s.get(s.wait(id)).State; state != session.Idle && id != s.scheduled {
 			t.Fatalf("round %d: session %d is %s: %s", n, id, state, s.last(id))
 		}
 	}
 	testkit.Equal(t, []any{s.phone.Switch("Wi-Fi"), len(s.phone.Inputs())}, []any{!before, 1})
-	for _, id := range []int64{stopped, asked} {
+	// The model only finishes, so the key press is the routine's.
+	replayed, _ := s.task(routineTask, finishes("Back."))
+	testkit.Equal(t, []any{s.last(replayed), len(s.phone.Inputs())}, []any{"tool: Back.", 2})
+	for _, id := range []int64{stopped, asked, replayed} {
 		testkit.Check(t, s.Runner.Delete(t.Context(), id))
 	}
 	s.phone.Forget()
 	s.server.Forget()
 }
 
+// children counts the processes below this one, and any that has left it and still works in the soak's folders.
+func (s *soak) children() (count int) {
+	all, parents := testkit.Must(process.Processes())(s.t), map[int32]int32{}
+	for _, each := range all {
+		parents[each.Pid], _ = each.Ppid() // It may just have ended.
+	}
+	for _, each := range all {
+		above := parents[each.Pid]
+		for range all {
+			if int(above) != os.Getpid() {
+				above = parents[above]
+			}
+		}
+		if dir, _ := each.Cwd(); int(above) == os.Getpid() || folder.Holds(s.home, dir) {
+			count++
+		}
+	}
+	return count
+}
+
 // holdings is what the process holds between rounds, the test's own servers included.
-type holdings struct{ goroutines, files, heapKB, residentKB int }
+type holdings struct{ goroutines, children, files, heapKB, residentKB int }
 
 func (s *soak) holdings() holdings {
 	// A replaced drop-in takes a moment to end, and pooled buffers last for two collections.
@@ -159,7 +201,7 @@ func (s *soak) holdings() holdings {
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
 	self := testkit.Must(process.NewProcess(int32(os.Getpid())))(s.t)
-	return holdings{runtime.NumGoroutine(), int(testkit.Must(self.NumFDs())(s.t)), int(memory.HeapAlloc >> 10), int(testkit.Must(self.MemoryInfo())(s.t).RSS >> 10)}
+	return holdings{runtime.NumGoroutine(), s.children(), int(testkit.Must(self.NumFDs())(s.t)), int(memory.HeapAlloc >> 10), int(testkit.Must(self.MemoryInfo())(s.t).RSS >> 10)}
 }
 
 // TestSoak runs for as long as SIDEPOCKET_SOAK says. Without it, two rounds keep the test itself in repair.
@@ -168,9 +210,10 @@ func TestSoak(t *testing.T) {
 	length := testkit.Must(time.ParseDuration(cmp.Or(os.Getenv("SIDEPOCKET_SOAK"), "0")))(t)
 	s, start := newSoak(t), time.Now()
 	var samples []holdings
-	rounds := 0
+	rounds, children := 0, s.children()
 	for ; rounds < 2 || time.Since(start) < length; rounds++ {
 		s.round(rounds + 1)
+		testkit.Eventually(t, "the round's commands and the replaced drop-in to end", func() bool { return s.children() <= children })
 		if length > 0 && time.Since(start) >= length*time.Duration(len(samples)+1)/10 {
 			samples = append(samples, s.holdings())
 			t.Logf("%v, round %d: %+v", time.Since(start).Round(time.Second), rounds+1, samples[len(samples)-1])
