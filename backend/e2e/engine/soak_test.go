@@ -210,9 +210,12 @@ func TestSoak(t *testing.T) {
 	length := testkit.Must(time.ParseDuration(cmp.Or(os.Getenv("SIDEPOCKET_SOAK"), "0")))(t)
 	s, start := newSoak(t), time.Now()
 	var samples []holdings
-	rounds, children := 0, s.children()
+	rounds, children := 0, 0
 	for ; rounds < 2 || time.Since(start) < length; rounds++ {
 		s.round(rounds + 1)
+		if rounds == 0 { // Each folder's sandbox has begun.
+			children = s.holdings().children
+		}
 		testkit.Eventually(t, "the round's commands and the replaced drop-in to end", func() bool { return s.children() <= children })
 		if length > 0 && time.Since(start) >= length*time.Duration(len(samples)+1)/10 {
 			samples = append(samples, s.holdings())

@@ -63,7 +63,7 @@ type Service struct {
 
 // box is what one person's commands in one folder share: a network of their own, and caches.
 type box struct {
-	dir string
+	dir, folder string
 	// starting guards system, which is nil until the sandbox has proved itself.
 	starting sync.Mutex
 	system   *system
@@ -104,7 +104,7 @@ func (s *Service) use(ctx context.Context, session agent.Session) (*box, *system
 	s.mu.Lock()
 	b := s.boxes[name]
 	if b == nil {
-		b = &box{dir: filepath.Join(s.Dir, name)}
+		b = &box{dir: filepath.Join(s.Dir, name), folder: session.Folder}
 		b.idle = time.AfterFunc(idleLimit, func() { s.closeIfIdle(b) })
 		s.boxes[name] = b
 	}
@@ -127,6 +127,11 @@ func (s *Service) use(ctx context.Context, session agent.Session) (*box, *system
 }
 
 func (s *Service) open(ctx context.Context, b *box, session agent.Session) error {
+	for _, other := range s.all() { // Or each removed worktree would leave its processes until idleLimit.
+		if !folder.Exists(other.folder) {
+			s.closeIfIdle(other)
+		}
+	}
 	if err := os.MkdirAll(b.dir, 0o700); err != nil {
 		return err
 	}
@@ -161,9 +166,9 @@ func (s *Service) release(b *box) {
 func (s *Service) closeIfIdle(b *box) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if b.users == 0 {
+	if name := filepath.Base(b.dir); b.users == 0 && s.boxes[name] == b {
 		b.idle.Stop()
-		if delete(s.boxes, filepath.Base(b.dir)); b.system != nil {
+		if delete(s.boxes, name); b.system != nil {
 			b.system.close()
 			b.system = nil
 		}
@@ -186,12 +191,15 @@ func (s *Service) Module() agent.Module {
 // Close closes the boxes. Their commands must have ended.
 func (s *Service) Close() {
 	s.sweeping.Wait()
-	s.mu.Lock()
-	boxes := slices.Collect(maps.Values(s.boxes))
-	s.mu.Unlock()
-	for _, b := range boxes {
+	for _, b := range s.all() {
 		s.closeIfIdle(b)
 	}
+}
+
+func (s *Service) all() []*box {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Collect(maps.Values(s.boxes))
 }
 
 func (s *Service) sweep() {
