@@ -32,3 +32,19 @@ func FuzzFrontMatter(f *testing.F) {
 		expand(parsed.body, parsed.text("description"))
 	})
 }
+
+func FuzzPackageSource(f *testing.F) {
+	f.Add("npm:@a/b@1")
+	f.Add("git:git@example.com:a/../b.git#c")
+	base := f.TempDir()
+	f.Fuzz(func(t *testing.T, source string) {
+		if !gitSource.MatchString(source) && !npmSource.MatchString(source) {
+			return
+		}
+		name, root := new(Library).locate(base, false, source)
+		// An installed package lies in Pi's folder, whatever its name holds.
+		if !strings.HasPrefix(root, base) {
+			t.Fatalf("%q is in %q", name, root)
+		}
+	})
+}
