@@ -92,7 +92,7 @@ func (c *commit) run(ctx context.Context) (Committed, error) {
 		return Committed{}, err
 	}
 	var hooks []string
-	if c.Commit.Hooks != HooksSkipped {
+	if c.Hooks != HooksSkipped {
 		hooks = c.Repo.Hooks(git.CommitHooks...)
 	}
 	if question := c.ask(ctx, hooks, filters); question != nil {

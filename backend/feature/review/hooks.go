@@ -25,7 +25,7 @@ const runHook = `hook() { local file=$(git rev-parse --git-path "hooks/$1"); if 
 
 // ask gives a question where hooks or filters, which may call the project's own scripts, would run unconfined and nobody has agreed.
 func (c *commit) ask(ctx context.Context, hooks, filters []string) *Committed {
-	if len(hooks)+len(filters) == 0 || c.Commit.Hooks == HooksOutside || c.service.Shell.Effect(ctx, c.session, agent.Effect{}).Confined {
+	if len(hooks)+len(filters) == 0 || c.Hooks == HooksOutside || c.service.Shell.Effect(ctx, c.session, agent.Effect{}).Confined {
 		return nil
 	}
 	question := &Committed{Choices: []string{HooksOutside}}
@@ -49,7 +49,7 @@ func (c *commit) execute(ctx context.Context, what, script string) (*Committed, 
 	request := sandbox.Request{
 		Session: c.session, Call: message.Call{ID: rand.Text(), Name: "bash", Arguments: `{"command":"git commit"}`},
 		Effect:    c.service.Shell.Effect(ctx, c.session, agent.Effect{Command: "cd " + quoted(c.Top) + " || exit; " + script}),
-		Admission: agent.Admission{Reach: agent.Reach{Git: [][]string{{"commit"}}}, Access: agent.Access{Outside: c.Commit.Hooks == HooksOutside}},
+		Admission: agent.Admission{Reach: agent.Reach{Git: [][]string{{"commit"}}}, Access: agent.Access{Outside: c.Hooks == HooksOutside}},
 	}
 	if !request.Effect.Confined && !request.Admission.Access.Outside {
 		return nil, fault.New(fault.Refused, "The sandbox was turned off meanwhile.").Fix("Commit again.")
@@ -85,7 +85,7 @@ func (c *commit) stageFiltered(ctx context.Context, paths string) (*Committed, e
 		return nil, err
 	}
 	// In the sandbox, git is shown a stand-in for a key file.
-	if i := slices.IndexFunc(c.Files, func(file Chosen) bool { return file.Key }); i >= 0 && c.Commit.Hooks != HooksOutside {
+	if i := slices.IndexFunc(c.Files, func(file Chosen) bool { return file.Key }); i >= 0 && c.Hooks != HooksOutside {
 		return &Committed{Choices: []string{HooksOutside}, Notice: "This repository's filter has to run, and the sandbox hides " + c.Files[i].Path + " from it."}, nil
 	}
 	stop, err := c.execute(ctx, "The repository's filter", c.withIndex("git update-index --add --replace -z --stdin <"+quoted(c.messageFile)))
