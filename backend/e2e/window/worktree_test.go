@@ -102,6 +102,9 @@ func TestTwoSessionsChangeOneFileApartAndBothComeBack(t *testing.T) {
 	p.stop("brought-back", "Merged into rounding")
 	p.use("Archive session")
 	p.WaitText("Put away")
+	p.use("Files")
+	p.WaitText("The worktree is put away")
+	p.use("Close Files")
 	merged := checkout()
 	testkit.Equal(t, merged, "M notes\nFirst\nNotes\nSay hello\nexport const greeting = \"Hello\";")
 
