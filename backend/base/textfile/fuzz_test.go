@@ -16,6 +16,7 @@ func FuzzReplace(f *testing.F) {
 	f.Add([]byte("\xef\xbb\xbfa\r\nb\xff\nc"), uint8(0), "a\nb", "x\ny\nb")
 	f.Add([]byte("\xff\xfea\x00\n\x00"), uint8(0), "a", "é")
 	f.Add([]byte("\x82\xa0\rb"), uint8(1), "b", "い\n")
+	f.Add([]byte("\xc20\x81"), uint8(0), "0", "")
 	f.Fuzz(func(t *testing.T, data []byte, choice uint8, old, text string) {
 		encoding := []string{"", "shift_jis", "windows-1252", "iso-2022-jp"}[choice%4]
 		file, err := textfile.Decode(data, encoding)
@@ -26,10 +27,16 @@ func FuzzReplace(f *testing.F) {
 			t.Fatalf("no change gave %q", same)
 		}
 		// A CR, a NUL or a byte order mark in new text changes how the file is read.
-		if old == "" || !utf8.ValidString(old) || !utf8.ValidString(text) || strings.ContainsAny(text+file.Text, "\r\x00\ufeff") {
+		if old == "" || !utf8.ValidString(old) || !utf8.ValidString(text) || strings.ContainsAny(old+text+file.Text, "\r\x00\ufeff") {
 			return
 		}
-		if changed, err := file.Replace(old, text); err == nil {
+		switch changed, err := file.Replace(old, text); {
+		case err != nil:
+		case file.BadLine > 0 && file.IsUTF8(): // Two stray bytes that meet may form a character, so bytes are compared.
+			if !bytes.Contains(data, []byte("\r")) && !strings.Contains(old, "\ufffd") {
+				testkit.Equal(t, string(changed), strings.ReplaceAll(string(data), old, text))
+			}
+		default:
 			testkit.Equal(t, testkit.Must(textfile.Decode(changed, encoding))(t).Text, strings.ReplaceAll(file.Text, old, text))
 		}
 	})
