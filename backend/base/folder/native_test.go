@@ -20,7 +20,7 @@ func TestGitBashsPathsAreReadAsWindowsOpensThem(t *testing.T) {
 
 func TestOnlyTheFoldersOwnShareIsNear(t *testing.T) {
 	for path, want := range map[string]bool{
-		`\\NAS\Work\other`: false, `C:\x`: false, `\\nas\private\x`: true, `\\other\work\x`: true, `\\.\pipe\x`: true, `\??\UNC\other\x`: true,
+		`\\NAS\Work\b`: false, `C:\x`: false, `\\nas\private\x`: true, `\\far\work\x`: true, `\\.\pipe\x`: true, `\??\UNC\far\x`: true,
 	} {
 		if onOtherShare(`\\nas\work\project`, path) != want {
 			t.Errorf("%s: remote should be %v", path, want)

@@ -18,11 +18,11 @@ func TestFind(t *testing.T) {
 		"{\"reply\": \"Two\nlines\"}":                                        "Two\nlines",
 		`{"answer": {"reply": "Inside"}}`:                                    "Inside",
 		"```\n{\"reply\": \"Open\", \"profile\": {\"a\": 1}\n```":            "Open",
-		`{"reply": "Cut of`:                                                  "",
-		`{"other": "Hi"}`:                                                    "",
-		`{"reply": 7}`:                                                       "",
-		strings.Repeat("{", 100_000):                                         "",
-		strings.Repeat(`{"a":`, 100_000):                                     "",
+		`{"reply": "Cut of`:              "",
+		`{"other": "Hi"}`:                "",
+		`{"reply": 7}`:                   "",
+		strings.Repeat("{", 100_000):     "",
+		strings.Repeat(`{"a":`, 100_000): "",
 	} {
 		if got := Find(text, "reply").Text("reply"); got != want {
 			t.Errorf("%.60q: got %q, want %q", text, got, want)
