@@ -29,6 +29,7 @@ func (p person) turnOn(title, declared string) {
 	p.Click("css=[role=switch][aria-label='" + title + "']")
 	p.WaitText("It runs with your rights")
 	p.awaitIn(".module-usage", declared)
+	p.Wait("document.querySelector('.module-usage').parentElement.getBoundingClientRect().bottom <= innerHeight")
 	p.Click("Turn on")
 	p.awaitIn("[aria-label='"+title+"'] .badge", "On")
 }

@@ -77,12 +77,15 @@ export function ModuleRow({ module, origin }: { module: extension.Info; origin?:
   );
 }
 
+// Or the switch of a row at the list's lower edge would seem to do nothing.
+const reveal = (consent: HTMLElement | null) => consent?.scrollIntoView({ block: "nearest" });
+
 function Consent({ name, onCancel, onAgree }: { name: string; onCancel: () => void; onAgree: () => void }) {
   const usage = useQuery(readings.usage(name));
   return (
     <Loaded query={usage} label="Reading its code…">
       {(report) => (
-        <>
+        <div className="stack" ref={reveal}>
           <Usage report={report} />
           <Callout
             level="warning"
@@ -93,7 +96,7 @@ function Consent({ name, onCancel, onAgree }: { name: string; onCancel: () => vo
               Turn on
             </Button>
           </Callout>
-        </>
+        </div>
       )}
     </Loaded>
   );
