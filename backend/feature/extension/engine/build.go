@@ -42,7 +42,7 @@ func (e *Engine) Build(ctx context.Context, entry string, packages map[string]st
 
 // Inspect says what a module's code declares and lacks.
 func Inspect(ctx context.Context, entry string) usage.Report {
-	ctx, cancel := context.WithTimeoutCause(ctx, longestInspection, errors.New("It takes too long to read."))
+	ctx, cancel := context.WithTimeoutCause(ctx, longestInspection, errors.New("it takes too long to read"))
 	defer cancel()
 	var built Built
 	e, err := Start(Options{Name: "inspection", Limits: Limits{Memory: DefaultMemory}, Env: []string{}, OnFault: func(error) {}})
