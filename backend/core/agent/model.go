@@ -19,7 +19,7 @@ type Model interface {
 	Stream(ctx context.Context, request Request, onDelta func(Delta)) (Reply, error)
 }
 
-// UnpricedTopic, with a model's ref, marks the notice that stands until the model is given a price.
+// UnpricedTopic and a model's ref mark the notice that stands until the model is given a price.
 const UnpricedTopic = "unpriced/"
 
 // ModelInfo describes a model.
