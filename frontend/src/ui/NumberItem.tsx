@@ -24,10 +24,13 @@ export function NumberItem({ title, detail, value, onSave }: NumberItemProps) {
     },
   });
   const commit = () => {
-    if (typed?.trim()) return save.mutate(typed.trim());
-    // An emptied box is no 0.
-    setTyped(null);
-    save.reset();
+    if (typed?.trim()) {
+      save.mutate(typed.trim());
+    } else {
+      // An emptied box is no 0.
+      setTyped(null);
+      save.reset();
+    }
   };
   return (
     <Form className="stack" data-kept onSubmit={commit}>
