@@ -63,6 +63,11 @@ func (s *Service) plan(ctx context.Context, home *git.Repo, title string) (*tree
 	if err != nil {
 		return nil, err
 	}
+	// Git cannot have both a branch and branches under its name.
+	group := strings.TrimSuffix(git.SessionBranches, "/")
+	if _, err := home.Output(ctx, "show-ref", "--verify", "--quiet", "refs/heads/"+group); err == nil {
+		return nil, fault.New(fault.Invalid, "The branch %s is in the way of the worktrees' branches.", group).Fix("Rename it with: git branch -m %s NEW-NAME", group)
+	}
 	words := strings.FieldsFunc(strings.ToLower(title), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	name := strings.Trim(fmt.Sprintf("%.30s", strings.Join(words[:min(len(words), 4)], "-")), "-")
 	for {

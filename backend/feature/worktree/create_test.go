@@ -47,7 +47,8 @@ func TestAWorktreeGetsWhatItsProjectLists(t *testing.T) {
 	_, err := r.Start(t.Context(), session.Settings{Folder: r.project, Model: "test/idle"}, session.Post{Sender: agent.Owner, MaxMode: agent.Auto})
 	testkit.Fault(t, err, fault.Invalid, "empty")
 	testkit.Equal(t, r.sh(r.project, "git worktree list | wc -l; git branch --list 'side*' | wc -l; ls ../worktrees | wc -l; mkdir ../new ../plain; git init -q ../new"), "2 1 1")
-	for name, want := range map[string]string{"new": "no commit yet", "plain": "not in a git repository", "missing": "no folder"} {
+	r.sh(r.home, "git clone -q '"+r.project+"' namesake; git -C namesake branch sidepocket")
+	for name, want := range map[string]string{"namesake": "in the way", "new": "no commit yet", "plain": "not in a git repository", "missing": "no folder"} {
 		_, err := r.try(filepath.Join(r.home, name), "")
 		testkit.Contains(t, err.Error(), want)
 	}
