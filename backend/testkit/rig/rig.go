@@ -5,7 +5,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
 	"io/fs"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -45,7 +47,15 @@ func New(t testing.TB) *Rig {
 	r.Setenv("HOME="+home, "LANG=C.UTF-8", "GORACE=atexit_sleep_ms=0 halt_on_error=1", "PATH="+pathWithoutAdb(t), "ADB_SERVER_SOCKET=localfilesystem:"+filepath.Join(home, "no-adb"))
 	r.Setenv(modelserver.Offline(t)...)
 	// Before the folder is removed, since an owner in the background may still be writing to it.
-	t.Cleanup(func() { r.KillOwner() })
+	t.Cleanup(func() {
+		r.KillOwner()
+		// A program that found adb has started a server there, which would outlive it.
+		if server, err := net.Dial("unix", filepath.Join(home, "no-adb")); err == nil {
+			_, _ = io.WriteString(server, "0009host:kill")
+			_, _ = io.Copy(io.Discard, server)
+			_ = server.Close()
+		}
+	})
 	return r
 }
 
