@@ -10,7 +10,7 @@ import (
 )
 
 // Version is the app's version.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // Options is where an App lives.
 type Options struct {

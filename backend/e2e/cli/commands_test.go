@@ -96,7 +96,7 @@ func TestWrongCalls(t *testing.T) {
 func TestHelpAndVersionGoAnywhereAndTouchNothing(t *testing.T) {
 	r := rig.New(t)
 	for _, args := range []string{"--version", "run --version", "--version sessions", "config get --version"} {
-		testkit.Equal(t, r.Must(strings.Fields(args)...), "sidepocket 0.1.0\n")
+		testkit.Equal(t, r.Must(strings.Fields(args)...), "sidepocket 0.2.0\n")
 	}
 	testkit.Contains(t, r.Must("run", "--help"), "--phone SERIAL")
 	testkit.Contains(t, r.Must("--help", "run"), "--phone SERIAL")
