@@ -36,7 +36,7 @@ UNINSTALL := build/linux/install.sh remove
 endif
 
 .PHONY: run build install uninstall package package-linux package-windows package-darwin
-.PHONY: test compile-tests test-go test-live test-llama eval eval-llama test-kill test-package soak fuzz bench lint linter bindings frontend setup setup-test setup-windows clean
+.PHONY: test compile-backend compile-tests test-go test-live test-llama eval eval-llama test-kill test-package soak fuzz bench lint linter bindings frontend setup setup-test setup-windows clean
 .NOTPARALLEL:
 
 run: build
@@ -61,10 +61,16 @@ package-linux package-darwin: package-%: build
 package-windows: setup-windows frontend
 	build/package/windows.sh
 
+# Tests spend much of their time waiting, so more run than there are cores. The longest packages start first.
+AT_ONCE = $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
 test: setup-test frontend
 	cd frontend && npm test
-	$(MAKE) test-go
 	@$(WITH_RACE) build/bindings.sh check
+	$(MAKE) test-go PKG='-p $(AT_ONCE) -parallel $(AT_ONCE) ./backend/e2e/window ./backend/e2e/engine ./...'
+
+# Most of compile-tests, but it needs neither WebKit nor the page.
+compile-backend:
+	@$(WITH_RACE) go list -tags $(TAGS) -export ./backend >/dev/null
 
 # What the tests and the linter both need. Left to run side by side, each would compile it.
 compile-tests: setup frontend
@@ -109,9 +115,10 @@ fuzz: setup
 bench: setup-test frontend
 	go test -tags $(TAGS) -p 1 -run '^$$' -bench '$(or $(BENCH),.)' $(PKG)
 
+# The page comes first: its checks use one core, as do the first steps of make test.
 lint: setup frontend linter
-	@$(WITH_RACE) $(GOLANGCI) run
 	cd frontend && npm run lint && npm run typecheck
+	@$(WITH_RACE) $(GOLANGCI) run
 
 linter: $(GOLANGCI)
 

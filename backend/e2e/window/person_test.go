@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"sidepocket/backend/testkit"
@@ -56,12 +57,17 @@ func (p person) submit() {
 	p.Press("Return")
 }
 
-// write types into the empty composer.
+// write fills the empty composer. It types commands and mentions, to which the page reacts key by key, and the last word of other text.
 func (p person) write(text string) {
 	p.t.Helper()
 	p.awaitDraft("")
 	p.Click("Message")
-	p.Type(text)
+	keys := text
+	if last := strings.LastIndex(text, " "); last > 0 && !strings.ContainsAny(text, "/@") {
+		p.Dictate(text[:last])
+		keys = text[last:]
+	}
+	p.Type(keys)
 	p.awaitDraft(text)
 }
 

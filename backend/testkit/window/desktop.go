@@ -1,5 +1,5 @@
 // Package window drives the real window on a desktop of its own: Xvfb, a window manager and a session bus.
-// Clicks and keys are real input, sent with xdotool; WebKit's inspector only reads the page.
+// Clicks and keys are real input, sent with xdotool; WebKit's inspector reads the page, and serves Dictate.
 //
 //	desk := window.NewDesktop(t)
 //	desk.Bus.StartKeychain()

@@ -291,6 +291,15 @@ func (w *Window) Type(text string) {
 	w.desk.xdotool("type", "--delay", "4", "--", text)
 }
 
+// Dictate puts text into the field that has the focus as one edit, as an input method does. A key costs the page as much as that.
+func (w *Window) Dictate(text string) {
+	w.t.Helper()
+	w.awaitKeys()
+	if !Eval[bool](w, "document.execCommand('insertText', false, "+quote(text)+")") {
+		w.t.Fatalf("no field took %q", text)
+	}
+}
+
 // Press presses keys by xdotool's names, such as "Return" or "ctrl+k".
 func (w *Window) Press(keys ...string) {
 	w.typed = true
