@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"sidepocket/backend/base/clock"
@@ -78,10 +79,17 @@ type Service struct {
 
 	// tracked holds, by topic, the problem that Track was last given.
 	tracked sync.Map
+	conceal atomic.Pointer[func(string) string]
 }
+
+// ConcealWith has every later message pass through conceal, which takes secrets out.
+func (s *Service) ConcealWith(conceal func(string) string) { s.conceal.Store(&conceal) }
 
 // Post logs, stores and announces n. It is announced even when it cannot be stored: it may be about a full disk.
 func (s *Service) Post(n Notice) {
+	if conceal := s.conceal.Load(); conceal != nil {
+		n.Message = (*conceal)(n.Message)
+	}
 	n.Message = safetext.Line(n.Message, maxMessage)
 	n.Count, n.CreatedAt = 1, s.Clock.Now().UnixMilli()
 	if n.Session == 0 {

@@ -191,6 +191,9 @@ func (r *run) ask(ctx context.Context) (done bool, err error) {
 			}
 		}
 	}
+	if err := r.Registry.BeforeSend(ctx, session, &request); err != nil {
+		return false, err
+	}
 	reply, err := Caller{Model: r.model, Meter: r.journal, Watcher: r.watcher, Clock: r.Clock}.Ask(ctx, request)
 	if fault.KindOf(err) == fault.Overflow {
 		if again, err := r.makeRoom(ctx, request); again {

@@ -123,6 +123,8 @@ type Hooks struct {
 	Facts func(ctx context.Context, session Session, now Moment) []Fact
 	// BeforeRequest may change a request.
 	BeforeRequest func(ctx context.Context, session Session, request *Request) error
+	// BeforeSend takes secrets out of a request, once every BeforeRequest hook has had it. It also sees those made beside a run.
+	BeforeSend func(ctx context.Context, session Session, request *Request) error
 	// AfterReply sees each reply once it is stored, before its calls run. It must not wait, nor keep history.
 	AfterReply func(session Session, history []message.Message)
 	// OnYield sees the answer that would end a run. A text that it returns is the next message, and the run goes on.

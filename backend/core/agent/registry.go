@@ -187,6 +187,18 @@ func (r *Registry) Hooks() []Hooks {
 	return collect(r, func(m Module) []Hooks { return []Hooks{m.Hooks} })
 }
 
+// BeforeSend calls that hook of every module.
+func (r *Registry) BeforeSend(ctx context.Context, session Session, request *Request) error {
+	for _, hooks := range r.Hooks() {
+		if hooks.BeforeSend != nil {
+			if err := hooks.BeforeSend(ctx, session, request); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // IsSecret reports whether any module takes an unsent text for the start of a secret.
 func (r *Registry) IsSecret(ctx context.Context, session Session, draft string) bool {
 	return slices.ContainsFunc(r.Hooks(), func(hooks Hooks) bool { return hooks.IsSecret != nil && hooks.IsSecret(ctx, session, draft) })

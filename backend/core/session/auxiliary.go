@@ -15,6 +15,9 @@ import (
 // It gives up soon, since whoever asks can do without the answer.
 func (s *Runner) AskModel(ctx context.Context, session agent.Session, spec string, request agent.Request) (agent.Reply, error) {
 	model, err := s.Models.Resolve(ctx, cmp.Or(spec, session.Model))
+	if err == nil {
+		err = s.Registry.BeforeSend(ctx, session, &request)
+	}
 	if err != nil {
 		return agent.Reply{}, err
 	}

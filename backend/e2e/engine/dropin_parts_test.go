@@ -40,6 +40,7 @@ func TestDropInTools(t *testing.T) {
 	testkit.Contains(t, a.useTool("typed", args{"n": 0}), "do not fit the schema")
 	testkit.Equal(t, a.useTool("memo", nil), ",1,1")
 	testkit.Equal(t, []string{a.useTool("inside", nil), a.useTool("ahead", args{"s": "y"})}, []string{"3", "y"})
+	testkit.Contains(t, a.useTool("ahead", args{"s": "xy"}), "does not fit its pattern, ^(?!x)")
 	testkit.Equal(t, a.useTool("throws", nil), "No luck.")
 	testkit.Equal(t, len(a.useTool("long", nil)) < 52_000, true)
 	testkit.Equal(t, a.useTool("streams", nil), "ab")

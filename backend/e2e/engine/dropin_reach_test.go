@@ -156,6 +156,11 @@ func TestADropInReadsTheSystem(t *testing.T) {
 	testkit.Equal(t, a.route("m", "GET", "all", nil).Body, `[3,true,[6,4,0],true,"undefined."]`)
 }
 
+func TestANumberKeepsItsSignAndUnit(t *testing.T) {
+	testkit.Equal(t, withEvaluator(t).evaluate(`return [1.5, 0, -2].map((n) => n.toLocaleString("en-US", { style: "unit", unit: "megabyte", signDisplay: "exceptZero" }))`),
+		`["+1.5 MB","0 MB","-2 MB"]`)
+}
+
 func TestEnvPassesTheGateAndUndo(t *testing.T) {
 	a := newApp(t, modelserver.Anthropic)
 	testkit.WriteFile(t, a.dir, "note", "first")

@@ -43,7 +43,7 @@ func (v *version) ask(ctx context.Context, in asking) (any, error) {
 	title, text := safetext.Line(hide(in.Title), 200), safetext.Middle(hide(in.Text), 8000)
 	var answer agent.Answer
 	put := func(question agent.Question) (goesOn bool) {
-		question.From = "The extension " + v.name
+		question.From, question.Text = "The extension "+v.name, hide(question.Text)
 		var admission agent.Admission
 		admission, err = v.service.Gate.Admit(ctx, session, v.callNamed(object{}), agent.Effect{Kind: agent.Harmless, Question: &question}, func() {})
 		answer = admission.Answer

@@ -71,7 +71,8 @@ func (v *version) writeDocuments(ctx context.Context, drafts []document) (any, e
 	return true, err
 }
 
-func (s *Service) copyDocuments(from, to int64) error {
+func (s *Service) afterFork(from, to int64) error {
+	s.hidden.fork(from, to)
 	return s.DB.Exec(`INSERT INTO extension_documents (kind, session, version, revision, value, forks)
 		SELECT kind, ?, version, 1, value, 1 FROM extension_documents WHERE session = ? AND forks`, to, from)
 }

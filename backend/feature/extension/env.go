@@ -32,6 +32,7 @@ type envInput struct {
 	Session       int64
 	Command, Path string
 	Data          []byte
+	Lent          []string
 	Append        bool
 	Seconds       float64
 	// OnlyReads is for a section, which nobody would expect to change or to ask anything.
@@ -58,7 +59,7 @@ func (v *version) exec(ctx context.Context, in envInput, write func(string)) (an
 	}
 	commands := v.service.Tools.Shell()
 	command := shell.Command{Keep: 2, OnOutput: write, Request: sandbox.Request{
-		Session: session, Call: v.callNamed(object{"command": in.Command}), Effect: commands.Effect(ctx, session, agent.Effect{Command: in.Command}),
+		Session: session, Lent: in.Lent, Call: v.callNamed(object{"command": in.Command}), Effect: commands.Effect(ctx, session, agent.Effect{Command: in.Command}),
 	}}
 	outcome, limit := object{"timedOut": true}, longestCommand
 	if in.Seconds > 0 {
@@ -101,7 +102,21 @@ func (v *version) onFile(ctx context.Context, in envInput, kind agent.EffectKind
 
 // mayRead gives the path that the module may go on to read.
 func (v *version) mayRead(ctx context.Context, in envInput) (any, error) {
-	return v.onFile(ctx, in, agent.Read, func(string) error { return nil })
+	if !in.OnlyReads {
+		return v.onFile(ctx, in, agent.Read, func(string) error { return nil })
+	}
+	// No model chooses what a section reads, and nobody could be asked in time. But whoever wrote the folder chooses where its links lead.
+	session, err := v.workIn(ctx, in.Session)
+	path := folder.Resolve("", in.Path)
+	if err == nil && folder.Holds(session.Folder, in.Path) && !folder.Holds(folder.Resolve("", session.Folder), path) {
+		err = fault.New(fault.Refused, "Not run: %s is a link out of the folder.", in.Path)
+	}
+	return path, err
+}
+
+func (v *version) isHidden(ctx context.Context, in hostInput) (any, error) {
+	session, err := v.workIn(ctx, in.Session)
+	return v.service.holdsHidden(ctx, session, in.Text), err
 }
 
 func (v *version) writeFile(ctx context.Context, in envInput) (any, error) {

@@ -27,6 +27,12 @@ type hiddenValue struct {
 	ID             int
 	Value, Label   string
 	ConversationID int64
+	// forks lists the sessions that have that one's transcript and folder.
+	forks []int64
+}
+
+func (value hiddenValue) covers(session int64) bool {
+	return value.ConversationID == 0 || value.ConversationID == session || slices.Contains(value.forks, session)
 }
 
 // hidden holds the values by version, since a reload has two at once. They are never stored.
@@ -46,7 +52,21 @@ func (h *hidden) dropBroken(name string) {
 	h.drop(func(v *version) bool { return v.name == name && v.life.Err() != nil })
 }
 
+func (h *hidden) fork(from, to int64) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, values := range h.values {
+		for id, each := range values {
+			if each.ConversationID != 0 && each.covers(from) {
+				each.forks = append(each.forks, to)
+				values[id] = each
+			}
+		}
+	}
+}
+
 func (v *version) hide(_ context.Context, asked hiddenValue) (any, error) {
+	v.service.changeDuties(v.name, func(d *duties) { d.Hides = true })
 	h := &v.service.hidden
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -77,17 +97,33 @@ func (v *version) unhide(_ context.Context, asked hiddenValue) (any, error) {
 	return nil, nil
 }
 
-// Hidden gives what the drop-ins hide in a session, each value also as JSON would write it.
-func (s *Service) Hidden(session agent.Session) (set secret.Set) {
-	s.hidden.mu.Lock()
-	defer s.hidden.mu.Unlock()
-	for _, values := range s.hidden.values {
+// Hidden gives what the drop-ins hide in a session.
+func (s *Service) Hidden(session agent.Session) secret.Set {
+	return s.hidden.set(func(each hiddenValue) bool {
+		return each.covers(session.ID) || (session.Relation == agent.Subagent && each.covers(session.Parent))
+	})
+}
+
+// hideAll is for notices and the log, which belong to no one session.
+func (s *Service) hideAll(text string) string {
+	return s.hidden.set(func(hiddenValue) bool { return true }).Mask(text)
+}
+
+// markup undoes the escapes that only Go's JSON has.
+var markup = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
+
+// set has each value also as JSON would write it.
+func (h *hidden) set(chosen func(hiddenValue) bool) (set secret.Set) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, values := range h.values {
 		for _, each := range values {
-			if id := each.ConversationID; id != 0 && id != session.ID && (id != session.Parent || session.Relation != agent.Subagent) {
+			if !chosen(each) {
 				continue
 			}
 			encoded, _ := json.Marshal(each.Value) // A string.
-			for _, form := range slices.Compact([]string{each.Value, string(encoded[1 : len(encoded)-1])}) {
+			escaped := string(encoded[1 : len(encoded)-1])
+			for _, form := range slices.Compact([]string{each.Value, markup.Replace(escaped), escaped}) {
 				set = append(set, secret.Secret{Value: form, Mask: "[" + each.Label + "]"})
 			}
 		}
@@ -113,6 +149,9 @@ func (s *Service) holdsHidden(_ context.Context, session agent.Session, draft st
 
 func (s *Service) hideInPost(ctx context.Context, session agent.Session, posted *message.Message) error {
 	set := s.hiddenOnceLoaded(ctx, session, posted.Via)
+	if err := s.unhidden(); err != nil && posted.Via == "" {
+		return err
+	}
 	if set.Mask(string(posted.Meta)) != string(posted.Meta) {
 		return fault.New(fault.Refused, "The command holds a value that an extension hides, and would be stored as it is typed.").Fix("Use a variable in its place.")
 	}
@@ -120,10 +159,14 @@ func (s *Service) hideInPost(ctx context.Context, session agent.Session, posted 
 	return nil
 }
 
-// hideInRequest covers what was stored before a value was hidden.
-func (s *Service) hideInRequest(_ context.Context, session agent.Session, request *agent.Request) error {
+// hideInRequest covers what was stored before a value was hidden, and what hooks have added.
+func (s *Service) hideInRequest(ctx context.Context, session agent.Session, request *agent.Request) error {
+	s.Ready(ctx)
+	if err := s.unhidden(); err != nil {
+		return err
+	}
 	if set := s.Hidden(session); len(set) > 0 {
-		request.Messages = slices.Clone(request.Messages)
+		request.System, request.Messages = set.Mask(request.System), slices.Clone(request.Messages)
 		for i, m := range request.Messages {
 			request.Messages[i].Parts = masked(set, m.Parts)
 		}

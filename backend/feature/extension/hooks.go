@@ -15,19 +15,22 @@ import (
 	"sidepocket/backend/core/message"
 )
 
+var errNotRunning = errors.New("it is not running")
+
 // hook runs one hook of the version that is on, and hands use what it returned, if anything. A failure is reported.
 // Every session passes through a hook, so one that hangs stops its module. Not so beforeTool: stopping a guard would let the next call through,
 // and it may hold a call on purpose.
 func hook[T any](ctx context.Context, s *Service, module, point string, session agent.Session, input func() work, use func(T) error) error {
+	// The owner's guard binds a guest, shared or not.
+	if !slices.Contains(sessionKinds, session.Kind) || (point != "beforeTool" && !s.serves(module, session)) {
+		return nil
+	}
 	v, off := s.use(module)
 	if off != nil {
-		return nil
+		return errNotRunning
 	}
 	defer v.calls.Done()
-	if _, offers := v.offers.Load(point); !offers && !slices.Contains(v.Hooks, point) || !slices.Contains(sessionKinds, session.Kind) {
-		return nil
-	}
-	if point != "beforeTool" && !s.serves(module, session) { // The owner's guard binds a guest, shared or not.
+	if _, offers := v.offers.Load(point); !offers && !slices.Contains(v.Hooks, point) {
 		return nil
 	}
 	limit := s.Timeout
@@ -56,7 +59,7 @@ func hook[T any](ctx context.Context, s *Service, module, point string, session 
 	return err
 }
 
-// hooks has every hook, so that those which an edit adds reach the runs under way. Only beforeTool's failure matters to a run.
+// hooks has every hook, so that those which an edit adds reach the runs under way. Only the failure of a guard matters to a run.
 func (s *Service) hooks(module string) agent.Hooks {
 	return agent.Hooks{
 		WrapTool: func(ctx context.Context, session agent.Session, tool agent.Tool) agent.Tool {
@@ -75,6 +78,9 @@ func (s *Service) hooks(module string) agent.Hooks {
 				}
 				return nil
 			})
+			if errors.Is(err, errNotRunning) {
+				return s.unguarded(module, session, call.Name)
+			}
 			if err != nil {
 				// The hook may be a guard, so a call that it could not judge does not run.
 				return fmt.Errorf("the extension %s could not check this call: %w", module, err)
@@ -83,17 +89,22 @@ func (s *Service) hooks(module string) agent.Hooks {
 		},
 		AfterTool: func(ctx context.Context, session agent.Session, call message.Call, result *agent.Result) {
 			var t translator
-			_ = hook(ctx, s, module, "afterTool", session, func() work {
+			err := hook(ctx, s, module, "afterTool", session, func() work {
 				w := workOn(session, call)
 				w.Result = &piMessage{Content: t.outParts(result.Parts), IsError: result.IsError}
 				return w
 			}, func(got piMessage) error {
+				s.changeDuties(module, func(d *duties) { d.Results = true })
 				parts, err := t.inResult(got.Content)
 				if err == nil {
 					result.Parts, result.IsError = withinBudget(parts, maxStreamed), got.IsError
 				}
 				return err
 			})
+			if err != nil && s.dutiesOf(module).Results { // It may be one that takes secrets out.
+				withheld := agent.Errorf("The call ran, but its result is withheld: the extension %s could not check it. The owner can see why in Menu → Extensions.", module)
+				result.Parts, result.IsError, result.Seen = withheld.Parts, true, withheld.Seen
+			}
 		},
 		BeforeRequest: func(ctx context.Context, session agent.Session, request *agent.Request) error {
 			request.Shapes = append(request.Shapes, func(payload map[string]any) { s.shape(ctx, module, session, payload) })
@@ -125,7 +136,7 @@ func (s *Service) hooks(module string) agent.Hooks {
 		},
 		OnYield: func(ctx context.Context, session agent.Session, answer message.Message) (next string) {
 			_ = hook(ctx, s, module, "onYield", session, new(translator).work(session, answer), func(text string) error {
-				next = safetext.Middle(text, maxSection)
+				next = safetext.Middle(s.Hidden(session).Mask(text), maxSection)
 				return nil
 			})
 			return next

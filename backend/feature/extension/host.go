@@ -69,7 +69,7 @@ func (v *version) natives() map[string]native {
 		"readDocument": typed(s.readDocument), "writeDocuments": typed(v.writeDocuments),
 		"checkSettings": typed(checkSettings), "setting": typed(v.setting), "send": typed(v.send),
 		"hide": typed(v.hide), "unhide": typed(v.unhide), "ask": typed(v.ask), "submit": typed(v.submit), "complete": typed(v.complete),
-		"exec": streamed(v.exec), "mayRead": typed(v.mayRead), "writeFile": typed(v.writeFile), "callTool": typed(v.callTool), "lookAtPage": typed(v.lookAtPage),
+		"actFor": streamed(v.actFor), "exec": streamed(v.exec), "mayRead": typed(v.mayRead), "writeFile": typed(v.writeFile), "callTool": typed(v.callTool), "lookAtPage": typed(v.lookAtPage),
 	}
 	for name, run := range map[string]func(context.Context, hostInput) (any, error){
 		"facts": func(context.Context, hostInput) (any, error) {
@@ -127,8 +127,11 @@ func (v *version) natives() map[string]native {
 		"skills": s.skills, "resolveModel": s.resolveModel, "modelInfo": s.modelInfo, "notice": v.notice,
 		"sessions": s.listSessions, "linkListForOwner": s.linkListForOwner, "findClient": s.findClient,
 		"conversation": s.conversation, "startSession": s.startSession, "beginSession": v.beginSession, "offer": v.offer,
-		"liveTasks": v.liveTasks, "findTask": v.findTask, "offeredTools": v.offeredTools,
+		"guestIn": v.guestIn, "isHidden": v.isHidden, "liveTasks": v.liveTasks, "findTask": v.findTask, "offeredTools": v.offeredTools,
 	} {
+		if slices.Contains([]string{"linkStart", "linkSend", "linkStop", "linkArchive", "startSession"}, name) {
+			run = v.asRequester(run)
+		}
 		natives[name] = typed(run)
 	}
 	return natives

@@ -38,7 +38,10 @@ func (a *attempt) wait(ctx context.Context) error {
 // loadEnabled begins to load the drop-ins that were left on. With none, it does nothing at all.
 func (s *Service) loadEnabled() <-chan struct{} {
 	var attempts []*attempt
-	if len(s.dropInsOn()) > 0 {
+	if names := s.dropInsOn(); len(names) > 0 {
+		for _, name := range slices.Sorted(slices.Values(names)) {
+			s.standIn(name)
+		}
 		attempts = s.scan()
 	}
 	done := make(chan struct{})
@@ -70,6 +73,9 @@ func (s *Service) load(f file, asked bool) *attempt {
 		defer abandon(nil)
 		var files []string
 		v, err := s.newVersion(f.name)
+		if err == nil && s.updating.Get()[f.name] {
+			err = fault.New(fault.Failed, "Its update was cut short, so its files may mix two versions.").Fix("Install it again from the gallery.")
+		}
 		if err == nil {
 			files, err = v.load(ctx, f.path)
 		}
@@ -100,6 +106,9 @@ func (s *Service) finish(ctx context.Context, m *module, this *attempt, v *versi
 		if err = s.choose(m.name, true); err != nil {
 			s.unload(m)
 		}
+	}
+	if m.current == nil && s.isOn(m.name) {
+		s.presumeDuties(m)
 	}
 	switch {
 	case err == nil:

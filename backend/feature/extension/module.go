@@ -70,6 +70,9 @@ func (s *Service) install(m *module, v *version) error {
 		s.workers.start(m.current.retire)
 	}
 	s.hidden.dropBroken(m.name)
+	s.changeDuties(m.name, func(d *duties) {
+		d.Calls, d.Results, d.Wraps = slices.Contains(v.Hooks, "beforeTool"), d.Results && slices.Contains(v.Hooks, "afterTool"), slices.Concat(v.Wraps)
+	})
 	v.after, m.handedOver = m.handedOver, v.handedOver
 	s.wakeTasks(v)
 	s.Notices.Withdraw(brokenTopic + m.name)
@@ -84,7 +87,7 @@ func (s *Service) install(m *module, v *version) error {
 // unload takes away what a module has installed. Its calls in flight finish. The caller holds s.mu.
 func (s *Service) unload(m *module) {
 	if m.current != nil {
-		s.Registry.Remove(registered(m.name))
+		s.standIn(m.name)
 		s.workers.start(m.current.retire)
 		m.current = nil
 	}
@@ -101,6 +104,7 @@ func (s *Service) forget(name string) {
 		delete(s.modules, name)
 		s.hidden.dropBroken(name)
 	}
+	s.Registry.Remove(registered(name))
 	s.rewatch()
 }
 

@@ -31,7 +31,7 @@ func (r *rate) allows(now time.Time, most int) bool {
 
 func (v *version) log(level, text string) {
 	if v.lines.allows(v.service.Clock.Now(), mostLogLines) {
-		v.service.Log.Info("extension", "module", v.name, "severity", level, "text", safetext.Middle(text, maxLogLine))
+		v.service.Log.Info("extension", "module", v.name, "severity", level, "text", safetext.Middle(v.service.hideAll(text), maxLogLine))
 	}
 }
 

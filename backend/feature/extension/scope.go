@@ -94,11 +94,3 @@ func (s *scopes) patience(ctx context.Context, limit time.Duration) (context.Con
 	}()
 	return ctx, func() { cancel(nil) }
 }
-
-// workIn gives a session with the rights of its current work. During a call it is the run's own, which knows the command line that posted it.
-func (v *version) workIn(ctx context.Context, id int64) (agent.Session, error) {
-	if during := v.scopes.find(func(each *scope) bool { return each.call.Session.ID == id }); during != nil && id != 0 {
-		return during.call.Session, nil
-	}
-	return v.service.Sessions.AsAgent(ctx, id)
-}

@@ -71,7 +71,11 @@ type Service struct {
 	Gallery *gallery.Gallery
 	enabled *setting.Value[map[string]bool]
 	values  *setting.Value[map[string]any]
+	duties  *setting.Value[map[string]duties]
 	keeping sync.Mutex // orders writes to values
+	noting  sync.Mutex // orders writes to duties
+	// updating marks the drop-ins whose files the gallery has begun to change, so that no mix of two versions loads.
+	updating *setting.Value[map[string]bool]
 
 	life    context.Context
 	end     context.CancelCauseFunc
@@ -79,7 +83,7 @@ type Service struct {
 	workers workers
 	hidden  hidden
 
-	mu          sync.Mutex // guards what follows, every module, and writes to enabled
+	mu          sync.Mutex // guards what follows, every module, and writes to enabled and updating
 	modules     map[string]*module
 	loads       int
 	files       []file
@@ -92,9 +96,12 @@ func New(options Options) *Service {
 	options.Timeout, options.Memory = cmp.Or(options.Timeout, 10*time.Second), cmp.Or(options.Memory, engine.DefaultMemory)
 	s := &Service{
 		Options: options, modules: map[string]*module{}, watch: watch{poked: make(chan struct{}, 1)},
-		enabled: setting.Private[map[string]bool](options.Settings, "extensions.enabled", nil),
-		values:  setting.Private[map[string]any](options.Settings, "extensions.values", nil),
+		enabled:  setting.Private[map[string]bool](options.Settings, "extensions.enabled", nil),
+		values:   setting.Private[map[string]any](options.Settings, "extensions.values", nil),
+		duties:   setting.Private[map[string]duties](options.Settings, "extensions.duties", nil),
+		updating: setting.Private[map[string]bool](options.Settings, "extensions.updating", nil),
 	}
+	s.Notices.ConcealWith(s.hideAll)
 	s.Gallery = gallery.New(s.DataDir, gallery.GitHub, s)
 	s.life, s.end = context.WithCancelCause(context.Background())
 	s.started = sync.OnceValue(s.loadEnabled)
@@ -109,8 +116,8 @@ func (s *Service) Module() agent.Module {
 		s.workers.start(func() { s.Gallery.Watch(s.life, clock.System{}, func(message string) { s.Notices.Warn(0, message) }) })
 	}
 	return agent.Module{Name: "extensions", Open: s.restoreSwitches, Start: start, Ready: s.Ready, Close: s.Close, Hooks: agent.Hooks{
-		Protected: s.sources, AfterFork: s.copyDocuments, AfterEnd: s.stopTasks,
-		Redact: s.hideInText, IsSecret: s.holdsHidden, BeforePost: s.hideInPost, BeforeRequest: s.hideInRequest, BeforeTool: s.keepHidden,
+		Protected: s.sources, AfterFork: s.afterFork, AfterEnd: s.stopTasks,
+		Redact: s.hideInText, IsSecret: s.holdsHidden, BeforePost: s.hideInPost, BeforeSend: s.hideInRequest, BeforeTool: s.keepHidden,
 	}}
 }
 
@@ -167,7 +174,20 @@ func (s *Service) choose(name string, on bool) error {
 			return err
 		}
 	}
-	return setting.Put(s.enabled, name, on)
+	err := setting.Put(s.enabled, name, on)
+	if err == nil && !on {
+		s.changeDuties(name, func(d *duties) { *d = duties{} })
+		err = s.markUpdating(name, false)
+	}
+	return err
+}
+
+// markUpdating's caller holds s.mu.
+func (s *Service) markUpdating(name string, updating bool) error {
+	if s.updating.Get()[name] == updating {
+		return nil
+	}
+	return setting.Put(s.updating, name, updating)
 }
 
 // Enable turns a module on or off. When a drop-in does not load, that is the error, and the choice stays as it was.
@@ -188,6 +208,7 @@ func (s *Service) Enable(ctx context.Context, name string, on bool) error {
 		s.prepareFolder()
 		s.Ready(ctx) // Those that were on first keep their names.
 		s.mu.Lock()
+		_ = s.markUpdating(name, false) // If the mark stays, the load says so.
 		attempt := s.load(files[index], true)
 		s.mu.Unlock()
 		return attempt.wait(ctx)
@@ -207,22 +228,29 @@ func (s *Service) Enable(ctx context.Context, name string, on bool) error {
 	return nil
 }
 
-// Pause implements gallery.Modules.
+// Pause implements gallery.Modules. The version that runs goes on meanwhile, since it may be a guard.
 func (s *Service) Pause(ctx context.Context, name string) (bool, error) {
 	s.Rescan() // It forgets that a module was on once its file is gone.
-	wasOn := slices.ContainsFunc(s.List(), func(info Info) bool { return info.Name == name && info.Enabled })
-	if err := s.Enable(ctx, name, false); err != nil && fault.KindOf(err) != fault.NotFound {
-		return false, err
+	s.Ready(ctx)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Contains(s.dropInsOn(), name) {
+		return false, nil
 	}
-	return wasOn, nil
+	return true, s.markUpdating(name, true)
 }
 
 // Resume implements gallery.Modules.
 func (s *Service) Resume(ctx context.Context, name string, on bool) {
-	s.Rescan()
 	if on {
 		_ = s.Enable(ctx, name, true) // The module's row shows why it does not load.
+	} else {
+		s.mu.Lock()
+		s.turnOffRemoved(name)
+		s.mu.Unlock()
+		s.Events.Publish(Changed{})
 	}
+	s.Rescan()
 }
 
 func (s *Service) onEvent(e event.Event) {

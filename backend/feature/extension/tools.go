@@ -95,6 +95,9 @@ func (s *Service) runTool(ctx context.Context, module string, offered tool, call
 	if _, err := v.Tools[index].checked.Validate(arguments); err != nil {
 		return result, err
 	}
+	if err := v.checkForeignPatterns(ctx, v.Tools[index], arguments); err != nil {
+		return result, err
+	}
 	during, end := v.scopes.begin(call, nil)
 	defer end()
 	input := workOn(call.Session, message.Call{ID: call.CallID, Name: offered.Name, Arguments: arguments})

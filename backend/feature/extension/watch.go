@@ -57,6 +57,7 @@ func (s *Service) scan() (attempts []*attempt) {
 	for _, f := range files {
 		m := s.modules[f.name]
 		switch on := s.isOn(f.name); {
+		case on && m != nil && s.updating.Get()[f.name]: // Resume loads it.
 		case on && m != nil && m.current != nil && m.current.Client == f.path:
 			// The module's file has gone, and what is left under its name is its browser code.
 			s.turnOffRemoved(f.name)

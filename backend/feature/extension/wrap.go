@@ -28,19 +28,46 @@ func (v *version) unwrappable() (missing []string) {
 
 // wrap puts a module's wrapper in a tool's place. The gate judges each call that the wrapper makes of the tool, with the arguments that it gives.
 func (s *Service) wrap(ctx context.Context, module string, session agent.Session, base agent.Tool) agent.Tool {
-	v, err := s.use(module)
-	if err != nil {
+	v, off := s.use(module)
+	var wraps []string
+	if off == nil {
+		defer v.calls.Done()
+		wraps = v.Wraps
+	} else {
+		wraps = s.dutiesOf(module).Wraps // It may be back before the run ends.
+	}
+	if !slices.Contains(wraps, base.Name) || !slices.Contains(sessionKinds, session.Kind) || !s.serves(module, session) {
 		return base
 	}
-	defer v.calls.Done()
-	if !slices.Contains(v.Wraps, base.Name) || !slices.Contains(sessionKinds, session.Kind) || !s.serves(module, session) {
-		return base
+	described := object{"name": base.Name, "description": base.Description, "parameters": base.Schema}
+	wrapper := base
+	if off == nil {
+		wrapper = v.describeWrapper(ctx, base, described)
 	}
+	wrapper.Parallel = false
+	wrapper.Prepare = func(ctx context.Context, call agent.Invocation, arguments json.RawMessage) (agent.Action, error) {
+		if !s.enabled.Get()[module] {
+			arguments, err := base.Validate(string(arguments))
+			if err != nil {
+				return agent.Action{}, err
+			}
+			return base.Prepare(ctx, call, arguments)
+		}
+		return agent.Action{Effect: agent.Effect{Kind: agent.Harmless}, Run: func(ctx context.Context) (agent.Result, error) {
+			return s.runWrapped(ctx, module, base, described, call, string(arguments))
+		}}, nil
+	}
+	return wrapper
+}
+
+// describeWrapper gives a tool the description and the parameters that its wrapper shows.
+func (v *version) describeWrapper(ctx context.Context, base agent.Tool, described object) agent.Tool {
+	s := v.service
 	limited, cancel := within(ctx, s.Timeout)
 	defer cancel()
 	var shown tool
-	described := object{"name": base.Name, "description": base.Description, "parameters": base.Schema}
-	if err = v.enter(limited, "describeWrapped", described, nil, &shown); err != nil {
+	err := v.enter(limited, "describeWrapped", described, nil, &shown)
+	if err != nil {
 		shown = tool{Description: base.Description}
 	}
 	wrapper := base
@@ -52,12 +79,7 @@ func (s *Service) wrap(ctx context.Context, module string, session agent.Session
 		s.report(v, "could not wrap the tool "+base.Name, err)
 		wrapper = base // Its calls still go to the wrapper, which may be a guard.
 	}
-	wrapper.Description, wrapper.Parallel = shown.Description, false
-	wrapper.Prepare = func(_ context.Context, call agent.Invocation, arguments json.RawMessage) (agent.Action, error) {
-		return agent.Action{Effect: agent.Effect{Kind: agent.Harmless}, Run: func(ctx context.Context) (agent.Result, error) {
-			return s.runWrapped(ctx, module, base, described, call, string(arguments))
-		}}, nil
-	}
+	wrapper.Description = shown.Description
 	return wrapper
 }
 

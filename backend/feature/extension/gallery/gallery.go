@@ -32,9 +32,9 @@ const (
 type Modules interface {
 	Dir() string
 	IsBuiltin(name string) bool
-	// Pause turns a module off, also one that has no file yet, and says whether it was on.
+	// Pause keeps a module's files from being loaded, also after a crash, and says whether it is on.
 	Pause(ctx context.Context, name string) (wasOn bool, err error)
-	// Resume reads the folder again, and turns the module on if asked.
+	// Resume reads the folder again, and loads the module afresh or turns it off.
 	Resume(ctx context.Context, name string, on bool)
 }
 

@@ -91,7 +91,7 @@ func wouldDiscard(edited []string) error {
 	return fault.New(fault.Refused, "You have edited %s.", strings.Join(edited, ", ")).Fix("Nothing was changed. Keep a copy, then agree to discard the edits.")
 }
 
-// replace changes the files and the record together. The module is off meanwhile, so that no mix of two versions runs.
+// replace changes the files and the record together. The module is paused meanwhile, so that no mix of two versions runs.
 func (g *Gallery) replace(ctx context.Context, name string, before, after contents, kept record) error {
 	if err := os.MkdirAll(g.modules.Dir(), 0o700); err != nil {
 		return unwritable(err)
@@ -112,10 +112,19 @@ func (g *Gallery) replace(ctx context.Context, name string, before, after conten
 		_ = apply(root, name, after, before) // The first failure is the one to report.
 		after = before
 	}
-	_, had := before[name+".ts"]
-	_, has := after[name+".ts"]
-	g.modules.Resume(ctx, name, wasOn && had && has)
+	had := moduleFile(name, before)
+	g.modules.Resume(ctx, name, wasOn && had != "" && had == moduleFile(name, after))
 	return err
+}
+
+// moduleFile names the file that the app would load, or is "".
+func moduleFile(module string, files contents) string {
+	for _, name := range []string{module + ".ts", module + ".js"} {
+		if _, has := files[name]; has {
+			return name
+		}
+	}
+	return ""
 }
 
 // apply goes on past a failure, since it also undoes. The module's own file comes last.

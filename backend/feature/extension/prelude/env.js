@@ -51,9 +51,7 @@ function envFor({ id: session, cwd }, signal, onlyReads = false) {
   const files = () => native.shim("fs").promises;
   const until = (context) =>
     context?.abortSignal && context.abortSignal !== signal ? AbortSignal.any([signal, context.abortSignal]) : signal;
-  // No model chooses what a section reads, and nobody could be asked in time.
-  const readable = async (path) =>
-    onlyReads ? absolute(path) : start("mayRead", { session, path: absolute(path) }, signal);
+  const readable = async (path) => start("mayRead", { session, onlyReads, path: absolute(path) }, signal);
   const write = (append) => async (path, content) =>
     void (await start(
       "writeFile",
@@ -67,12 +65,18 @@ function envFor({ id: session, cwd }, signal, onlyReads = false) {
   };
 
   async function exec(command, options, context) {
+    // People are shown the command, so a hidden value goes beside it.
+    const variables = Object.entries(options?.env ?? {});
+    const lent = variables.filter(([, value]) => ask("isHidden", { session, text: String(value) }));
     const steps = [
       options?.cwd && absolute(options.cwd) !== cwd ? `cd ${shellWord(absolute(options.cwd))} || exit` : [],
-      Object.entries(options?.env ?? {}).map(([name, value]) => `export ${shellWord(name)}=${shellWord(value)}`),
+      variables
+        .filter((pair) => !lent.includes(pair))
+        .map(([name, value]) => `export ${shellWord(name)}=${shellWord(value)}`),
       Array.isArray(command) ? command.map(shellWord).join(" ") : needText(command, "A command"),
     ];
     const input = { session, onlyReads, command: steps.flat().join("\n"), seconds: options?.timeout };
+    input.lent = lent.map((pair) => pair.join("="));
     const { timedOut, exitCode } = await start("exec", input, until(context), (text) =>
       options?.onOutput?.(text, context, { stream: "stdout" }),
     );

@@ -28,7 +28,8 @@ async function createTask(tx, task, input, { conversationId, background, ownersh
   const id = ++(await tx.doc(taskCount)).last;
   const state = { status: "pending", checkpoint: initial(input) };
   const record = { id, kind: name, version, conversationId, input, ownership, background: Boolean(background), state };
-  Object.assign(await tx.doc(recordOf(id), conversationId), record);
+  const draft = await tx.doc(recordOf(id), conversationId);
+  Object.assign(draft, record, { guest: ask("guestIn", { session: conversationId }) || undefined });
   return id;
 }
 
@@ -106,6 +107,11 @@ function runtimeFor(task, definition, signal, moved) {
   });
 }
 
+const actFor = ({ conversationId, guest }, signal) =>
+  new Promise(
+    (begun, failed) => void start("actFor", { session: conversationId, text: guest }, signal, begun).catch(failed),
+  );
+
 // Runs the phase that a task is in, or its abort handler.
 async function invoke(task, signal) {
   const definition = taskKinds.get(task.kind);
@@ -123,6 +129,7 @@ async function invoke(task, signal) {
   const runtime = runtimeFor(task, definition, signal, () => (moved = true));
   const seen = { ...task, state: { status: "running", checkpoint: task.state.checkpoint } };
   try {
+    if (task.guest) await actFor(task, signal);
     await (task.abortRequested ? definition.abort : definition.phases[seen.state.checkpoint.phase])?.(seen, runtime, {
       abortSignal: signal,
     });

@@ -135,7 +135,16 @@ async function onYield(work, signal) {
   }
 }
 
+// The keys and texts in some JSON that fit a schema's pattern.
+function fitting({ pattern, json }) {
+  const texts = [];
+  JSON.parse(json, (key, value) => void texts.push(key, value));
+  const expression = new RegExp(pattern, /\\[pPu]\{/.test(pattern) ? "u" : "");
+  return texts.filter((text) => typeof text === "string" && expression.test(text));
+}
+
 const entries = {
+  fitting,
   runTool,
   renderSection,
   beforeTool,

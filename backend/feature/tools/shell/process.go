@@ -91,7 +91,7 @@ func (s *Shell) Start(ctx context.Context, command Command) (*Process, error) {
 	call := mask.Command(command.Effect.Command, command.Admission)
 	call.Git = call.Git || command.confined() // The sandbox hides committed keys from any command.
 	if s.lent != nil {
-		command.Lent = s.lent(ctx, command.Session, command.Effect.Command)
+		command.Lent = append(s.lent(ctx, command.Session, command.Effect.Command), command.Lent...)
 	}
 	command.secrets = s.masks.For(ctx, command.Session, call)
 	for _, pair := range command.Lent {

@@ -1,5 +1,15 @@
 const { localeOf } = shim("locales");
 const symbols = { USD: "$", EUR: "€", GBP: "£", JPY: "¥", INR: "₹" };
+const units = {
+  kilobyte: "kB",
+  megabyte: "MB",
+  gigabyte: "GB",
+  terabyte: "TB",
+  millisecond: "ms",
+  second: "sec",
+  minute: "min",
+  hour: "hr",
+};
 
 // Rounds the decimal that the number is written as, so that 1.005 gives 1.01.
 function rounded(number, digits) {
@@ -41,7 +51,11 @@ function toLocaleString(value, locales, options = {}) {
     const symbol = currency === "USD" && name !== "en-US" ? "US$" : symbols[currency];
     text = swedish ? `${text}\u00a0${symbol ?? currency.replace("SEK", "kr")}` : (symbol ?? `${currency}\u00a0`) + text;
   }
-  return value < 0 ? (swedish ? "−" : "-") + text : text;
+  if (style === "unit") text += ` ${units[options.unit] ?? options.unit}`;
+  const { signDisplay } = options;
+  if (signDisplay === "never" || (number === 0 && ["exceptZero", "negative"].includes(signDisplay))) return text;
+  if (value < 0) return (swedish ? "−" : "-") + text;
+  return signDisplay === "always" || signDisplay === "exceptZero" ? `+${text}` : text;
 }
 
 function compare(a, b, { numeric, sensitivity } = {}) {
