@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [desktop, production, webkit2_41, sqlite_fts5, live, installed]
+  build-tags: [desktop, production, webkit2_41, sqlite_fts5, live, installed, wine]
 
 linters:
   default: standard

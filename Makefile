@@ -22,6 +22,9 @@ RACE := -race -gcflags=all=-dwarf=false '-gcflags=sidepocket/...=-dwarf=false -l
 # Unwatched code would otherwise allocate past the detector, which then sees races in memory that is used again.
 # SQLite takes a minute longer to compile with cgo's usual flags.
 WITH_RACE := GOFLAGS="$(RACE)" GOEXPERIMENT=nosizespecializedmalloc CGO_CFLAGS=-Og
+# The tests for Windows and the program that they install share one build too, which is as sparing.
+QUICK := -gcflags=all=-dwarf=false '-gcflags=sidepocket/...=-dwarf=false -l' $(LARGE:%='-gcflags=%/...=-dwarf=false -N -l')
+FOR_WINDOWS := GOOS=windows GOARCH=amd64 CGO_ENABLED=1 CC=x86_64-w64-mingw32-gcc GOFLAGS="$(QUICK)" CGO_CFLAGS=-Og
 
 ifeq ($(shell uname -s),Darwin)
 export CGO_LDFLAGS += -framework UniformTypeIdentifiers
@@ -36,7 +39,7 @@ UNINSTALL := build/linux/install.sh remove
 endif
 
 .PHONY: run build install uninstall package package-linux package-windows package-darwin
-.PHONY: test compile-backend compile-tests test-go test-live test-llama eval eval-llama test-kill test-package soak fuzz bench lint linter bindings frontend setup setup-test setup-windows clean
+.PHONY: test compile-backend compile-tests test-go test-live test-llama eval eval-llama test-kill test-package test-windows test-portable soak fuzz bench lint linter bindings frontend setup setup-test setup-windows setup-wine clean
 .NOTPARALLEL:
 
 run: build
@@ -105,6 +108,16 @@ test-kill: setup-test frontend
 test-package: setup-test package-linux
 	build/package/try.sh
 
+# Under Wine: the installer and the installed program, then the packages' own tests.
+test-windows: setup-wine frontend
+	@$(FOR_WINDOWS) DIST=build/cache/windows build/package/windows.sh
+	build/with-wine.sh $(MAKE) test-go TAGS=$(TAGS),wine PKG='-v ./backend/e2e/wine'
+	@$(FOR_WINDOWS) build/with-wine.sh build/test-portable.sh -exec wine
+
+# For macOS and Windows themselves.
+test-portable: frontend
+	build/test-portable.sh
+
 soak: setup-test
 	SIDEPOCKET_SOAK=20m go test -tags $(TAGS) -count=1 -timeout 30m -v -run Soak ./backend/e2e/engine
 
@@ -140,7 +153,7 @@ frontend/node_modules/.package-lock.json: frontend/package-lock.json
 setup:
 	@build/setup.sh
 
-setup-test setup-windows: setup-%:
+setup-test setup-windows setup-wine: setup-%:
 	@build/setup.sh $*
 
 clean:

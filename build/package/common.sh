@@ -1,10 +1,10 @@
 # shellcheck shell=bash
-# What the packaging scripts share. They run from the repository's top, and leave their files in build/dist.
+# What the packaging scripts share. They run from the repository's top, and leave their files in build/dist, or in DIST.
 set -euo pipefail
 umask 022
 
 version=$(sed -n 's/^const Version = "\(.*\)"$/\1/p' backend/backend.go)
-dist=$PWD/build/dist
+dist=$PWD/${DIST:-build/dist}
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 mkdir -p "$dist"

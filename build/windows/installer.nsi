@@ -1,5 +1,5 @@
 ; Installs for the current user, so it needs no administrator. VERSION, FILES and OUTPUT come from the command line.
-Unicode true
+Target amd64-unicode
 ManifestDPIAware true
 RequestExecutionLevel user
 SetCompressor zlib

@@ -62,6 +62,9 @@ func New(t testing.TB) *Rig {
 // UseWholeProgram makes later runs those of the program with its window.
 func (r *Rig) UseWholeProgram() { r.program = binary }
 
+// UseProgram makes later runs those of the program at a path.
+func (r *Rig) UseProgram(path string) { r.program = func() (string, error) { return path, nil } }
+
 // Setenv sets KEY=VALUE pairs for later runs.
 func (r *Rig) Setenv(pairs ...string) { r.env = append(r.env, pairs...) }
 
