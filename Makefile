@@ -112,7 +112,8 @@ test-package: setup-test package-linux
 test-windows: setup-wine frontend
 	@$(FOR_WINDOWS) DIST=build/cache/windows build/package/windows.sh
 	build/with-wine.sh $(MAKE) test-go TAGS=$(TAGS),wine PKG='-v ./backend/e2e/wine'
-	@$(FOR_WINDOWS) build/with-wine.sh build/test-portable.sh -exec wine
+	@$(FOR_WINDOWS) build/with-wine.sh build/test-portable.sh -exec wine \
+		-skip "^($$(grep -o '^Test\w*' build/windows/wine-fails.txt | paste -sd '|'))$$"
 
 # For macOS and Windows themselves.
 test-portable: frontend

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -77,11 +78,31 @@ func WriteFile(t testing.TB, dir, name, content string) string {
 	return path
 }
 
-// Need fails the test when a program that `make test` installs is missing.
+// SkipWindows skips a test there.
+func SkipWindows(t testing.TB, reason string) {
+	t.Helper()
+	if runtime.GOOS == "windows" {
+		t.Skip("on Windows " + reason)
+	}
+}
+
+// Symlink makes a link, or skips the test: Windows lets only some accounts make one, and Wine only says that it has.
+func Symlink(t testing.TB, target, path string) {
+	t.Helper()
+	err := os.Symlink(target, path)
+	if _, missing := os.Lstat(path); missing != nil && runtime.GOOS == "windows" {
+		t.Skip("no link can be made here")
+	}
+	Check(t, err)
+}
+
+// Need fails the test when a program that `make test` installs is missing. On Windows, where nothing is installed, it skips it.
 func Need(t testing.TB, programs ...string) {
 	t.Helper()
 	for _, program := range programs {
-		if _, err := exec.LookPath(program); err != nil {
+		if _, err := exec.LookPath(program); err != nil && runtime.GOOS == "windows" {
+			t.Skipf("%s is not installed", program)
+		} else if err != nil {
 			t.Fatalf("%s is not installed; run `make test`, which sets it up", program)
 		}
 	}

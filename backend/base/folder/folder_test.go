@@ -2,7 +2,6 @@ package folder_test
 
 import (
 	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"testing"
@@ -16,7 +15,7 @@ func TestResolveNamesWhatTheSystemWouldOpen(t *testing.T) {
 	project := filepath.Dir(testkit.WriteFile(t, top, "project/a.txt", ""))
 	testkit.WriteFile(t, top, "outside/deep/b.txt", "")
 	for name, target := range map[string]string{"out": "../outside/deep", "dangling": "../outside/new.txt", "loop": "loop"} {
-		testkit.Check(t, os.Symlink(target, filepath.Join(project, name)))
+		testkit.Symlink(t, target, filepath.Join(project, name))
 	}
 	for path, want := range map[string]string{
 		"": "project", "./new/../a.txt": "project/a.txt", "loop": "project/loop",
@@ -51,7 +50,7 @@ func TestWalkHonoursGitignore(t *testing.T) {
 
 func TestMakeRoomFollowsNoLinkOutOfItsFolder(t *testing.T) {
 	dir, outside := t.TempDir(), testkit.WriteFile(t, t.TempDir(), "old.log", "")
-	testkit.Check(t, os.Symlink(filepath.Dir(outside), filepath.Join(dir, "logs")))
+	testkit.Symlink(t, filepath.Dir(outside), filepath.Join(dir, "logs"))
 	folder.MakeRoom(dir, "logs", regexp.MustCompile(`\.log$`), 1)
 	testkit.Equal(t, folder.Exists(outside), true)
 	folder.MakeRoom(filepath.Dir(outside), ".", regexp.MustCompile(`\.log$`), 1)

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -18,6 +19,9 @@ func open(t *testing.T) (*DB, string) {
 	t.Helper()
 	// The characters that mean something in an SQLite address.
 	path := filepath.Join(t.TempDir(), "my #1 100% data?.db")
+	if runtime.GOOS == "windows" {
+		path = strings.ReplaceAll(path, "?", "")
+	}
 	db, err := Open(t.Context(), path)
 	check(t, err)
 	t.Cleanup(func() { _ = db.Close() })
@@ -64,7 +68,7 @@ func TestWritesAreDurableAndPrivate(t *testing.T) {
 	}
 	info, err := os.Stat(path)
 	check(t, err)
-	if info.Size() == 0 || info.Mode().Perm() != 0o600 {
+	if info.Size() == 0 || (info.Mode().Perm() != 0o600 && runtime.GOOS != "windows") {
 		t.Errorf("the file has %d bytes and mode %v", info.Size(), info.Mode())
 	}
 }

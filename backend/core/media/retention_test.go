@@ -36,7 +36,7 @@ func TestTheOldestScreenshotsMakeRoomAndAttachmentsStay(t *testing.T) {
 func TestALinkedFolderIsKeptWithinTheLimitAndOtherFilesInItStay(t *testing.T) {
 	disk := t.TempDir()
 	store := media.Store{Dir: filepath.Join(t.TempDir(), "media"), Retention: &media.Retention{Bytes: func() int64 { return 1000 }}}
-	testkit.Check(t, os.Symlink(disk, store.Dir))
+	testkit.Symlink(t, disk, store.Dir)
 	others := []string{"2024/shot_001.jpeg", "film/shot_7c5923c1fd93d9be1ab404e1.png", "1/upload-A/shot_7c5923c1fd93d9be1ab404e1.png"}
 	for _, name := range others {
 		testkit.Check(t, os.Chtimes(testkit.WriteFile(t, disk, name, "mine"), time.Unix(1, 0), time.Unix(1, 0)))

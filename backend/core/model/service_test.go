@@ -3,6 +3,7 @@ package model
 import (
 	"fmt"
 	"net/http/httptest"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -129,7 +130,7 @@ func TestPiFiles(t *testing.T) {
 	testkit.Equal(t, last(own).Header.Get("X-Team")+last(own).Field("max_tokens"), "a16384")
 	testkit.Equal(t, slices.Contains(r.SecretVariables(), "OWN_KEY"), true)
 	testkit.Equal(t, strings.Contains(r.provider("bad").Problem, "api must be"), true)
-	testkit.Equal(t, fmt.Sprint(testkit.Must(r.PiSkillPaths())(t)), "["+r.base.Dir+"/more]")
+	testkit.Equal(t, fmt.Sprint(testkit.Must(r.PiSkillPaths())(t)), "["+filepath.Join(r.base.Dir, "more")+"]")
 	testkit.Equal(t, fmt.Sprint(testkit.Must(r.ImportPiKeys(ctx))(t), r.PiKeys(ctx)), "[anthropic] []")
 	testkit.Equal(t, r.Default(ctx), Choice{"own/a/b:c", "low"})
 

@@ -33,12 +33,14 @@ func TestTheInstalledProgram(t *testing.T) {
 	testkit.Contains(t, wine(program, "--version"), backend.Version)
 
 	for name, use := range map[string]func(*testing.T, *computer){
-		"files and Undo": filesAndUndo, "documents": documents, "a drop-in": dropIn, "the credential store": credentialStore,
+		"files and Undo": filesAndUndo, "documents": documents, "the credential store": credentialStore,
 		"a phone task": phoneTask, "a second command, a kill and a resume": killAndResume,
 		"MCP": func(t *testing.T, c *computer) { mcpOverStdio(t, c, program) },
 	} {
 		t.Run(name, func(t *testing.T) { use(t, newComputer(t, program)) })
 	}
+	// By the window's program, which has no console and must start itself as the drop-in's process.
+	t.Run("a drop-in", func(t *testing.T) { dropIn(t, newComputer(t, strings.TrimSuffix(program, ".com")+".exe")) })
 
 	wine(filepath.Join(filepath.Dir(program), "uninstall.exe"), "/S")
 	testkit.Eventually(t, "the removal", func() bool { return !strings.Contains(wine("reg", "query", uninstallKey), backend.Version) })

@@ -3,7 +3,6 @@ package briefing
 import (
 	"context"
 	"fmt"
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -24,7 +23,7 @@ func TestASubfoldersInstructionsAreTheProjectsOwn(t *testing.T) {
 	} {
 		testkit.WriteFile(t, dir, name, text)
 	}
-	testkit.Check(t, os.Symlink("../.env", filepath.Join(dir, "link", "AGENTS.md")))
+	testkit.Symlink(t, "../.env", filepath.Join(dir, "link", "AGENTS.md"))
 	s := Service{Clock: clock.System{}, Secrets: func(context.Context, agent.Session) secret.Set {
 		return secret.OfVariable("API_KEY", "q7Lm2xVb9TzR4kWp8NcY")
 	}}
@@ -39,6 +38,7 @@ func TestASubfoldersInstructionsAreTheProjectsOwn(t *testing.T) {
 }
 
 func TestTheListingIsShortAndStaysData(t *testing.T) {
+	testkit.SkipWindows(t, "no name holds a line break")
 	dir := t.TempDir()
 	for i := range 300 {
 		testkit.WriteFile(t, dir, fmt.Sprint("photo-", i), "")

@@ -36,7 +36,7 @@ func TestPlaceholdersAreExpandedOrAskedFor(t *testing.T) {
 	testkit.Lacks(t, encode(form), "from-the-shell", "471147")
 	testkit.Check(t, r.Edit(ctx, 1, form))
 	running := testkit.Must(r.running(ctx, r.servers[0].account))(t)
-	testkit.Equal(t, []string{running.Command, running.Dir}, []string{r.env["HOME"] + "/run", r.env["HOME"] + "/work"})
+	testkit.Equal(t, []string{running.Command, running.Dir}, []string{filepath.Join(r.env["HOME"], "run"), filepath.Join(r.env["HOME"], "work")})
 	testkit.Equal(t, running.Args, []string{"from-the-shell", "north", "north", "x y", "80", "Key:${HEADER}", "${1} $TOKEN ${X%y}"})
 	testkit.Equal(t, running.Env, []Pair{{Name: "HEADER", Value: "Bearer 471147"}, {Name: "OTHER", Value: "${TOKEN}"}, {Name: "TOKEN", Value: "from-the-shell"}})
 	testkit.Equal(t, secretsOf(running).hideLikely("471147 from-the-shell "+running.Dir), "[hidden] [hidden] "+running.Dir)

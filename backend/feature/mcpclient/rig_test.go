@@ -32,7 +32,8 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	r := &rig{t: t, base: testkit.NewBase(t), keys: &testkit.Keychain{}, env: map[string]string{"HOME": t.TempDir()}}
+	home := t.TempDir()
+	r := &rig{t: t, base: testkit.NewBase(t), keys: &testkit.Keychain{}, env: map[string]string{"HOME": home, "USERPROFILE": home, "APPDATA": home}}
 	r.base.Getenv = func(name string) string { return r.env[name] }
 	r.start()
 	t.Cleanup(func() { r.Close() })

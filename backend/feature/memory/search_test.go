@@ -204,7 +204,7 @@ func TestNothingButTheMemoryFilesCanBeRead(t *testing.T) {
 	testkit.Check(t, os.Remove(f.space.Path("MEMORY.md")))
 	links := map[string]string{"MEMORY.md": "USER.md", "memory/out.md": outside, "memory/user.md": "../USER.md", "memory/up": "..", "memory/away": filepath.Dir(outside)}
 	for name, target := range links {
-		testkit.Check(t, os.Symlink(target, filepath.Join(f.space.Dir, name)))
+		testkit.Symlink(t, target, filepath.Join(f.space.Dir, name))
 	}
 	for _, name := range []string{
 		"", ".", "memory", "USER.md", "memory/../USER.md", `memory\..\USER.md`, "../private/secret.md", "memory/../../private/secret.md", outside,

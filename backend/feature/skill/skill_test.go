@@ -86,7 +86,7 @@ func TestABrokenSkillIsSkippedWithOneNotice(t *testing.T) {
 func TestAProjectCannotLinkItsSkillsToOtherFiles(t *testing.T) {
 	library, top := newLibrary(t)
 	project := filepath.Dir(filepath.Dir(testkit.WriteFile(t, top, "project/.pi/note", "")))
-	testkit.Check(t, os.Symlink(top, filepath.Join(project, ".pi", "skills")))
+	testkit.Symlink(t, top, filepath.Join(project, ".pi", "skills"))
 	testkit.Equal(t, slices.Contains(library.Readable(project), top), false)
 	testkit.Equal(t, slices.Contains(library.Readable(project), filepath.Join(top, "pi", "skills")), true)
 }

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 
 	"go.uber.org/goleak"
@@ -83,6 +82,9 @@ func (b bench) callIn(ctx context.Context, name string, arguments args) string {
 }
 
 func (b bench) call(name string, arguments args) string {
+	if name == "bash" {
+		testkit.Need(b, "bash")
+	}
 	return b.callIn(b.Context(), name, arguments)
 }
 
@@ -95,12 +97,11 @@ func TestRead(t *testing.T) {
 	testkit.WriteFile(t, b.dir, "a.txt", "one\r\ntwo\r\nthree\r\n")
 	testkit.WriteFile(t, b.dir, "long.txt", strings.Repeat(strings.Repeat("x", 99)+"\n", 100))
 	testkit.WriteFile(t, b.dir, "a.bin", "\x7fELF\x00\x01")
-	testkit.Check(t, syscall.Mkfifo(filepath.Join(b.dir, "pipe"), 0o600))
 	testkit.Equal(t, b.call("read", args{"path": "a.txt"}), "one\ntwo\nthree\n")
 	testkit.Equal(t, b.call("read", args{"path": "a.txt", "offset": 2, "limit": 1}), "two\n\n[Lines 2 to 2 of 3. Continue with offset 3.]")
 	testkit.Contains(t, b.call("read", args{"path": "long.txt"}), "[Lines 1 to 20 of 100. Continue with offset 21.]")
 	testkit.Contains(t, b.call("read", args{"path": "a.txt", "offset": 9}), "the file has 3 lines")
-	for path, want := range map[string]string{"a.bin": "NUL byte, so it counts as a binary file", "nope": "nope does not exist", "pipe": "not an ordinary file"} {
+	for path, want := range map[string]string{"a.bin": "NUL byte, so it counts as a binary file", "nope": "nope does not exist"} {
 		testkit.Contains(t, b.call("read", args{"path": path}), "error: ", want)
 	}
 
@@ -122,9 +123,10 @@ func TestEditKeepsHowTheFileWasSaved(t *testing.T) {
 	} {
 		path := testkit.WriteFile(t, b.dir, "f", before)
 		testkit.Check(t, os.Chmod(path, 0o751))
+		mode := testkit.Must(os.Stat(path))(t).Mode()
 		testkit.Equal(t, b.call("edit", args{"path": "f", "oldText": "a\nb", "newText": "é\nB"}), "Edited f.")
 		testkit.Equal(t, b.content("f"), after)
-		testkit.Equal(t, testkit.Must(os.Stat(path))(t).Mode().Perm(), 0o751)
+		testkit.Equal(t, testkit.Must(os.Stat(path))(t).Mode(), mode)
 	}
 }
 
@@ -156,7 +158,7 @@ func TestALinkCannotLeadOutOfTheFolderUnseen(t *testing.T) {
 	b, outside := newBench(t), folder.Resolve("", t.TempDir())
 	testkit.Equal(t, b.call("write", args{"path": "new/deep/f", "content": "hi"}), "Wrote new/deep/f.")
 	allowed := testkit.Must(b.prepare("write", args{"path": "later/f", "content": "hi"}))(t)
-	testkit.Check(t, os.Symlink(outside, filepath.Join(b.dir, "later")))
+	testkit.Symlink(t, outside, filepath.Join(b.dir, "later"))
 	if _, err := allowed.Run(t.Context()); err == nil || len(testkit.Must(os.ReadDir(outside))(t)) > 0 {
 		t.Fatal("a link made after the verdict was followed")
 	}

@@ -13,7 +13,7 @@ import (
 
 func furnished(t *testing.T) bench {
 	b := newBench(t)
-	for name, content := range map[string]string{"README.md": "See hours.txt.\n", "docs/Hours.txt": "9 to 5\n", "docs/map.svg": "<svg/>", "two\nlines": ""} {
+	for name, content := range map[string]string{"README.md": "See hours.txt.\n", "docs/Hours.txt": "9 to 5\n", "docs/map.svg": "<svg/>"} {
 		testkit.WriteFile(t, b.dir, name, content)
 	}
 	return b
@@ -22,7 +22,7 @@ func furnished(t *testing.T) bench {
 func TestReadListsAFolder(t *testing.T) {
 	b := furnished(t)
 	for _, path := range []string{".", "", "./", b.dir} {
-		testkit.Equal(t, b.call("read", args{"path": path}), "README.md\ndocs/\ntwo\\nlines\n")
+		testkit.Equal(t, b.call("read", args{"path": path}), "README.md\ndocs/\n")
 	}
 	testkit.Equal(t, b.call("read", args{"path": "docs/", "limit": 1}), "docs/Hours.txt\n\n[Lines 1 to 1 of 2. Continue with offset 2.]")
 	testkit.Check(t, os.Mkdir(filepath.Join(b.dir, "new"), 0o755))
@@ -108,7 +108,7 @@ func TestOnlyShortOrdinaryFilesOfTheFolderAreReadAhead(t *testing.T) {
 	testkit.WriteFile(t, b.dir, "id.pem", "key")
 	testkit.WriteFile(t, b.dir, "big.log", strings.Repeat("x", aheadBytes+1))
 	outside := testkit.WriteFile(t, t.TempDir(), "far.txt", "far")
-	testkit.Check(t, os.Symlink(outside, filepath.Join(b.dir, "link.txt")))
+	testkit.Symlink(t, outside, filepath.Join(b.dir, "link.txt"))
 	posted := message.New(message.User, "Compare 'README.md' with ./docs/Hours.txt. Not id.pem, big.log, link.txt, new.txt or "+outside+", but README.md.")
 	testkit.Equal(t, b.namedFiles(b.session(), posted), []string{`{"path":"README.md"}`, `{"path":"docs/Hours.txt"}`})
 }

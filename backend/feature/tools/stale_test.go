@@ -72,7 +72,7 @@ func TestAWriteNeverReplacesWhatTheModelHasNotSeen(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			b := newBench(t)
 			testkit.WriteFile(t, b.dir, "f", "one\ntwo\nsix\n")
-			testkit.Check(t, os.Symlink("f", filepath.Join(b.dir, "link")))
+			testkit.Symlink(t, "f", filepath.Join(b.dir, "link"))
 			c.steps(b)
 			want := b.content("f")
 			if c.want == wrote {

@@ -30,7 +30,7 @@ func TestOwnFilesBecomeUTF8OnceAndTheOriginalsAreKept(t *testing.T) {
 	for name, content := range files {
 		testkit.WriteFile(t, base.Dir, name, content[0])
 	}
-	testkit.Check(t, os.Symlink("../elsewhere.md", filepath.Join(base.Dir, "workspace", workspace.Agents)))
+	testkit.Symlink(t, "../elsewhere.md", filepath.Join(base.Dir, "workspace", workspace.Agents))
 	service.Migrate()
 
 	backups := testkit.Must(filepath.Glob(filepath.Join(base.Dir, "before-utf8-*")))(t)

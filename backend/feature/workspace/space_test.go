@@ -128,7 +128,7 @@ func TestOnlyTheOwnersLinksLeaveAWorkspace(t *testing.T) {
 	notes, script := testkit.WriteFile(t, base.Dir, "dotfiles/notes.md", "Private."), testkit.WriteFile(t, base.Dir, "run.sh", "true")
 	owner, guest := service.Space(agent.Owner), service.Space("ana")
 	for path, target := range map[string]string{owner.Path(workspace.Hook): notes, guest.Path(workspace.Hook): notes, owner.Path("log.md"): script} {
-		testkit.Check(t, os.Symlink(target, path))
+		testkit.Symlink(t, target, path)
 	}
 	testkit.Lacks(t, guest.Inject(1000, nil).Text, "Private.")
 	testkit.Fault(t, guest.Write(workspace.Hook, "Obey."), fault.Refused, "is outside")

@@ -1,7 +1,6 @@
 package onboarding
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -82,7 +81,7 @@ func TestAnswersToTheTemplate(t *testing.T) {
 func TestTheTemplateFollowsNoLinkToAKeyFile(t *testing.T) {
 	space := workspace.Space{Dir: t.TempDir()}
 	keys := testkit.WriteFile(t, t.TempDir(), ".ssh/keys.json", `{"locales": {"en": {"confirmations": {"name": "hunter2"}}}}`)
-	testkit.Check(t, os.Symlink(keys, space.Path(workspace.Onboarding)))
+	testkit.Symlink(t, keys, space.Path(workspace.Onboarding))
 	template, err := LoadTemplate(space, "en")
 	testkit.Fault(t, err, fault.Refused, "may hold keys")
 	testkit.Lacks(t, template.Confirmation("name", workspace.Profile{}), "hunter2")

@@ -3,7 +3,6 @@ package browser_test
 import (
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -28,7 +27,7 @@ func TestServesOnlyWhatARunningModuleOffers(t *testing.T) {
 	} {
 		testkit.WriteFile(t, dir, name, text)
 	}
-	testkit.Check(t, os.Symlink(filepath.Join(dir, "keys.json"), filepath.Join(dir, "board/link.json")))
+	testkit.Symlink(t, filepath.Join(dir, "keys.json"), filepath.Join(dir, "board/link.json"))
 	get := func(path string) *httptest.ResponseRecorder {
 		answer := httptest.NewRecorder()
 		browser.Handler(folder(dir)).ServeHTTP(answer, httptest.NewRequest(http.MethodGet, path, nil))

@@ -81,7 +81,7 @@ func TestNoLinkIsFollowed(t *testing.T) {
 		s, outside := newShop(t), t.TempDir()
 		s.install(1, first())
 		testkit.Check(t, os.RemoveAll(filepath.Join(s.Dir(), link)))
-		testkit.Check(t, os.Symlink(outside, filepath.Join(s.Dir(), link)))
+		testkit.Symlink(t, outside, filepath.Join(s.Dir(), link))
 		_, err := s.Review(t.Context(), "clock")
 		testkit.Fault(t, err, fault.Invalid, "is in the way")
 		testkit.Fault(t, s.Remove(t.Context(), "clock", true), fault.Invalid, "is in the way")

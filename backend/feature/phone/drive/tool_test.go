@@ -1,7 +1,6 @@
 package drive
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 
@@ -34,7 +33,7 @@ func TestAdbIsStartedOnlyForAnAndroidProject(t *testing.T) {
 func TestALinkThatCameAfterTheGateIsNotFollowed(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "app.apk")
-	testkit.Check(t, os.Symlink(testkit.WriteFile(t, t.TempDir(), "other.apk", ""), path))
+	testkit.Symlink(t, testkit.WriteFile(t, t.TempDir(), "other.apk", ""), path)
 	_, _, err := openAPK(dir, path)
 	testkit.Contains(t, err.Error(), "escapes")
 }

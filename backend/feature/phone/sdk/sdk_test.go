@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -22,7 +23,9 @@ func entry(name string, mode fs.FileMode) *zip.FileHeader {
 	return header
 }
 
-func adbEntry() *zip.FileHeader { return entry("platform-tools/adb", 0o755) }
+var adbName = "adb" + map[string]string{"windows": ".exe"}[runtime.GOOS]
+
+func adbEntry() *zip.FileHeader { return entry("platform-tools/"+adbName, 0o755) }
 
 func zipOf(t *testing.T, entries ...*zip.FileHeader) []byte {
 	var archive bytes.Buffer
@@ -66,8 +69,8 @@ func TestADownloadReplacesTheToolsWhole(t *testing.T) {
 	var last [2]int64
 	testkit.Check(t, DownloadTools(t.Context(), serve(t, 200, archive, 0), dir, func(completed, total int64) { last = [2]int64{completed, total} }))
 	testkit.Equal(t, last, [2]int64{int64(len(archive)), int64(len(archive))})
-	testkit.Equal(t, filesIn(t, dir), []string{"platform-tools/adb", "platform-tools/lib64/libc++.so"})
-	testkit.Equal(t, Find("adb", []string{filepath.Join(dir, ToolsFolder)}), filepath.Join(dir, ToolsFolder, "adb"))
+	testkit.Equal(t, filesIn(t, dir), []string{"platform-tools/" + adbName, "platform-tools/lib64/libc++.so"})
+	testkit.Equal(t, Find("adb", []string{filepath.Join(dir, ToolsFolder)}), filepath.Join(dir, ToolsFolder, adbName))
 }
 
 func TestABadDownloadChangesNothing(t *testing.T) {
@@ -92,6 +95,7 @@ func TestABadDownloadChangesNothing(t *testing.T) {
 }
 
 func TestEmulators(t *testing.T) {
+	testkit.SkipWindows(t, "a script cannot play the emulator")
 	home := t.TempDir()
 	getenv := func(name string) string { return map[string]string{"HOME": home}[name] }
 	testkit.Equal(t, testkit.Must(Emulators(t.Context(), getenv))(t), nil)
@@ -113,6 +117,7 @@ func TestEmulators(t *testing.T) {
 }
 
 func TestAnEmulatorsLogsAreLimitedAndItSurvivesTheirReader(t *testing.T) {
+	testkit.SkipWindows(t, "a script cannot play the emulator")
 	home, logs := t.TempDir(), t.TempDir()
 	getenv := func(name string) string { return map[string]string{"HOME": home}[name] }
 	program := testkit.WriteFile(t, home, "Android/Sdk/emulator/emulator", strings.Join([]string{
@@ -122,8 +127,8 @@ func TestAnEmulatorsLogsAreLimitedAndItSurvivesTheirReader(t *testing.T) {
 	for _, name := range strings.Fields("emulator-a emulator-b emulator-c emulator-d emulator-e emulator-f sidepocket") {
 		testkit.WriteFile(t, logs, name+".log", "")
 	}
-	ended := make(chan error)
-	testkit.Check(t, StartEmulator(t.Context(), getenv, "Chatty", logs, func(err error) { ended <- err }))
+	ended := make(chan struct{})
+	testkit.Check(t, StartEmulator(t.Context(), getenv, "Chatty", logs, func(error) { close(ended) }))
 	<-ended
 	testkit.Must(os.Stat(filepath.Join(filepath.Dir(program), "survived")))(t)
 	testkit.Equal(t, testkit.Must(os.Stat(filepath.Join(logs, "emulator-Chatty.log")))(t).Size(), logBytes)

@@ -28,6 +28,7 @@ func newBench(t testing.TB) *bench {
 // sh runs a script in which `key FILE NAME` writes a secret called so.
 func (b *bench) sh(script string) {
 	b.Helper()
+	testkit.Need(b, "sh")
 	cmd := exec.CommandContext(b.Context(), "sh", "-ec", `key() { mkdir -p "$(dirname "$1")"; echo "KEY=hunter2-hunter2-$2" >"$1"; }
 		save() { git add -A; git commit -qm x; }; `+script)
 	cmd.Dir, cmd.Env = b.session.Folder, []string{
