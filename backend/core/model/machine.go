@@ -15,10 +15,10 @@ type tier struct {
 
 // tierFor leaves room for the window beside the weights. Machines report a little less memory than they are sold with.
 func tierFor(memory uint64) tier {
-	tiny := Suggestion{"qwen3:1.7b", 1.4, "Very small. Calls tools in simple jobs; sees no pictures."}
-	small := Suggestion{"qwen3.5:4b", 3.4, "Small. Calls tools and sees pictures."}
-	medium := Suggestion{"qwen3.5:9b", 6.6, "Calls tools and sees pictures, so it suits folders and the phone."}
-	large := Suggestion{"gpt-oss:20b", 14, "Reasons and calls tools; sees no pictures."}
+	tiny := Suggestion{"qwen3:1.7b", 1.4, "Very small. For simple jobs; sees no pictures."}
+	small := Suggestion{"qwen3.5:4b", 3.4, "Small, and sees pictures."}
+	medium := Suggestion{"qwen3.5:9b", 6.6, "Sees pictures, so it suits folders and the phone."}
+	large := Suggestion{"gpt-oss:20b", 14, "Thinks before it acts; sees no pictures."}
 	coder := Suggestion{"qwen3-coder:30b", 19, "Made for work on code; sees no pictures."}
 	switch gigabytes := memory >> 30; {
 	case gigabytes < 7:

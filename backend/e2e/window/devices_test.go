@@ -71,7 +71,7 @@ func TestTheWizardLeadsFromNothingToAScreenshot(t *testing.T) {
 	p.awaitIn(current, "scrcpy-server-v4.1 failed")
 	p.inspect("wizard-done")
 	p.Click("Done")
-	p.awaitIn(".menu-dialog .badge", "Needs a download")
+	p.awaitIn(".menu-dialog .callout", "Optional: to type")
 	p.Click("Check this phone")
 	p.awaitIn(".checkup", "Needs fixing")
 	p.inspect("devices-check")

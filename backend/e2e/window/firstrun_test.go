@@ -79,12 +79,12 @@ func TestFirstRunPullsAnOllamaModel(t *testing.T) {
 	server.Script(modelserver.Say("Hello from this computer."))
 
 	p := open(t, desk)
-	p.Click("Model to pull")
+	p.Click("Model to download")
 	p.inspect("first-run-ollama")
 	p.enter("missing-model")
 	p.awaitIn("[role=alert]", "missing-model")
 
-	p.Click("css=.pull button[aria-label^=Pull]")
+	p.Click("css=.pull button[aria-label^=Download]")
 	p.start("Say hello")
 	p.WaitText("Hello from this computer.")
 }

@@ -50,7 +50,7 @@ func (p *typist) tourWizard(adb *testphone.Server) {
 	p.Wait("document.querySelector('.wizard img')?.naturalWidth > 0")
 	p.stop("wizard-done", "is connected")
 	p.use("Done")
-	p.awaitIn(".menu-dialog .badge", "Needs a download")
+	p.awaitIn(".menu-dialog .callout", "Optional: to type")
 	p.seeFocus("after the wizard")
 }
 

@@ -14,13 +14,13 @@ const modes = [
     value: "ask",
     label: "Ask",
     icon: ShieldCheck,
-    detail: "Works in the sandbox; asks before a new host, or a command with no sandbox",
+    detail: "Works in the folder, and asks before going beyond it",
   },
   {
     value: "auto",
     label: "Auto",
     icon: Zap,
-    detail: "Asks only about what is dangerous, or needs the sandbox opened",
+    detail: "Also uses the internet; asks about your other files, and what is dangerous",
   },
 ];
 

@@ -27,8 +27,8 @@ export function DeviceItem({ device }: { device: Device }) {
   const title = (
     <>
       <span className="truncate">{name}</span>
-      <span className="badge" data-tone={ready && !device.asciiOnly ? "good" : "warning"}>
-        {!ready ? capitalise(device.state) : device.asciiOnly ? "Needs a download" : "Ready"}
+      <span className="badge" data-tone={ready ? "good" : "warning"}>
+        {ready ? "Ready" : capitalise(device.state)}
       </span>
       {device.default && <span className="badge">Default</span>}
       {device.hasPin && <span className="badge">PIN kept</span>}

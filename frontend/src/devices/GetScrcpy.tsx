@@ -17,14 +17,14 @@ export function GetScrcpy() {
   return (
     <>
       <Callout
-        level="warning"
-        message="Tasks cannot type characters such as é or ü on this phone yet. That takes scrcpy’s server, a small free program. Nothing is installed on the phone."
+        level="info"
+        message="Optional: to type characters such as é or ü, tasks need scrcpy’s server, a small free program. Nothing is installed on the phone."
       >
         <Button icon={Download} busy={download.isPending} onClick={() => download.mutate()}>
           Download scrcpy’s server
         </Button>
       </Callout>
-      {address && <p className="detail selectable">It comes from {address}, and is checked against its SHA-256.</p>}
+      {address && <p className="detail selectable">It comes from {address}, and is checked before use.</p>}
       <Problem error={download.error} />
     </>
   );

@@ -100,7 +100,7 @@ function Proof({ device: { serial, name, asciiOnly } }: { device: Device }) {
             Done
           </Button>
           <Button busy={screenshot.isFetching} onClick={() => void screenshot.refetch()}>
-            Take another
+            Another screenshot
           </Button>
         </div>
       </div>

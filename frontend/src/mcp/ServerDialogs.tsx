@@ -39,6 +39,12 @@ function filled(config: mcpclient.Config, kind: string): mcpclient.Config {
   return kind === "remote" ? { ...config, command: "" } : { ...config, url: "" };
 }
 
+/** An empty row is nothing to lose. */
+function holdsText(value: unknown): boolean {
+  if (typeof value === "string") return value.trim() !== "";
+  return typeof value === "object" && Object.values(value ?? {}).some(holdsText);
+}
+
 export function AddServer({ onClose }: { onClose: () => void }) {
   const [kind, setKind] = useState(paste.value);
   const [block, setBlock] = useState("");
@@ -58,7 +64,7 @@ export function AddServer({ onClose }: { onClose: () => void }) {
     <Dialog
       title="Add a server"
       className="prompt wide mcp-dialog"
-      unsaved={block.trim() !== "" || config !== blank}
+      unsaved={holdsText([block, config])}
       onClose={onClose}
     >
       <header className="row">

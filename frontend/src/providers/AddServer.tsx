@@ -32,13 +32,7 @@ function ServerForm({ onDone }: { onDone: () => void }) {
   });
   return (
     <Form className="stack" onSubmit={() => add.mutate(false)}>
-      <Field
-        label="Address"
-        placeholder="Such as http://localhost:1234/v1"
-        autoFocus
-        value={address}
-        onChange={setAddress}
-      />
+      <Field label="Address" placeholder="Such as localhost:1234" autoFocus value={address} onChange={setAddress} />
       <div className="fields">
         <Field label="Name" placeholder="Such as LM Studio" value={name} onChange={setName} />
         <Field label="Key, if it needs one" type="password" value={key} onChange={setKey} />

@@ -50,7 +50,7 @@ export function Ollama({ provider }: { provider: Provider }) {
       </span>
     </>
   );
-  const holdings = models.length > 0 ? plural(models.length, "model") : "It has no model yet. Pull one to begin.";
+  const holdings = models.length > 0 ? plural(models.length, "model") : "It has no model yet. Download one to begin.";
 
   return (
     <div className="stack" role="group" aria-label="Ollama">
@@ -76,20 +76,20 @@ function PullForm({ installed }: { installed: string[] }) {
     <div className="stack pull">
       {suggestions.map(({ name, gigabytes, description }) => (
         <Item key={name} title={name} detail={`${gigabytes} GB · ${description}`}>
-          <Button icon={Download} aria-label={`Pull ${name}`} onClick={() => void pull(name)}>
-            Pull
+          <Button icon={Download} aria-label={`Download ${name}`} onClick={() => void pull(name)}>
+            Download
           </Button>
         </Item>
       ))}
       <Form className="row" onSubmit={() => void pull(typed.trim())}>
         <Input
-          label="Model to pull"
+          label="Model to download"
           placeholder="Or any model from Ollama’s library"
           value={typed}
           onChange={setTyped}
         />
         <Button type="submit" icon={Download} disabled={!typed.trim()}>
-          Pull
+          Download
         </Button>
       </Form>
     </div>
@@ -100,12 +100,12 @@ function Progress({ name, status, completed, total }: model.PullProgress) {
   return (
     <div className="stack pull">
       <Item
-        title={`Pulling ${name}`}
+        title={`Downloading ${name}`}
         detail={total > 0 ? `${formatBytes(completed)} of ${formatBytes(total)}` : capitalise(status)}
       >
         <Button onClick={() => attempt(Providers.CancelPull())}>Cancel</Button>
       </Item>
-      <progress aria-label={`Pulling ${name}`} value={completed} max={total || 1} />
+      <progress aria-label={`Downloading ${name}`} value={completed} max={total || 1} />
     </div>
   );
 }

@@ -24,7 +24,12 @@ export function SignIn({ provider, onDone }: { provider: Provider; onDone: () =>
       <Form className="row" onSubmit={() => signIn.mutate(false)}>
         <Input label="API key" type="password" placeholder="Paste an API key" autoFocus value={key} onChange={setKey} />
         {provider.id === "anthropic" && (
-          <Input label="Workspace id" placeholder="Workspace id, if any" value={workspace} onChange={setWorkspace} />
+          <Input
+            label="Workspace id"
+            placeholder="Workspace id, usually empty"
+            value={workspace}
+            onChange={setWorkspace}
+          />
         )}
         <Button type="submit" variant="primary" busy={signIn.isPending} disabled={!key.trim()}>
           Save key

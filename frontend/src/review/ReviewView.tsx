@@ -189,7 +189,7 @@ function about(scope: Scope, { branch, base }: review.Comparison): string {
 }
 
 function aboutCommit({ branch }: review.Comparison): string {
-  return `The ticked files go ${branch ? `to ${branch}` : "into a commit on no branch"}, as they are shown here.`;
+  return `The ticked files are saved ${branch ? `to the branch “${branch}”` : "in a commit on no branch"}, as they are shown here.`;
 }
 
 /** Whether the element that gets the ref has room for two columns. */

@@ -91,7 +91,7 @@ export function UndoResult({ outcome }: { outcome: UndoOutcome }) {
         {outcome.left.length > 0 && <Names items={outcome.left.map((left) => [left.path, `: ${left.reason}.`])} />}
         {outcome.kept && (
           <p className="row detail">
-            <span title={outcome.kept}>Copies are kept for 30 days.</span>
+            <span title={outcome.kept}>What it replaced is kept for 30 days.</span>
             <CopyButton text={outcome.kept} label="Copy the path of their folder" />
           </p>
         )}

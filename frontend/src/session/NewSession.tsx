@@ -9,6 +9,7 @@ import { type Outgoing, Providers, Sessions, type Settings, Worktrees } from "..
 import { cache } from "../api/cache";
 import { queries } from "../api/queries";
 import { deferred } from "../app/deferred";
+import { focusComposer } from "../composer/focus";
 import { Composer } from "../composer/Composer";
 import { Starters } from "../composer/Starters";
 import { openSession, useNavigation } from "../navigation/navigation";
@@ -91,7 +92,13 @@ export function NewSession() {
           <h1>{heading}</h1>
         </header>
         <div className="row new-session-place">
-          <Segments label="Work in" value={settings.kind} options={kinds} onChange={(kind) => configure({ kind })} />
+          <Segments
+            label="Work in"
+            value={settings.kind}
+            options={kinds}
+            onChange={(kind) => configure({ kind })}
+            onPointed={focusComposer}
+          />
           {task ? (
             <PhonePicker serial={settings.phone} onChange={(phone) => configure({ phone })} />
           ) : (

@@ -43,7 +43,7 @@ export function SessionHeader({ session, phoneOpen, children }: SessionHeaderPro
       {(task ? phone : !assistant && session.bond !== "subagent") && (
         <span className="session-place row detail" title={task ? phone : shortPath(folder)}>
           {task ? <Smartphone /> : <Folder />}
-          <span className="truncate">{task ? phone : baseName(folder)}</span>
+          <span className="truncate">{task ? <PhoneName serial={phone} /> : baseName(folder)}</span>
         </span>
       )}
       {hasChanges(session) && session.bond !== "subagent" && <Branch folder={folder} />}
@@ -58,6 +58,12 @@ export function SessionHeader({ session, phoneOpen, children }: SessionHeaderPro
       {!assistant && <SessionMenu session={session} label="Session actions" align="end" />}
     </header>
   );
+}
+
+/** The name where it is known already: asking for it would start adb. */
+function PhoneName({ serial }: { serial: string }) {
+  const { data } = useQuery({ ...queries.devices, enabled: false });
+  return data?.devices.find((device) => device.serial === serial)?.name ?? serial;
 }
 
 function Branch({ folder }: { folder: string }) {

@@ -15,7 +15,7 @@ export function Doctor() {
   const findings = useQuery(queries.doctor);
   return (
     <Section
-      title="Doctor"
+      title="Your set-up"
       description="What Sidepocket depends on, and whether it is there."
       action={<CheckAgain busy={findings.isFetching} check={findings.refetch} />}
     >

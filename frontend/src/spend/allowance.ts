@@ -15,7 +15,7 @@ export interface Allowance {
 export function sessionAllowance(session: Session, all: Session[]): Allowance {
   return {
     name: session.title,
-    covers: "It covers this session and every session under it.",
+    covers: "It covers this session, and any helpers and tasks that it starts.",
     used: familyCost(session, all),
     limit: session.limit,
     save: (dollars) => Spend.SetSessionLimit(session.id, dollars),

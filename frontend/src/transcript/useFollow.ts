@@ -41,6 +41,12 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, followAtFirst
       element.focus();
       element.scrollTop = event.key === "Home" ? 0 : element.scrollHeight;
     };
+    // Tab scrolls up to a control, and measuring the rows on the way must not take it out of sight again.
+    const onFocus = ({ target }: FocusEvent) => {
+      const control = target as HTMLElement;
+      const above = control.getBoundingClientRect().top < element.getBoundingClientRect().top;
+      if (above && control.matches(":focus-visible")) following.current = false;
+    };
 
     const observer = new ResizeObserver(onResize);
     observer.observe(element);
@@ -50,6 +56,7 @@ export function useFollow(scroller: RefObject<HTMLElement | null>, followAtFirst
     element.addEventListener("scroll", onScroll, { signal });
     element.addEventListener("wheel", onWheel, { signal, passive: true });
     element.addEventListener("keydown", onKeyDown, { signal });
+    element.addEventListener("focusin", onFocus, { signal });
     return () => {
       observer.disconnect();
       listening.abort();

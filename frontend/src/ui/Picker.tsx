@@ -24,7 +24,7 @@ export function Picker({ label, chosen, open, onOpenChange, onClosed, ...list }:
   return (
     <Popover.Root open={open} onOpenChange={onOpenChange}>
       <Popover.Trigger asChild>
-        <Button variant="quiet" className="picker-button" aria-label={`${label}: ${chosen}`} title={label}>
+        <Button variant="quiet" className="picker-button" aria-label={`${label}: ${chosen}`}>
           <span className="truncate">{chosen}</span>
           <ChevronDown />
         </Button>

@@ -128,8 +128,16 @@ const (
 type findings [forbidden + 1]string
 
 func (f *findings) add(c concern, reason string) {
-	if c != none && f[c] == "" {
+	const room, more = 300, " There is more."
+	switch {
+	case c == none:
+	case f[c] == "":
 		f[c] = reason
+	case c != peeks || strings.Contains(f[c], reason) || strings.HasSuffix(f[c], more):
+	case len(f[c]) < room: // A harmless first read must not stand for the others.
+		f[c] += " " + reason
+	default:
+		f[c] += more
 	}
 }
 

@@ -187,3 +187,12 @@ func TestBrowserProfilesHoldKeys(t *testing.T) {
 		}
 	}
 }
+
+func TestReasonNamesEachReadOutside(t *testing.T) {
+	places := newPlaces(t)
+	reason := func(text string) string { return rules.Judge(places, agent.Ask, command(text)).Reason }
+	testkit.Contains(t, reason("cat /etc/hostname ~/.profile"), "/etc/hostname", ".profile")
+	many := reason("cat /a /b /c /d /e /f /g /h /i /j /k /l")
+	testkit.Contains(t, many, "/a", "There is more.")
+	testkit.Lacks(t, many, "/l")
+}
