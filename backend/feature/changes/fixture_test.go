@@ -95,6 +95,7 @@ func (w *world) write(files ...string) {
 
 func (w *world) shell(command string) {
 	w.t.Helper()
+	testkit.SkipWindows(w.t, "the scripts lack Unix's modes and links")
 	bash := exec.Command("bash", "-c", command)
 	bash.Dir = w.dir
 	if output, err := bash.CombinedOutput(); err != nil {

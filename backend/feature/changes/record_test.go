@@ -1,5 +1,3 @@
-//go:build unix
-
 package changes
 
 import (
@@ -96,6 +94,7 @@ func TestSessionsInNestedFolders(t *testing.T) {
 }
 
 func TestTwentySubagentsAreToldApart(t *testing.T) {
+	testkit.SkipWindows(t, "half of them have no script to run")
 	f := newFixture(t, "big", "x")
 	original := f.state()
 	var all sync.WaitGroup
@@ -264,6 +263,7 @@ func TestATurnThatChangesNothingInTheEnd(t *testing.T) {
 }
 
 func TestOddNames(t *testing.T) {
+	testkit.SkipWindows(t, "no file has such a name")
 	f := newFixture(t)
 	for _, name := range []string{"line\nbreak", "-rf", "ü ' \"", filepath.Join("a%b", "[x]*"), "back\\slash"} {
 		f.write(name, name)
