@@ -109,7 +109,7 @@ func (a *botApp) leaveFolderWork() {
 	a.rest()
 	testkit.Check(t, a.Sessions.Archive(testkit.Must(a.Sessions.Fork(ctx, 1, a.view(1).Page.Entries[0].ID))(t), true))
 
-	repository := exec.Command("sh", "-ec", "git init -q repository; git -C repository -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m First")
+	repository := exec.Command("sh", "-ec", "git init -q --template= repository; git -C repository -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m First")
 	repository.Dir = a.home
 	testkit.Must(repository.Output())(t)
 	apart := a.settings(agent.Ask)

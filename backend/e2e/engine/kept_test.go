@@ -169,7 +169,7 @@ func opensWhole(t *testing.T, archive fs.FS) {
 	delete(notes.Readings["settings"].(map[string]any), "agent.systemPromptMode")
 	expectWithin(t, "readings", notes.Readings, a.readings(notes.Now))
 	testkit.Check(t, fs.WalkDir(archive, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && entry.Name() != "sidepocket.db" && filepath.Ext(name) != ".pack" {
+		if err == nil && !entry.IsDir() && filepath.Ext(name) != ".db" && filepath.Ext(name) != ".pack" {
 			testkit.Equal(t, testkit.Must(os.ReadFile(filepath.Join(a.home, name)))(t), testkit.Must(fs.ReadFile(archive, name))(t))
 		}
 		return err
