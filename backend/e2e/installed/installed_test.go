@@ -31,7 +31,13 @@ func TestItOpensFromItsLauncherAndWorks(t *testing.T) {
 	run := func(program string, args ...string) string {
 		cmd := exec.Command(program, args...)
 		cmd.Env, cmd.Dir = desk.Env(), desk.Folder
-		return string(testkit.Must(cmd.Output())(t))
+		var problem strings.Builder
+		cmd.Stderr = &problem
+		output, err := cmd.Output()
+		if err != nil {
+			t.Fatalf("%s: %v\n%s", cmd, err, &problem)
+		}
+		return string(output)
 	}
 	sidepocket := filepath.Join(prefix, "bin", "sidepocket")
 	// A first session, so that the window offers its folder.
@@ -41,7 +47,8 @@ func TestItOpensFromItsLauncherAndWorks(t *testing.T) {
 
 	desk.Spawn(exec.Command("gio", "launch", filepath.Join(prefix, "share", "applications", "sidepocket.desktop")))
 	t.Cleanup(func() { desk.Screenshot("installed") })
-	run("timeout", "60", "xdotool", "search", "--sync", "--onlyvisible", "--name", "^Sidepocket$", "windowfocus", "--sync")
+	// Wails shows the window for a moment and hides it again, and a hidden one takes no focus.
+	run("timeout", "60", "sh", "-c", "until xdotool search --sync --onlyvisible --name '^Sidepocket$' windowfocus --sync; do sleep 0.2; done")
 	server.Script(modelserver.Call("write", map[string]any{"path": "note.txt", "content": "Milk"}), modelserver.Say("The note is written."))
 	// The stored draft is the only sign that the keys have reached the composer.
 	db := testkit.Must(store.Open(t.Context(), filepath.Join(desk.Data, "sidepocket.db")))(t)
