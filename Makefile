@@ -64,12 +64,11 @@ package-linux package-darwin: package-%: build
 package-windows: setup-windows frontend
 	build/package/windows.sh
 
-# Tests spend much of their time waiting, so more run than there are cores. The longest packages start first.
-AT_ONCE = $(shell expr $$(getconf _NPROCESSORS_ONLN) + 1)
+# The longest packages start first.
 test: setup-test frontend
 	cd frontend && npm test
 	@$(WITH_RACE) build/bindings.sh check
-	$(MAKE) test-go PKG='-p $(AT_ONCE) -parallel $(AT_ONCE) ./backend/e2e/window ./backend/e2e/engine ./...'
+	$(MAKE) test-go PKG='./backend/e2e/window ./backend/e2e/engine ./...'
 
 # Most of compile-tests, but it needs neither WebKit nor the page.
 compile-backend:

@@ -244,7 +244,7 @@ func (p *typist) tourTheRestOfTheMenu(gallery string) {
 	p.escapeTo("Import")
 
 	p.use("Notices")
-	p.stop("notices", "Newest first")
+	p.stop("notices", "No notices") // Each request has been answered.
 	p.use("Settings")
 	p.stop("settings", "Step limit")
 	p.reach("Copy the path")
