@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"io"
+	"slices"
+	"strings"
 
 	"github.com/ollama/ollama/api"
 
@@ -35,7 +37,38 @@ func (a *attempt) chatWithOllama(ctx context.Context) (agent.Reply, error) {
 	if err == nil && len(a.Tools) > 0 && len(reply.Parts) == 0 && last.EvalCount > 1 && !reply.CutOff {
 		err = errGarbled
 	}
+	if calls := (message.Message{Parts: reply.Parts}).Calls(); err == nil && a.model.Compact && len(calls) == 1 && !reply.CutOff {
+		reply.Usage.Output += a.completeCall(ctx, reply.Parts)
+	}
 	return reply, a.exchange.Explain(ctx, err)
+}
+
+// completeCall asks again for a call that lacks a required argument, and returns the tokens that this took.
+// Ollama holds no call to its schema, but it does an answer; a small model does not mend a call when it is told to.
+func (a *attempt) completeCall(ctx context.Context, parts []message.Part) (tokens int64) {
+	call := parts[slices.IndexFunc(parts, func(part message.Part) bool { return part.Call != nil })].Call
+	request := a.ollamaRequest()
+	for _, tool := range request.Tools {
+		lacks := func(arguments string) bool {
+			var given object
+			_ = json.Unmarshal([]byte(arguments), &given) // What is no object lacks them all.
+			return slices.ContainsFunc(tool.Function.Parameters.Required, func(name string) bool { return given[name] == nil })
+		}
+		if tool.Function.Name != call.Name || !lacks(call.Arguments) {
+			continue
+		}
+		var answer strings.Builder
+		request.Format = encode(tool.Function.Parameters)
+		err := ollamaClient(a.exchange).Chat(ctx, request, func(chunk api.ChatResponse) error {
+			answer.WriteString(chunk.Message.Content)
+			tokens = int64(chunk.EvalCount)
+			return nil
+		})
+		if err == nil && !lacks(answer.String()) {
+			call.Arguments = strings.TrimSpace(answer.String())
+		}
+	}
+	return tokens
 }
 
 func (a *attempt) ollamaRequest() *api.ChatRequest {

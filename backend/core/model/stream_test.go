@@ -226,3 +226,17 @@ func TestOllamaSwallowsAGarbledCall(t *testing.T) {
 	testkit.Fault(t, err, fault.Transient, "could not be read")
 	testkit.Equal(t, len(testkit.Must(r.ask(server.Model, prompt("Go.")))(t).Parts), 0) // Parts of an answer that is really empty.
 }
+
+func TestASmallModelsCallOnOllamaIsCompleted(t *testing.T) {
+	const partial, whole = `{"path":"a.txt"}`, `{"path":"a.txt","content":"hello"}`
+	r, server := signedInTo(t, modelserver.Ollama)
+	server.Install(modelserver.OllamaModel{Name: "small:latest", Tools: true, Parameters: 350e6})
+	model := testkit.Must(r.Resolve(t.Context(), "ollama/small:latest"))(t)
+	request := prompt("Write hello to a.txt")
+	for second, want := range map[string]string{whole: whole, `{"path":"a.t`: partial} {
+		server.Script(modelserver.Call("write", object{"path": "a.txt"}), modelserver.Say(second))
+		testkit.Equal(t, said(testkit.Must(model.Stream(t.Context(), request, nil))(t)).Calls()[0].Arguments, want)
+	}
+	testkit.Equal(t, len(server.Requests()), 4)
+	testkit.Contains(t, server.Requests()[3].Field("format"), `"required":["path","content"]`)
+}
