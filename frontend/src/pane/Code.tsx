@@ -1,7 +1,8 @@
-import { type ReactNode, useState, useSyncExternalStore } from "react";
+import { type ReactNode, useMemo, useState, useSyncExternalStore } from "react";
 
 import { Exact, isPlain } from "../ui/Exact";
 import type { Colours } from "./colours";
+import { useTurn } from "./useTurn";
 
 /** How much of a line is drawn at first, and added by a click. */
 const [firstShown, moreShown] = [1000, 10_000];
@@ -13,12 +14,16 @@ interface CodeProps {
   colours: Colours;
   /** Its place among the lines of colours. */
   line: number;
-  marks?: Stretch[];
+  findMarks?: () => Stretch[];
 }
 
 /** One line's text, in its syntax colours. */
-export function Code({ text, colours, line, marks = [] }: CodeProps) {
-  const runs = useSyncExternalStore(colours.subscribe, () => colours.of(line));
+export function Code({ text, colours, line, findMarks }: CodeProps) {
+  // Colours and marks are most of a line's cost, so its text comes first.
+  const adorned = useTurn();
+  const runs = useSyncExternalStore(colours.subscribe, () => (adorned ? colours.of(line) : ""));
+  const marking = adorned || text.length > firstShown;
+  const marks = useMemo(() => (marking && findMarks ? findMarks() : []), [marking, findMarks]);
   const [shown, setShown] = useState(firstShown);
   // Where a long line differs only far in, that is the part to show.
   const [whole, setWhole] = useState(false);

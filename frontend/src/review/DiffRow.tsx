@@ -1,5 +1,5 @@
 import { ChevronRight, FileText, Redo2, Square, SquareCheck, Undo2 } from "lucide-react";
-import { memo, useMemo } from "react";
+import { memo, useCallback } from "react";
 
 import type { review } from "../api";
 import { DiffStat } from "../diff/Diff";
@@ -89,7 +89,7 @@ interface LineProps {
 }
 
 function LineView({ line, number, colours, onComment }: LineProps) {
-  const marks = useMemo(() => {
+  const findMarks = useCallback(() => {
     if (!line.partner) return [];
     return line.kind === "added"
       ? changedWords(line.partner.text, line.text)[1]
@@ -106,7 +106,7 @@ function LineView({ line, number, colours, onComment }: LineProps) {
         {number}
       </button>
       <span>{signs[line.kind]}</span>
-      <Code text={line.text} colours={colours} line={line.colour} marks={marks} />
+      <Code text={line.text} colours={colours} line={line.colour} findMarks={findMarks} />
     </div>
   );
 }

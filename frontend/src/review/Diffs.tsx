@@ -5,6 +5,7 @@ import type { VirtualizerHandle } from "virtua";
 import type { review } from "../api";
 import { FilePath } from "../pane/FilePath";
 import { RowList } from "../pane/RowList";
+import { useTurn } from "../pane/useTurn";
 import { CommentBox } from "./Comments";
 import { Badges, DiffRow, FileHeading, toggleFold } from "./DiffRow";
 import { addComment, useDraft } from "./draft";
@@ -25,6 +26,9 @@ export function Diffs({ session, files, split, onUndo, children }: DiffsProps) {
   const { folded, committing } = useReview(session);
   const comments = useDraft(session, (draft) => draft.comments);
   const rows = useMemo(() => rowsOf(files, split, (file) => folded.includes(file.path)), [files, split, folded]);
+  // The first rows load the font and start the colours. A whole screen in the same frame would make a pause.
+  const begun = useTurn();
+  const drawn = useTurn(begun);
   const { placed, adrift } = useMemo(() => place(comments, files, folded), [comments, files, folded]);
   const [names, diffs] = [useRef<VirtualizerHandle>(null), useRef<VirtualizerHandle>(null)];
   const [cursor, setCursor] = useState(0);
@@ -119,7 +123,7 @@ export function Diffs({ session, files, split, onUndo, children }: DiffsProps) {
             aria-label="Diffs"
             aria-description="Up and Down choose a line, Enter comments on it, and N and P go to the next and the previous file."
             list={diffs}
-            rows={rows}
+            rows={drawn ? rows : rows.slice(0, begun ? 8 : 0)}
             rowHeight={19}
             cursor={cursor}
             onCursor={setCursor}
