@@ -6,7 +6,7 @@ import (
 )
 
 func FuzzWindowsPath(f *testing.F) {
-	for _, path := range []string{"/c/a", "/tmp/a", `//?/UNC/nas/a`, `\\.\d:\a`, `\a`} {
+	for _, path := range []string{"/c/a", "/tmp/a", `//?/UNC/nas/a`, `\\.\d:\a`, `\a`, `//?/UNC/?/C:/a`} {
 		f.Add(path)
 	}
 	f.Fuzz(func(t *testing.T, path string) {

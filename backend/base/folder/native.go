@@ -35,7 +35,10 @@ func windowsPath(path, drive, temporary string) string {
 	}
 	path = strings.ReplaceAll(path, "/", `\`)
 	if match := longPrefix.FindStringSubmatch(path); match != nil {
-		return cmp.Or(match[1], `\\`) + path[len(match[0]):]
+		// A server's name must not turn into a second prefix.
+		if short := cmp.Or(match[1], `\\`) + path[len(match[0]):]; !longPrefix.MatchString(short) {
+			return short
+		}
 	}
 	if strings.HasPrefix(path, `\`) && !share.MatchString(path) {
 		return drive + path

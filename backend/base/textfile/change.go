@@ -63,12 +63,18 @@ func (f File) apply(edits []udiff.Edit) ([]byte, error) {
 		takeUpTo(edit.End)
 	}
 	data = append(data, rest...)
-	if got, _, _ := transform.Bytes(f.decoder(), data); string(got) == want {
+	isWanted := func(data []byte) bool {
+		got, _, _ := transform.Bytes(f.decoder(), data)
+		return string(got) == want
+	}
+	if isWanted(data) {
 		return data, nil
 	}
 	// An encoding with shifts, such as ISO-2022-JP, can only be written whole.
 	if same, _ := f.encoding.NewEncoder().Bytes([]byte(f.decoded)); bytes.Equal(same, f.data) {
-		return f.encoding.NewEncoder().Bytes([]byte(want))
+		if whole, err := f.encoding.NewEncoder().Bytes([]byte(want)); err == nil && isWanted(whole) {
+			return whole, nil
+		}
 	}
 	return nil, errors.New("in its encoding the change would alter the text around it")
 }

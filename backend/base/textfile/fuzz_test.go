@@ -17,6 +17,7 @@ func FuzzReplace(f *testing.F) {
 	f.Add([]byte("\xff\xfea\x00\n\x00"), uint8(0), "a", "é")
 	f.Add([]byte("\x82\xa0\rb"), uint8(1), "b", "い\n")
 	f.Add([]byte("\xc20\x81"), uint8(0), "0", "")
+	f.Add([]byte("a"), uint8(3), "a", "\x1b[0m")
 	f.Fuzz(func(t *testing.T, data []byte, choice uint8, old, text string) {
 		encoding := []string{"", "shift_jis", "windows-1252", "iso-2022-jp"}[choice%4]
 		file, err := textfile.Decode(data, encoding)
