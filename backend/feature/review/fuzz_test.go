@@ -16,6 +16,7 @@ import (
 
 func FuzzPatch(f *testing.F) {
 	f.Add("a\r\n+b\r\n@@\r\n1\r\n2\r\n3\r\n4\r\n5\r\n6\r\n7\r\nc", "\\\n@@\n1\n2\n3\n4\n5\n6\n7\n-c\n")
+	f.Add("a\r\n\n", "b\n")
 	f.Fuzz(func(t *testing.T, before, after string) {
 		of := func(text string) *version {
 			return &version{exists: true, read: true, source: "disk:a", size: int64(len(text)), data: []byte(text)}
@@ -26,6 +27,9 @@ func FuzzPatch(f *testing.F) {
 		want, isText := c.last().text()
 		if !oldIsText || !isText {
 			return
+		}
+		if strings.HasPrefix(c.Patch, `\ The line ends are mixed`) || strings.Contains(c.Patch, "\n\\ The line ends are mixed") {
+			old.Text, want.Text = withCR(old), withCR(want)
 		}
 		// Applied to the old text, the patch gives the new one.
 		lines, got, at := slices.Collect(strings.Lines(old.Text)), "", 0
