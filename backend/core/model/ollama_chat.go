@@ -17,7 +17,8 @@ import (
 func (a *attempt) chatWithOllama(ctx context.Context) (agent.Reply, error) {
 	var last api.ChatResponse
 	content := untagger{into: a.got, speaksOf: a.speaksOf}
-	err := ollamaClient(a.exchange).Chat(ctx, a.ollamaRequest(), func(chunk api.ChatResponse) error {
+	request := a.ollamaRequest()
+	err := ollamaClient(a.exchange).Chat(ctx, request, func(chunk api.ChatResponse) error {
 		a.got.say(message.KindThinking, chunk.Message.Thinking)
 		content.write(chunk.Message.Content)
 		for _, call := range chunk.Message.ToolCalls {
@@ -37,38 +38,41 @@ func (a *attempt) chatWithOllama(ctx context.Context) (agent.Reply, error) {
 	if err == nil && len(a.Tools) > 0 && len(reply.Parts) == 0 && last.EvalCount > 1 && !reply.CutOff {
 		err = errGarbled
 	}
-	if calls := (message.Message{Parts: reply.Parts}).Calls(); err == nil && a.model.Compact && len(calls) == 1 && !reply.CutOff {
-		reply.Usage.Output += a.completeCall(ctx, reply.Parts)
+	calls := slices.DeleteFunc(slices.Clone(reply.Parts), func(part message.Part) bool { return part.Call == nil })
+	if err == nil && a.model.Compact && len(calls) == 1 && !reply.CutOff {
+		reply.Usage.Output += a.completeCall(ctx, request, calls[0].Call)
 	}
 	return reply, a.exchange.Explain(ctx, err)
 }
 
 // completeCall asks again for a call that lacks a required argument, and returns the tokens that this took.
 // Ollama holds no call to its schema, but it does an answer; a small model does not mend a call when it is told to.
-func (a *attempt) completeCall(ctx context.Context, parts []message.Part) (tokens int64) {
-	call := parts[slices.IndexFunc(parts, func(part message.Part) bool { return part.Call != nil })].Call
-	request := a.ollamaRequest()
-	for _, tool := range request.Tools {
-		lacks := func(arguments string) bool {
-			var given object
-			_ = json.Unmarshal([]byte(arguments), &given) // What is no object lacks them all.
-			return slices.ContainsFunc(tool.Function.Parameters.Required, func(name string) bool { return given[name] == nil })
-		}
-		if tool.Function.Name != call.Name || !lacks(call.Arguments) {
-			continue
-		}
-		var answer strings.Builder
-		request.Format = encode(tool.Function.Parameters)
-		err := ollamaClient(a.exchange).Chat(ctx, request, func(chunk api.ChatResponse) error {
-			answer.WriteString(chunk.Message.Content)
-			tokens = int64(chunk.EvalCount)
-			return nil
-		})
-		if err == nil && !lacks(answer.String()) {
-			call.Arguments = strings.TrimSpace(answer.String())
-		}
+func (a *attempt) completeCall(ctx context.Context, request *api.ChatRequest, call *message.Call) (tokens int64) {
+	at := slices.IndexFunc(request.Tools, func(tool api.Tool) bool { return tool.Function.Name == call.Name })
+	if at < 0 {
+		return 0
+	}
+	parameters := request.Tools[at].Function.Parameters
+	if !lacksAny(call.Arguments, parameters.Required) {
+		return 0
+	}
+	var answer strings.Builder
+	request.Format = encode(parameters)
+	err := ollamaClient(a.exchange).Chat(ctx, request, func(chunk api.ChatResponse) error {
+		answer.WriteString(chunk.Message.Content)
+		tokens = int64(chunk.EvalCount)
+		return nil
+	})
+	if err == nil && !lacksAny(answer.String(), parameters.Required) {
+		call.Arguments = strings.TrimSpace(answer.String())
 	}
 	return tokens
+}
+
+func lacksAny(arguments string, names []string) bool {
+	var given object
+	_ = json.Unmarshal([]byte(arguments), &given) // What is no object lacks them all.
+	return slices.ContainsFunc(names, func(name string) bool { return given[name] == nil })
 }
 
 func (a *attempt) ollamaRequest() *api.ChatRequest {

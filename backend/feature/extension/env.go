@@ -122,16 +122,18 @@ func (v *version) isHidden(ctx context.Context, in hostInput) (any, error) {
 func (v *version) writeFile(ctx context.Context, in envInput) (any, error) {
 	return v.onFile(ctx, in, agent.Edit, func(path string) error {
 		data, mode := in.Data, os.FileMode(0o644)
-		if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-			return fault.New(fault.Invalid, "%s is not a file.", in.Path)
-		} else if err == nil && in.Append {
-			before, err := os.ReadFile(path)
-			if err != nil {
-				return err
+		if info, err := os.Stat(path); err == nil {
+			if !info.Mode().IsRegular() {
+				return fault.New(fault.Invalid, "%s is not a file.", in.Path)
 			}
-			data, mode = append(before, data...), info.Mode().Perm()
-		} else if err == nil {
 			mode = info.Mode().Perm()
+			if in.Append {
+				before, err := os.ReadFile(path)
+				if err != nil {
+					return err
+				}
+				data = append(before, data...)
+			}
 		}
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			return err

@@ -47,11 +47,11 @@ func (s *Service) wants(each session.Session) bool {
 
 // stays says why a worktree cannot be made again from its branch, or gives "".
 func (w *work) stays() string {
-	switch {
+	switch operation := halfway(w.Repo); {
 	case len(w.uncommitted) > 0:
 		return "it has uncommitted changes"
-	case halfway(w.Repo) != "":
-		return "it is in the middle of a " + halfway(w.Repo)
+	case operation != "":
+		return "it is in the middle of a " + operation
 	case w.branch == "" || w.borrowed:
 		return "it is on no branch of its own"
 	}

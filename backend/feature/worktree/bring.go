@@ -80,6 +80,11 @@ func (l *landing) refuseConflicts(way string) error {
 		Fix("Have the agent resolve it: see Bring back, or send /worktree %s resolve.", way)
 }
 
+// takingIn is the message of a commit that merges the checkout into the worktree.
+func (l *landing) takingIn() string {
+	return fmt.Sprintf("Merge %s into %s", cmp.Or(l.Into, "the checkout"), l.Branch)
+}
+
 func (l *landing) conflicted() []string { return lists.Map(l.Conflicts, pathOf) }
 
 // commit checks that a request can be met, and commits what is uncommitted. It gives the variables that another commit needs.
@@ -103,7 +108,7 @@ func (s *Service) commit(ctx context.Context, l *landing, request Request) (iden
 		title = l.users[at].Title
 	}
 	if len(l.tips) > 1 {
-		title = fmt.Sprintf("Merge %s into %s", cmp.Or(l.Into, "the checkout"), l.Branch)
+		title = l.takingIn()
 	}
 	return identity, l.w.commit(ctx, cmp.Or(strings.TrimSpace(request.Message), title), identity)
 }
@@ -211,8 +216,7 @@ func (s *Service) mark(ctx context.Context, l *landing, request Request) ([]stri
 	}
 	// The worktree had no filters when it was made.
 	l.w.Trusted = false
-	message := fmt.Sprintf("Merge %s into %s", cmp.Or(l.Into, "the checkout"), l.Branch)
-	err = l.w.Run(ctx, git.Call{Finish: true, Env: identity}, "merge", "--quiet", "--no-commit", "--no-ff", "--no-autostash", "--no-overwrite-ignore", "-m", message, other)
+	err = l.w.Run(ctx, git.Call{Finish: true, Env: identity}, "merge", "--quiet", "--no-commit", "--no-ff", "--no-autostash", "--no-overwrite-ignore", "-m", l.takingIn(), other)
 	if halfway(l.w.Repo) == "merge" {
 		err = nil
 	}

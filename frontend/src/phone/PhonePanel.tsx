@@ -15,6 +15,7 @@ import { Sentence } from "../ui/Sentence";
 import { Empty, Loading } from "../ui/States";
 import { attempt, toast } from "../ui/toast";
 import { inputQueue } from "./input";
+import { usePhoneName } from "./panel";
 import { Screen, TouchMark } from "./Screen";
 import { phoneSteps, type PhoneStep } from "./steps";
 import { StepStrip } from "./StepStrip";
@@ -32,7 +33,7 @@ interface PhonePanelProps {
 
 /** A phone's live screen, which a person can use. Give it its serial as its key. */
 export function PhonePanel({ serial, session, covered = false, onClose }: PhonePanelProps) {
-  const name = useQuery(queries.devices).data?.devices.find((device) => device.serial === serial)?.name ?? serial;
+  const name = usePhoneName(serial, true);
   const holder = useHolder(serial);
   const entries = session?.feed.page.entries;
   const steps = useMemo(() => phoneSteps(entries ?? []), [entries]);

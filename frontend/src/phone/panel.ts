@@ -22,6 +22,12 @@ export function closePhonePanel() {
   openPhonePanel("");
 }
 
+/** A phone's name, or its serial while that is not known. Asking for it starts adb. */
+export function usePhoneName(serial: string, ask: boolean): string {
+  const { data } = useQuery({ ...queries.devices, enabled: ask });
+  return data?.devices.find((device) => device.serial === serial)?.name ?? serial;
+}
+
 /** The serial of a task's phone, or "". */
 export function phoneOf(session: Session): string {
   return isTask(session) && session.settings.phone !== "none" ? session.settings.phone : "";

@@ -6,7 +6,7 @@ import type { Session } from "../api";
 import { queries } from "../api/queries";
 import { ModuleButtons } from "../extensions/Controls";
 import { showPane, useNavigation } from "../navigation/navigation";
-import { closePhonePanel, openPhonePanel, useSessionPhone } from "../phone/panel";
+import { closePhonePanel, openPhonePanel, usePhoneName, useSessionPhone } from "../phone/panel";
 import { SessionCost } from "../spend/SessionCost";
 import { ParentLink } from "../team/ParentLink";
 import { Button, IconButton } from "../ui/Button";
@@ -34,6 +34,7 @@ export function SessionHeader({ session, phoneOpen, children }: SessionHeaderPro
   const task = isTask(session);
   const assistant = session.settings.kind === "assistant";
   const phone = useSessionPhone(session);
+  const phoneName = usePhoneName(phone, false);
   return (
     <header className="bar">
       {session.parent !== 0 && <ParentLink id={session.parent} />}
@@ -43,7 +44,7 @@ export function SessionHeader({ session, phoneOpen, children }: SessionHeaderPro
       {(task ? phone : !assistant && session.bond !== "subagent") && (
         <span className="session-place row detail" title={task ? phone : shortPath(folder)}>
           {task ? <Smartphone /> : <Folder />}
-          <span className="truncate">{task ? <PhoneName serial={phone} /> : baseName(folder)}</span>
+          <span className="truncate">{task ? phoneName : baseName(folder)}</span>
         </span>
       )}
       {hasChanges(session) && session.bond !== "subagent" && <Branch folder={folder} />}
@@ -58,12 +59,6 @@ export function SessionHeader({ session, phoneOpen, children }: SessionHeaderPro
       {!assistant && <SessionMenu session={session} label="Session actions" align="end" />}
     </header>
   );
-}
-
-/** The name where it is known already: asking for it would start adb. */
-function PhoneName({ serial }: { serial: string }) {
-  const { data } = useQuery({ ...queries.devices, enabled: false });
-  return data?.devices.find((device) => device.serial === serial)?.name ?? serial;
 }
 
 function Branch({ folder }: { folder: string }) {
