@@ -13,8 +13,11 @@ import (
 
 // start runs a script, and returns the process ids on the first line that it prints.
 func start(t *testing.T, script string) (*exec.Cmd, *Tree, []string) {
+	return startCommand(t, Command("bash", "-c", script))
+}
+
+func startCommand(t *testing.T, cmd *exec.Cmd) (*exec.Cmd, *Tree, []string) {
 	t.Parallel()
-	cmd := Command("bash", "-c", script)
 	output := testkit.Must(cmd.StdoutPipe())(t)
 	tree := testkit.Must(Start(cmd))(t)
 	t.Cleanup(func() {
@@ -36,6 +39,16 @@ func TestDestroyEndsWhatLeftTheProcessGroup(t *testing.T) {
 func TestTheTreeEndsWithTheApp(t *testing.T) {
 	_, tree, pids := start(t, stubborn)
 	testkit.Check(t, tree.tether.Close()) // As the system does when the app is killed.
+	testkit.AwaitEnded(t, pids...)
+}
+
+func TestTheTreeEndsWithTheAppWherePkillKnowsNoSessions(t *testing.T) {
+	cmd := Command("bash", "-c", "bash -c \"$0\"; sleep 600", stubborn)
+	before, after, found := strings.Cut(cmd.Args[2], "command -p pkill")
+	testkit.Equal(t, found, true)
+	cmd.Args[2] = before + "false" + after
+	_, tree, pids := startCommand(t, cmd)
+	testkit.Check(t, tree.tether.Close())
 	testkit.AwaitEnded(t, pids...)
 }
 

@@ -15,7 +15,10 @@ import (
 
 // tether ends the command's own session (0 names it) when descriptor 3 closes, which also happens when the app is killed.
 // The double subshell keeps the watcher from being a child that the command could wait for.
-const tether = `( (trap '' TERM INT HUP; read -r _ <&3; command -p pkill -KILL -s 0; kill -KILL 0) </dev/null >/dev/null 2>&1 & ); exec "$@" 3<&-`
+// macOS's pkill knows no sessions, so there it follows the command's children, each stopped first so that it starts no more.
+const tether = `( (trap '' TERM INT HUP; read -r _ <&3
+	end() { kill -STOP "$1"; for child in $(command -p pgrep -P "$1"); do end "$child"; done; kill -KILL "$1"; }
+	command -p pkill -KILL -s 0 || end $$; kill -KILL 0) </dev/null >/dev/null 2>&1 & ); exec "$@" 3<&-`
 
 // Command makes a command for Start.
 func Command(program string, arguments ...string) *exec.Cmd {
