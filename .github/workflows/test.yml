@@ -34,6 +34,8 @@ jobs:
         uses: actions/setup-node@v5
         with:
           node-version: 22
+      - name: Leave the browser to Chrome, since AppArmor gives the runner's Chromium no sandbox
+        run: sudo rm -f /usr/bin/chromium
       - run: .ci/run
       - name: Install the package and work in it
         if: ${{ !cancelled() }}

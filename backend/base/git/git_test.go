@@ -14,7 +14,7 @@ import (
 func TestStatusRunsNothingThatTheRepositoryNames(t *testing.T) {
 	dir := t.TempDir()
 	setUp := exec.Command("bash", "-ec", `git init -qb work; echo 1 >a; echo 1 >b; git add .; git -c user.name=T -c user.email=t@example.com commit -qm First
-		echo 2 >a; touch -d 2001-01-01 b; touch é; printf '#!/bin/sh\ntouch "%s/.git/ran"' "$PWD" >.git/spy; chmod +x .git/spy; cp .git/spy .git/hooks/post-index-change
+		echo 2 >a; touch -t 200101010000 b; touch é; printf '#!/bin/sh\ntouch "%s/.git/ran"' "$PWD" >.git/spy; chmod +x .git/spy; cp .git/spy .git/hooks/post-index-change
 		echo '* filter=x=y' >.git/info/attributes; git config filter.x=y.required true
 		for name in core.fsmonitor filter.x=y.clean filter.x=y.process; do git config $name "$PWD/.git/spy"; done`)
 	setUp.Dir = dir

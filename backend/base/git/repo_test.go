@@ -20,7 +20,7 @@ func TestRepoRunsWhatTheRepositoryNamesOnlyWhenTrusted(t *testing.T) {
 	setUp := exec.Command("bash", "-ec", `git config --global user.name Ada; git config --global user.email ada@example.com
 		git init -qb work; git init -q sub; echo 1 | tee a secret sub/s; git -C sub add .; git -C sub commit -qm Inner; git add .; git commit -qm First
 		spy=$PWD/.git/spy; printf '#!/bin/sh\ntouch "%s/.git/ran"; cat' "$PWD" >$spy; chmod +x $spy; cp $spy .git/hooks/pre-commit
-		echo 22 | tee a secret; touch -d 2001-01-01 sub/s; printf 'secret filter=crypt\na diff=d\n' >.git/info/attributes
+		echo 22 | tee a secret; touch -t 200101010000 sub/s; printf 'secret filter=crypt\na diff=d\n' >.git/info/attributes
 		for name in core.fsmonitor filter.crypt.clean diff.d.textconv diff.external gpg.program; do git config $name $spy; done
 		echo '* filter=inner' >sub/.git/info/attributes; git -C sub config filter.inner.clean $spy`)
 	setUp.Dir, setUp.Env = dir, env[:1]

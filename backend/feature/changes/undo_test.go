@@ -2,6 +2,7 @@ package changes
 
 import (
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -91,6 +92,9 @@ func TestMovesGoBackOrStay(t *testing.T) {
 		{`cp big copy`, "Left copy alone: no copy can be kept: it is larger than 256 MiB", "copy=" + big},
 	} {
 		t.Run(strings.ReplaceAll(c.commands, "$", ""), func(t *testing.T) {
+			if runtime.GOOS == "darwin" && (strings.HasPrefix(c.commands, "sed -i") || strings.HasPrefix(c.commands, "mv -b")) {
+				t.Skip("the option is GNU's")
+			}
 			t.Parallel()
 			outside := t.TempDir()
 			testkit.WriteFile(t, outside, "only.pdf", "only")

@@ -19,9 +19,9 @@ import (
 )
 
 // stubborn starts children that ignore SIGTERM or leave the process group, and lists their ids in the file pids.
-const stubborn = `(trap '' TERM; echo $BASHPID >> ids; sleep 600) &
-timeout 600 sh -c 'echo $$ >> ids; exec sleep 600' &
-until [ "$(wc -l < ids)" = 2 ]; do sleep 0.01; done 2>/dev/null; echo started; mv ids pids; wait`
+const stubborn = `sh -c 'trap "" TERM; echo $$ >> ids; exec sleep 600' &
+perl -e 'setpgrp; exec @ARGV' sh -c 'echo $$ >> ids; exec sleep 600' &
+until [ "$(grep -c . ids)" = 2 ]; do sleep 0.01; done 2>/dev/null; echo started; mv ids pids; wait`
 
 func (b bench) awaitTree() []string {
 	var pids []byte
