@@ -140,6 +140,7 @@ func (p *Phone) scene() scene {
 	}
 	if s.keyboard {
 		shown.keyboard = image.Rect(0, shown.size.Y*2/3, shown.size.X, shown.size.Y)
+		shown.suggestion = s.clipboard
 	}
 	shown.widgets = s.everydayWidgets(shown.size, map[string]func(image.Point) []widget{
 		LauncherApp: s.launcher, SettingsApp: s.settings, NotesApp: s.notesForm,

@@ -145,6 +145,12 @@ func (p *Phone) dumpsys(args []string) result {
 			return p.windows()
 		}
 		shown := p.scene()
+		if slices.Contains(args, "InputMethod") {
+			return keyboardWindow(shown.keyboard)
+		}
+		if p.faults[NoInsets] != 0 {
+			return printed("WINDOW MANAGER DISPLAY CONTENTS")
+		}
 		return printed("WINDOW MANAGER DISPLAY CONTENTS\n  InsetsSource id=3 type=ime frame=%s visible=%t flags=\n"+
 			"  InsetsSource id=0 type=statusBars frame=[0,0][%[3]d,56] visible=true flags=\n"+
 			"  InsetsSource id=1 type=navigationBars frame=[0,%[4]d][%[3]d,%[5]d] visible=true flags=",

@@ -45,7 +45,7 @@ func newPainter(t testing.TB) painter {
 }
 
 func (p painter) png(s scene) string {
-	key := fmt.Sprint(s.xml(), s.keyboard, s.black, s.small, s.flash, s.preview)
+	key := fmt.Sprint(s.xml(), s.keyboard, s.black, s.small, s.flash, s.preview, s.suggestion)
 	if encoded, ok := drawn.Load(key); ok {
 		return encoded.(string)
 	}
@@ -78,7 +78,7 @@ func (p painter) paint(s scene) *image.RGBA {
 		c.fill(band(s.size, s.size.Y/2, 200), 24, rgb(accent))
 	}
 	if !s.keyboard.Empty() {
-		p.keyboard(c, s.keyboard)
+		p.keyboard(c, s.keyboard, s.suggestion)
 	}
 	if s.preview != "" {
 		box := image.Rect(margin, s.size.Y-720, margin+300, s.size.Y-500)
@@ -140,12 +140,13 @@ func (p painter) field(c canvas, w widget) {
 	}
 }
 
-func (p painter) keyboard(c canvas, area image.Rectangle) {
+func (p painter) keyboard(c canvas, area image.Rectangle, suggestion string) {
 	c.fill(area, 0, rgb(faint))
-	size := image.Pt(area.Dx()/10, area.Dy()/4)
+	size := image.Pt(area.Dx()/10, area.Dy()/5)
+	c.centre(p.body, suggestion, image.Rect(area.Min.X, area.Min.Y, area.Max.X, area.Min.Y+size.Y), ink)
 	for row, letters := range []string{"qwertyuiop", "asdfghjkl", "zxcvbnm"} {
 		for column, letter := range letters {
-			corner := area.Min.Add(image.Pt((10-len(letters))*size.X/2+column*size.X, 12+row*size.Y))
+			corner := area.Min.Add(image.Pt((10-len(letters))*size.X/2+column*size.X, (row+1)*size.Y))
 			key := image.Rectangle{Min: corner, Max: corner.Add(size)}.Inset(6)
 			c.fill(key, 10, rgb(white))
 			c.centre(p.body, string(letter), key, ink)

@@ -49,6 +49,7 @@ const (
 	SamsungPower       Fault = "dumpsys power has Samsung's name for the wakefulness"
 	ComposeLock        Fault = "the lock screen is the one written in Compose"
 	NoHints            Fault = "the dump names no hints, as before Android 15"
+	NoInsets           Fault = "dumpsys names no insets, as before Android 11"
 	TalkBack           Fault = "TalkBack is on"
 	InstallRestricted  Fault = "installing over USB is turned off"
 	// Emulator makes the phone's properties say that it is one.

@@ -1,6 +1,7 @@
 package testphone
 
 import (
+	"image"
 	"slices"
 	"time"
 )
@@ -28,6 +29,12 @@ func (p *Phone) windows() result {
 		list += "\n  Window #1 Window{5f07a3d u0 ClipboardOverlay}:"
 	}
 	return printed("%s", list)
+}
+
+func keyboardWindow(area image.Rectangle) result {
+	return printed("  Window #0 Window{71c2d0e u0 InputMethod}:\n    mTouchableInsets=3 mGivenInsetsPending=false\n"+
+		"    touchable region=SkRegion((%d,%d,%d,%d))\n    mHasSurface=true isReadyForDisplay()=%t mWindowRemovalAllowed=false",
+		area.Min.X, area.Min.Y, area.Max.X, area.Max.Y, !area.Empty())
 }
 
 func (p *Phone) closeSystemDialogs(args []string) {

@@ -40,7 +40,7 @@ type scene struct {
 	keyboard image.Rectangle
 	// These change only the picture.
 	black, small, flash bool
-	preview             string
+	preview, suggestion string
 }
 
 // toggle is where the switch of a row lies.

@@ -58,7 +58,8 @@ func TestReadList(t *testing.T) {
 	read := func(app string, screens int, prepare func(*screen.View)) ([]string, bool, error) {
 		r.sim.Open(app)
 		view := r.observe()
-		return r.ReadList(t.Context(), view, view.Elements[1], screens, prepare)
+		scroll, ended, err := r.ReadList(t.Context(), view, view.Elements[1], screens, prepare)
+		return scroll.Lines(), ended, err
 	}
 	names := slices.Repeat([]string{"Unknown"}, 24)
 	for i := 0; i < len(names); i += 4 {

@@ -12,12 +12,12 @@ import (
 // listSwipe is slow enough that the list hardly coasts, so that each screen overlaps the last.
 const listSwipe = 1200 * time.Millisecond
 
-// ReadList scrolls a list of view onward over at most maxScreens screens, counting this one, and returns each row's
-// text once. prepare, if not nil, sees each new view before it is read. An error comes with the rows so far.
-func (p *Phone) ReadList(ctx context.Context, view *screen.View, list screen.Element, maxScreens int, prepare func(*screen.View)) (lines []string, ended bool, err error) {
-	scroll := screen.NewScroll(view, list)
+// ReadList scrolls a list of view onward over at most maxScreens screens, counting this one, and gathers each
+// row once. prepare, if not nil, sees each new view before it is read. An error comes with the rows so far.
+func (p *Phone) ReadList(ctx context.Context, view *screen.View, list screen.Element, maxScreens int, prepare func(*screen.View)) (scroll *screen.Scroll, ended bool, err error) {
+	scroll = screen.NewScroll(view, list)
 	if view.Reachable(list).Empty() {
-		return scroll.Lines(), false, errors.New("the keyboard covers the list")
+		return scroll, false, errors.New("the keyboard covers the list")
 	}
 	for range maxScreens - 1 {
 		from, to := scroll.Swipe(view)
@@ -35,10 +35,10 @@ func (p *Phone) ReadList(ctx context.Context, view *screen.View, list screen.Ele
 			err = errors.New("the list left the screen while it was being read")
 		}
 		if !moved {
-			return scroll.Lines(), found, err
+			return scroll, found, err
 		}
 	}
-	return scroll.Lines(), false, err
+	return scroll, false, err
 }
 
 // Scroll moves a list by the length of a swipe, and hardly further.

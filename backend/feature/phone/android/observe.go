@@ -103,7 +103,9 @@ func (p *Phone) look(ctx context.Context) (look, error) {
 }
 
 // State reads the foreground app and the state of the display and the keyboard.
-func (p *Phone) State(ctx context.Context) (screen.State, error) { return p.readState(ctx, "wm size") }
+func (p *Phone) State(ctx context.Context) (screen.State, error) {
+	return p.readState(ctx, "wm size; dumpsys window InputMethod | grep -E 'Window #|touchable region=|mHasSurface='")
+}
 
 const (
 	readActivities  = "dumpsys activity activities | grep -E 'ResumedActivity|KeyguardShowing'"

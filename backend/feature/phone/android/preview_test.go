@@ -50,3 +50,17 @@ func TestAPreviewThatStaysCostsThePicture(t *testing.T) {
 	testkit.Equal(t, view.Frame == nil, true)
 	testkit.Contains(t, view.NoFrame+view.List(screen.MaxLabels), "clipboard", "Body")
 }
+
+func TestNoPictureShowsTheKeyboardsSuggestion(t *testing.T) {
+	r := writing(t, testphone.StartServer(t))
+	pictures := func(clipboard string) (raw, marked []byte) {
+		r.sim.SetClipboard(clipboard)
+		view := r.observe()
+		return view.Frame.JPEG(view.Geometry, nil, nil), view.Marked()
+	}
+	r.sim.Fail(testphone.NoInsets)
+	raw, marked := pictures("theirs")
+	otherRaw, otherMarked := pictures("hunter2")
+	testkit.Equal(t, bytes.Equal(raw, otherRaw), false)
+	testkit.Equal(t, bytes.Equal(marked, otherMarked), true)
+}

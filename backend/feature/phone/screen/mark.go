@@ -29,8 +29,8 @@ func (f *Frame) scale(canvas *image.RGBA) {
 	draw.ApproxBiLinear.Scale(canvas, canvas.Rect, f.image, f.image.Bounds(), draw.Src, nil)
 }
 
-// JPEG encodes the frame at the picture's size, with the given elements outlined and numbered, and hidden ones painted over.
-func (f *Frame) JPEG(geometry Geometry, elements []Element) []byte {
+// JPEG encodes the frame at the picture's size, with the given elements outlined and numbered, and hidden ones and covered painted over.
+func (f *Frame) JPEG(geometry Geometry, elements []Element, covered []image.Rectangle) []byte {
 	canvas := image.NewRGBA(image.Rectangle{Max: geometry.Picture})
 	if f.Prepare(); f.scaled.Rect == canvas.Rect {
 		copy(canvas.Pix, f.scaled.Pix)
@@ -39,8 +39,11 @@ func (f *Frame) JPEG(geometry Geometry, elements []Element) []byte {
 	}
 	for _, element := range elements {
 		if element.Hidden {
-			draw.Draw(canvas, geometry.ToPicture(element.Bounds).Inset(-1), image.NewUniform(color.Gray{Y: 96}), image.Point{}, draw.Src)
+			covered = append(covered, element.Bounds)
 		}
+	}
+	for _, area := range covered {
+		draw.Draw(canvas, geometry.ToPicture(area).Inset(-1), image.NewUniform(color.Gray{Y: 96}), image.Point{}, draw.Src)
 	}
 	for _, element := range elements {
 		width := 2

@@ -4,13 +4,18 @@ import (
 	"cmp"
 	"image"
 	"slices"
+	"strings"
 
 	"sidepocket/backend/base/lists"
 	"sidepocket/backend/base/safetext"
 )
 
-// slack is how many pixels a row's edge may be off after a scroll.
-const slack = 3
+const (
+	// slack is how many pixels a row's edge may be off after a scroll.
+	slack = 3
+	// shortestSwipe, in pixels, still gets going before it would count as a long press.
+	shortestSwipe = 150
+)
 
 // row is a line of a list, turned so that the list runs down.
 type row struct {
@@ -26,6 +31,9 @@ type Scroll struct {
 	// all is placed along the whole list; last is the latest screen's rows, offset pixels down it.
 	all, last []row
 	offset    int
+	// drift is how many percent further than the finger the list went, when that could last be measured.
+	drift  int
+	unsure []string
 }
 
 // NewScroll starts with the rows that view shows.
@@ -42,10 +50,25 @@ func NewScroll(view *View, list Element) *Scroll {
 // Swipe is the gesture that brings the next rows while some of these stay in sight.
 func (s *Scroll) Swipe(view *View) (from, to image.Point) {
 	area := s.turn(view.Reachable(s.list))
-	at := func(percent int) image.Point {
-		return s.turn(image.Rectangle{Min: image.Pt(Centre(area).X, area.Min.Y+area.Dy()*percent/100)}).Min
+	at := func(y int) image.Point { return s.turn(image.Rectangle{Min: image.Pt(Centre(area).X, y)}).Min }
+	start, end := area.Min.Y+area.Dy()*80/100, area.Min.Y+area.Dy()*20/100
+	if room := (s.landmark() - area.Min.Y) * 9 / 10; room >= shortestSwipe {
+		end = max(end, start-room)
 	}
-	return at(80), at(20)
+	return at(start), at(end)
+}
+
+// landmark is the top of the row before the repeats that end the last screen, or 0. While it is in sight, they can be counted.
+func (s *Scroll) landmark() int {
+	i := len(s.last) - 1
+	// The list's edge may have cut a repeat short.
+	for i > 0 && slices.ContainsFunc(s.last[:i], func(r row) bool { return strings.HasPrefix(r.text, s.last[i].text) }) {
+		i--
+	}
+	if i < 1 || i == len(s.last)-1 {
+		return 0
+	}
+	return s.last[i-1].box.Min.Y
 }
 
 // Add takes in the screen after a swipe. found is false when the list is no longer on it.
@@ -80,6 +103,12 @@ func (s *Scroll) Add(view *View) (moved, found bool) {
 func (s *Scroll) Lines() []string {
 	return lists.Map(s.all, func(r row) string { return r.text })
 }
+
+// Unsure is the text of the rows that repeat so that the screens fit together in several ways. Their number is an estimate.
+func (s *Scroll) Unsure() []string { return s.unsure }
+
+// Showing is how many rows the latest screen has.
+func (s *Scroll) Showing() int { return len(s.last) }
 
 // find follows the list into a new view, where a collapsing toolbar may have changed its size.
 func (s *Scroll) find(view *View) bool {
@@ -134,9 +163,6 @@ func (s *Scroll) turn(r image.Rectangle) image.Rectangle {
 // shift is how far the list moved: the distance at which the two screens agree best, and among equals
 // the nearest to the finger's. Screens with nothing in common are a whole list apart.
 func (s *Scroll) shift(next []row, swiped int) int {
-	if slices.Equal(s.last, next) {
-		return 0
-	}
 	var candidates []int
 	for _, old := range s.last {
 		for _, r := range next {
@@ -147,30 +173,56 @@ func (s *Scroll) shift(next []row, swiped int) int {
 	}
 	slices.Sort(candidates)
 	// A list stops short at its end, but hardly runs on after a slow swipe.
-	surprise := func(shift int) int { return max(swiped-shift, 4*(shift-swiped)) }
+	expected := swiped + swiped*s.drift/100
+	surprise := func(shift int) int { return max(expected-shift, 4*(shift-expected)) }
 	best, fewest := s.turn(s.list.Bounds).Dy(), len(next)+1
-	for _, shift := range slices.Compact(candidates) {
+	candidates = slices.Compact(candidates)
+	for _, shift := range candidates {
 		agree, differ := s.compare(next, shift)
-		if shift >= 0 && agree > differ && (differ < fewest || (differ == fewest && surprise(shift) < surprise(best))) {
+		if shift >= 0 && len(agree) > differ && (differ < fewest || (differ == fewest && surprise(shift) < surprise(best))) {
 			best, fewest = shift, differ
 		}
+	}
+	if slices.Equal(s.last, next) {
+		best, fewest = 0, 0
+	}
+	sure, furthest := true, max(best, swiped*5/4)
+	for _, shift := range candidates {
+		if shift < 0 || shift > furthest || abs(shift-best) <= 2*slack {
+			continue
+		}
+		if agree, differ := s.compare(next, shift); len(agree) > differ && differ == fewest {
+			sure, s.unsure = false, append(s.unsure, agree...)
+		}
+	}
+	slices.Sort(s.unsure)
+	if s.unsure = slices.Compact(s.unsure); sure && abs(best-swiped) < swiped/4 {
+		s.drift = 100 * (best - swiped) / swiped
 	}
 	return best
 }
 
-// compare counts the rows that, moved back by shift, were on the last screen, and those that should have been.
-func (s *Scroll) compare(next []row, shift int) (agree, differ int) {
+// compare names the rows that, moved back by shift, were on the last screen, and counts those that should have been.
+func (s *Scroll) compare(next []row, shift int) (agree []string, differ int) {
 	area := s.turn(s.list.Bounds)
 	for _, r := range next {
 		cut := r.box.Min.Y <= area.Min.Y
 		r.box = r.box.Add(image.Pt(0, shift))
 		if slices.ContainsFunc(s.last, func(old row) bool { return old.text == r.text && r.completes(old) }) {
-			agree++
-		} else if !cut && r.box.Max.Y < area.Max.Y {
+			agree = append(agree, r.text)
+		} else if (!cut && r.box.Max.Y < area.Max.Y) || s.misplaced(r) {
 			differ++
 		}
 	}
 	return agree, differ
+}
+
+// misplaced reports whether a row, even if cut off, has a known text and lies where another was.
+func (s *Scroll) misplaced(r row) bool {
+	return slices.ContainsFunc(s.last, func(old row) bool { return old.text == r.text }) &&
+		slices.ContainsFunc(s.last, func(old row) bool {
+			return r.completes(old) && !strings.Contains(old.text, r.text) && !strings.Contains(r.text, old.text)
+		})
 }
 
 func (r row) repeats(old row) bool {

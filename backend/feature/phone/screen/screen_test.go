@@ -207,7 +207,7 @@ func TestFrames(t *testing.T) {
 		t.Error("only a frame that is black between its bars is black")
 	}
 
-	marked := blank.JPEG(NewGeometry(blank.Size(), image.Pt(1200, 2400)), []Element{{ID: 1, Kind: Button, Bounds: image.Rect(200, 400, 800, 600)}})
+	marked := blank.JPEG(NewGeometry(blank.Size(), image.Pt(1200, 2400)), []Element{{ID: 1, Kind: Button, Bounds: image.Rect(200, 400, 800, 600)}}, nil)
 	picture := testkit.Must(jpeg.Decode(bytes.NewReader(marked)))(t)
 	inked := func(x, y int) bool { return color.GrayModel.Convert(picture.At(x, y)).(color.Gray).Y < 180 }
 	if !inked(250, 200) || !inked(399, 250) || inked(250, 250) {

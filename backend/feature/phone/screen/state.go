@@ -33,13 +33,14 @@ type State struct {
 	App, Activity  string
 	Asleep, Locked bool
 	// Keyboard is the area that the keyboard covers. It is empty when that is hidden, and before Android 11.
-	Keyboard image.Rectangle
+	Keyboard       image.Rectangle
+	KeyboardWindow KeyboardWindow
 	// Override is the size set with `wm size`, or zero.
 	Override image.Point
 	Bars     Bars
 }
 
-// ParseState reads any mix of `dumpsys activity activities`, `dumpsys window displays`, `dumpsys power` and `wm size`.
+// ParseState reads any mix of `dumpsys activity activities`, `dumpsys window`, `dumpsys power` and `wm size`.
 func ParseState(output string) State {
 	state := State{Asleep: notAwake.MatchString(output), Locked: strings.Contains(output, "KeyguardShowing=true"), Bars: parseBars(output)}
 	if match := topActivity().FindStringSubmatch(output); match != nil {
@@ -50,6 +51,7 @@ func ParseState(output string) State {
 	if match := keyboardInset.FindStringSubmatch(output); match != nil {
 		state.Keyboard = parseBounds(match[1])
 	}
+	state.KeyboardWindow = parseKeyboardWindow(output)
 	if match := overrideSize.FindStringSubmatch(output); match != nil {
 		state.Override = point(match[1], match[2])
 	}

@@ -142,7 +142,7 @@ func (v *View) Marked() []byte {
 			shown = append(shown, e)
 		}
 	}
-	return v.Frame.JPEG(v.Geometry, shown)
+	return v.Frame.JPEG(v.Geometry, shown, v.Suggestions())
 }
 
 // Name is how a sentence refers to an element.

@@ -58,28 +58,67 @@ func scrolled(names []string, offset int, sideways bool) *View {
 	return NewView(nil, tree, State{})
 }
 
-func TestScrollingKeepsEveryRowOnce(t *testing.T) {
+// readRuns reads a list with runs of identical rows, which goes coast pixels further than the finger.
+func readRuns(runs []int, sideways bool, coast func() int) (scroll *Scroll, want []string) {
+	var names []string
+	for i, run := range runs {
+		names = append(names, slices.Repeat([]string{fmt.Sprint("row", i%7)}, run)...)
+	}
+	for _, name := range names {
+		want = append(want, name+" · more")
+	}
+	view := scrolled(names, 0, sideways)
+	scroll = NewScroll(view, view.Elements[0])
+	for moved, offset := true, 0; moved; {
+		from, to := scroll.Swipe(view)
+		offset = min(offset+from.X-to.X+from.Y-to.Y+coast(), 90*len(names)-700)
+		view = scrolled(names, offset, sideways)
+		moved, _ = scroll.Add(view)
+	}
+	return scroll, want
+}
+
+func TestScrollingKeepsEveryRowOnceOrSaysSo(t *testing.T) {
 	testkit.Property(t, func(t *rapid.T) {
-		var names, want []string
-		for i, run := range rapid.SliceOfN(rapid.IntRange(1, 2), 8, 16).Draw(t, "runs") {
-			names = append(names, slices.Repeat([]string{fmt.Sprint("row", i%7)}, run)...)
-		}
-		for _, name := range names {
-			want = append(want, name+" · more")
-		}
-		sideways, offset := rapid.Bool().Draw(t, "sideways"), 0
-		view := scrolled(names, 0, sideways)
-		scroll := NewScroll(view, view.Elements[0])
-		for moved := true; moved; {
-			from, to := scroll.Swipe(view)
-			offset = min(offset+from.X-to.X+from.Y-to.Y+rapid.IntRange(-30, 30).Draw(t, "coast"), 90*len(names)-700)
-			view = scrolled(names, offset, sideways)
-			moved, _ = scroll.Add(view)
-		}
-		if !slices.Equal(scroll.Lines(), want) {
-			t.Fatalf("got %q, want %q", scroll.Lines(), want)
+		longest := rapid.SampledFrom([]int{1, 2, 4, 9}).Draw(t, "longest")
+		runs := rapid.SliceOfN(rapid.IntRange(1, longest), 8, 9).Draw(t, "runs")
+		scroll, want := readRuns(runs, rapid.Bool().Draw(t, "sideways"), func() int { return rapid.IntRange(-30, 30).Draw(t, "coast") })
+		if right, sure := slices.Equal(scroll.Lines(), want), len(scroll.Unsure()) == 0; (sure && !right) || (longest <= 2 && !right) || (longest == 1 && !sure) {
+			t.Fatalf("got %q, unsure of %q, want %q", scroll.Lines(), scroll.Unsure(), want)
 		}
 	})
+}
+
+func TestLongRunsOfIdenticalRows(t *testing.T) {
+	for name, test := range map[string]struct {
+		runs        []int
+		coast       int
+		right, sure bool
+	}{
+		"the row before them is kept in sight":   {[]int{1, 1, 1, 1, 5, 1, 1, 1, 1, 1, 1}, 20, true, true},
+		"an earlier swipe tells the distance":    {[]int{1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 20, 1, 1, 1, 1, 1, 1, 1}, 40, true, false},
+		"the list stops short among them":        {[]int{9}, 0, false, false},
+		"a swipe leaves the screen as it looked": {[]int{30}, 30, false, false},
+	} {
+		scroll, want := readRuns(test.runs, false, func() int { return test.coast })
+		if (test.right && !slices.Equal(scroll.Lines(), want)) || test.sure != (len(scroll.Unsure()) == 0) {
+			t.Errorf("%s: got %d of %d rows, unsure of %q", name, len(scroll.Lines()), len(want), scroll.Unsure())
+		}
+	}
+}
+
+func TestWhereAKeyboardSuggests(t *testing.T) {
+	const window, shown = "  Window #0 Window{1 u0 InputMethod}:\r\n", "    mHasSurface=true mShownPosition=[0,0] isReadyForDisplay()=true\r\n"
+	const region = "    touchable region=SkRegion((100,300,500,500)(100,500,400,600))\r\n"
+	for dumpsys, want := range map[string]string{
+		"type=ime frame=[0,900][600,1200] visible=true":      "[(0,900)-(600,1000)]",
+		window + region + shown:                              "[(100,300)-(500,400)]",
+		window + shown:                                       "[(0,240)-(600,900)]",
+		window + "    touchable region=SkRegion()\n" + shown: "[]",
+		window + region + "mHasSurface=true isReadyForDisplay()=false\n  Window #1 Window{2 u0 a.b/.InputMethodSettings}:\n" + shown: "[]",
+	} {
+		testkit.Equal(t, fmt.Sprint(viewOf(t, "", ParseState(dumpsys)).Suggestions()), want)
+	}
 }
 
 func TestTheAppInFront(t *testing.T) {

@@ -79,5 +79,5 @@ func (p *policy) fetch(ctx context.Context, name string) (data []byte, called st
 		return nil, "", errors.New("this app blocks screenshots")
 	}
 	hidden := slices.DeleteFunc(slices.Clone(p.view.Elements), func(e screen.Element) bool { return !e.Hidden })
-	return p.view.Frame.JPEG(p.view.Geometry, hidden), "screen.jpg", nil
+	return p.view.Frame.JPEG(p.view.Geometry, hidden, p.view.Suggestions()), "screen.jpg", nil
 }

@@ -89,6 +89,7 @@ func (p prompt) screen(room int) string {
 	add(p.vision && v.Frame == nil, "There is no screenshot: "+v.NoFrame+". Work from the element list.")
 	add(v.Moving, "The screen is still moving, so positions may be a little behind.")
 	add(!v.Keyboard.Empty(), "The keyboard is showing.")
+	add(p.withPicture() && len(v.Suggestions()) > 0, "The keyboard's top is painted over.")
 	add(v.NoTree != "", "There is no element list: "+v.NoTree+". So nothing but your `irreversible` stops a tap that pays or deletes.")
 	add(v.NoTree == "" && len(v.Elements) == 0, "This screen reports no elements.")
 	add(len(v.Elements) > 0, fenced("elements", listWithin(v, room)))

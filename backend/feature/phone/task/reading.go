@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"sidepocket/backend/base/lists"
 	"sidepocket/backend/base/safetext"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/feature/phone/android"
@@ -17,6 +18,7 @@ import (
 
 const (
 	defaultScreens, mostScreens = 10, 30
+	mostUnsure                  = 8
 	shellLimit                  = time.Minute
 )
 
@@ -33,11 +35,11 @@ func (a readListArgs) list(view *screen.View) (screen.Element, error) {
 		}
 		return list, err
 	}
-	lists := slices.DeleteFunc(slices.Clone(view.Elements), func(e screen.Element) bool { return !e.Scrollable })
-	if len(lists) == 0 {
+	scrolling := slices.DeleteFunc(slices.Clone(view.Elements), func(e screen.Element) bool { return !e.Scrollable })
+	if len(scrolling) == 0 {
 		return screen.Element{}, errors.New("nothing on this screen scrolls, so the element list holds all of it")
 	}
-	return slices.MaxFunc(lists, func(a, b screen.Element) int { return area(a) - area(b) }), nil
+	return slices.MaxFunc(scrolling, func(a, b screen.Element) int { return area(a) - area(b) }), nil
 }
 
 func prepareReadList(_ context.Context, call agent.Invocation, args readListArgs) (agent.Action, error) {
@@ -51,13 +53,13 @@ func prepareReadList(_ context.Context, call agent.Invocation, args readListArgs
 		return p.act(ctx, move{}, func(phone *android.Phone) (string, error) {
 			reading, stop := context.WithCancel(ctx)
 			defer stop()
-			lines, ended, err := phone.ReadList(reading, p.view, list, screens, func(view *screen.View) {
+			scroll, ended, err := phone.ReadList(reading, p.view, list, screens, func(view *screen.View) {
 				p.adapt(view)
 				if disturbed, _ := p.Lease.AwaitTurn(ctx); disturbed {
 					stop()
 				}
 			})
-			end := "The list goes on: call read_list again for more."
+			end := fmt.Sprintf("The list goes on: call read_list again for more, which repeats the last %d rows.", scroll.Showing())
 			switch {
 			case ended:
 				end = "That is the end of the list."
@@ -68,9 +70,23 @@ func prepareReadList(_ context.Context, call agent.Invocation, args readListArgs
 			case err != nil:
 				end = "Reading stopped before the end: " + sentenceFor(err) + "."
 			}
-			return fmt.Sprintf("Read %d rows. %s\n%s", len(lines), end, strings.Join(lines, "\n")), nil
+			return rowsRead(scroll, end), nil
 		})
 	}}, err
+}
+
+func rowsRead(scroll *screen.Scroll, end string) string {
+	lines, unsure := scroll.Lines(), scroll.Unsure()
+	if len(unsure) == 0 {
+		return fmt.Sprintf("Read %d rows. %s\n%s", len(lines), end, strings.Join(lines, "\n"))
+	}
+	names := lists.Map(unsure, func(text string) string { return safetext.Quoted(text, 60) })
+	if len(names) > mostUnsure {
+		names = append(names[:mostUnsure], fmt.Sprintf("%d others", len(names)-mostUnsure))
+	}
+	return fmt.Sprintf("Read about %d rows. %s\nThe count is not certain: rows of %s repeat, and the screen does not show how many went by, "+
+		"or whether more follow the last. Look for a total in the app, or say that it is an estimate.\n%s",
+		len(lines), end, strings.Join(names, ", "), strings.Join(lines, "\n"))
 }
 
 type shellArgs struct {
