@@ -75,8 +75,8 @@ func (f *finder) text(name, text string) {
 			continue
 		}
 		for line := range strings.FieldsSeq(unescaper.Replace(block[2])) {
-			if encodedLine.MatchString(line) && len(line) >= Shortest {
-				f.found = append(f.found, Secret{Value: line, Mask: maskFor(name), File: f.file})
+			if encodedLine.MatchString(line) {
+				f.add(name, line)
 			}
 		}
 	}

@@ -1,6 +1,8 @@
 package secret
 
 import (
+	"encoding/base64"
+	"encoding/hex"
 	"slices"
 	"strings"
 	"testing"
@@ -40,17 +42,31 @@ func FuzzMask(f *testing.F) {
 			return
 		}
 		set, text := Set{{Value: value, Mask: maskFor("KEY")}}, before+value+after
-		stream, streamed := Stream{Set: set}, ""
-		for piece := range slices.Chunk([]byte(text), int(size)+1) {
-			streamed += stream.Next(string(piece))
-		}
-		for _, masked := range []string{set.Mask(text), streamed + stream.End()} {
+		for _, masked := range []string{set.Mask(text), streamed(set, text, int(size)+1)} {
 			if shows(masked, value) || !strings.Contains(masked, maskFor("KEY")) {
 				t.Fatalf("got %q", masked)
 			}
 		}
 		if !strings.Contains(before, value) && !strings.Contains(before, "…") && set.Mask(before) != before {
 			t.Fatalf("text with no secret became %q", set.Mask(before))
+		}
+	})
+}
+
+func FuzzEncoded(f *testing.F) {
+	f.Add("walnut-walnut?>", "kim:", "\n", uint8(4), uint8(7))
+	f.Fuzz(func(t *testing.T, value, before, after string, size, width uint8) {
+		if utf8.RuneCountInString(value) < Shortest {
+			return
+		}
+		set := Set{New(value, maskFor("KEY"), "")}
+		for _, encode := range []func([]byte) string{base64.StdEncoding.EncodeToString, base64.RawURLEncoding.EncodeToString, hex.EncodeToString} {
+			text := wrapped(encode([]byte(before+value+after)), int(width)+1, "\n")
+			for _, masked := range []string{set.Mask(text), streamed(set, text, int(size)+1)} {
+				if !strings.Contains(masked, maskFor("KEY")) || set.Mask(masked) != masked && !strings.Contains(maskFor("KEY"), value) {
+					t.Fatalf("%q is shown as %q", text, masked)
+				}
+			}
 		}
 	})
 }

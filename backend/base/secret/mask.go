@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 const (
@@ -13,6 +14,8 @@ const (
 	Shortest = 12
 	// harmless is how many bytes of a secret may show where a stream pauses.
 	harmless = 3
+	// widestGap is the most white space after which a stream waits for the rest of an encoded secret.
+	widestGap = 256
 
 	maskStart = "[masked secret: "
 	// example is the mask that documents show. No secret gets it.
@@ -27,7 +30,11 @@ var (
 )
 
 // Secret is a value to keep from a model. File is the key file that holds or held it, or "" for a variable.
-type Secret struct{ Value, Mask, File string }
+type Secret struct {
+	Value, Mask, File string
+	// encoded holds the value's other forms, with a space between them. It is no slice, so that secrets compare.
+	encoded string
+}
 
 func maskFor(name string) string {
 	name = notName.ReplaceAllString(name, "_")
@@ -48,20 +55,13 @@ type span struct {
 
 // Mask replaces each secret in a text, and what a cut has left of one if that is its larger part.
 func (s Set) Mask(text string) string {
-	spans := s.find(text)
+	spans := s.find(text, whole)
 	if len(s) > 0 && strings.Contains(text, "…") {
 		for _, gap := range cut.FindAllStringIndex(text, -1) {
 			for _, each := range s {
-				head, tail := overlap(text[:gap[0]], each.Value), overlap(each.Value, text[gap[1]:])
-				// Were any less masked, a model could print guesses, and learn a hidden key letter by letter.
-				if 2*(head+tail) <= len(each.Value) {
-					continue
-				}
-				if head > 0 {
-					spans = append(spans, span{gap[0] - head, gap[0], each.Mask})
-				}
-				if tail > 0 {
-					spans = append(spans, span{gap[1], gap[1] + tail, each.Mask})
+				spans = append(spans, around(text, gap, each.Value, each.Mask)...)
+				for form := range each.forms() {
+					spans = append(spans, around(text, gap, form, each.Mask)...)
 				}
 			}
 		}
@@ -70,18 +70,61 @@ func (s Set) Mask(text string) string {
 	return masked
 }
 
-func (s Set) find(text string) (spans []span) {
+// around gives what stands of a value on the two sides of a gap.
+func around(text string, gap []int, value, mask string) (spans []span) {
+	head, tail := overlap(text[:gap[0]], value), overlap(value, text[gap[1]:])
+	// Were any less masked, a model could print guesses, and learn a hidden key letter by letter.
+	if 2*(head+tail) <= len(value) {
+		return nil
+	}
+	if head > 0 {
+		spans = append(spans, span{gap[0] - head, gap[0], mask})
+	}
+	if tail > 0 {
+		spans = append(spans, span{gap[1], gap[1] + tail, mask})
+	}
+	return spans
+}
+
+// find gives what look finds of each secret: of its value in the text, and of its other forms in the text without white space.
+func (s Set) find(text string, look func(text, value string) []span) (spans []span) {
+	tight, at := sync.OnceValue(func() string { return squeeze(text) }), sync.OnceValue(func() []int { return origins(text) })
 	for _, each := range s {
-		for at := 0; ; {
-			next := strings.Index(text[at:], each.Value)
-			if next < 0 {
-				break
+		for _, found := range look(text, each.Value) {
+			spans = append(spans, span{found.from, found.to, each.Mask})
+		}
+		for form := range each.forms() {
+			for _, found := range look(tight(), form) {
+				spans = append(spans, span{at()[found.from], at()[found.to-1] + 1, each.Mask})
 			}
-			at += next + len(each.Value)
-			spans = append(spans, span{at - len(each.Value), at, each.Mask})
 		}
 	}
 	return spans
+}
+
+// whole finds a value wherever it stands.
+func whole(text, value string) (spans []span) {
+	for at := 0; ; {
+		next := strings.Index(text[at:], value)
+		if next < 0 {
+			return spans
+		}
+		at += next + len(value)
+		spans = append(spans, span{from: at - len(value), to: at})
+	}
+}
+
+// begun finds the start of a value at the end of a text.
+func begun(text, value string) []span {
+	if n := overlap(text, value[:len(value)-1]); n > 0 {
+		return []span{{from: len(text) - n, to: len(text)}}
+	}
+	return nil
+}
+
+// mostly finds the larger part of a value at the end of a text.
+func mostly(text, value string) []span {
+	return slices.DeleteFunc(begun(text, value), func(found span) bool { return 2*(found.to-found.from) <= len(value) })
 }
 
 // overlap is the length of the longest end of a that begins b.
@@ -126,27 +169,26 @@ type Stream struct {
 
 // Next gives what may be shown of the text so far.
 func (s *Stream) Next(piece string) string {
-	text, open := s.open+piece, 0
-	for _, each := range s.Set {
-		open = max(open, overlap(text, each.Value[:len(each.Value)-1]))
+	text := s.open + piece
+	open, until := len(text), len(text)
+	for _, each := range s.Set.find(text, begun) {
+		if len(text)-each.to > widestGap {
+			continue
+		}
+		open = min(open, each.from)
+		// Any less is not held back, so that a prompt shows whole, and so does a line that ends in a number.
+		if n := each.to - each.from; n > 2*harmless || (n > harmless && each.to == len(text)) {
+			until = min(until, each.from)
+		}
 	}
-	until := len(text)
-	if open > harmless { // Any less is not held back, so that a prompt shows whole.
-		until -= open
-	}
-	masked, reached := replace(text, s.Set.find(text), s.given, until)
-	s.open, s.given = text[len(text)-open:], reached-(len(text)-open)
+	masked, reached := replace(text, s.Set.find(text, whole), s.given, until)
+	s.open, s.given = text[open:], reached-open
 	return masked
 }
 
 // End gives what was held back, unless that is the larger part of a secret.
 func (s *Stream) End() string {
-	spans := s.Set.find(s.open)
-	for _, each := range s.Set {
-		if n := overlap(s.open, each.Value); 2*n > len(each.Value) {
-			spans = append(spans, span{len(s.open) - n, len(s.open), each.Mask})
-		}
-	}
+	spans := append(s.Set.find(s.open, whole), s.Set.find(s.open, mostly)...)
 	masked, _ := replace(s.open, spans, s.given, len(s.open))
 	s.open, s.given = "", 0
 	return masked

@@ -1,6 +1,8 @@
 package secret
 
 import (
+	"encoding/base64"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -23,11 +25,11 @@ func TestWhatIsSecretInAVariable(t *testing.T) {
 		"GH_TOKEN=" + token:                                       token,
 		"DB_PASS=twelve-chars":                                    "twelve-chars",
 		"DB_PASS=eleven-char":                                     "",
-		"AUTHORIZATION=Bearer " + token:                           "Bearer " + token + " | Bearer+" + token + " | " + token,
-		"AWS_SECRET_ACCESS_KEY=/" + token:                         "%2F" + token + " | /" + token,
+		"AUTHORIZATION=Bearer " + token:                           "Bearer " + token + " | " + token,
+		"AWS_SECRET_ACCESS_KEY=/" + token:                         "/" + token,
 		"DATABASE_URL=postgres://me:" + token + "@db/x":           token,
-		"DATABASE_URL=mysql://me:long%40password@db/x":            "long%2540password | long%40password | long@password",
-		"CACHE=redis://:pw@db":                                    "redis%3A%2F%2F%3Apw%40db | redis://:pw@db",
+		"DATABASE_URL=mysql://me:long%40password@db/x":            "long%40password | long@password",
+		"CACHE=redis://:pw@db":                                    "redis://:pw@db",
 		"SENTRY_DSN=https://" + token + "@sentry.example/1":       token,
 		"MAPS=https://maps.example/v1?zoom=2&api_key=" + token:    token,
 		"SLACK_WEBHOOK=https://hooks.example/T01/" + token:        token,
@@ -120,5 +122,84 @@ func TestNoCutAndNoPauseShowsASecret(t *testing.T) {
 		if got := stream.Next(piece) + stream.End(); got != want {
 			t.Errorf("%q ends as %q", piece, got)
 		}
+	}
+}
+
+// streamed masks a text that comes in pieces of a size.
+func streamed(set Set, text string, size int) (shown string) {
+	stream := Stream{Set: set}
+	for piece := range slices.Chunk([]byte(text), size) {
+		shown += stream.Next(string(piece))
+	}
+	return shown + stream.End()
+}
+
+// wrapped breaks a text into lines of a width.
+func wrapped(text string, width int, lineBreak string) (lines string) {
+	for line := range slices.Chunk([]byte(text), width) {
+		lines += string(line) + lineBreak
+	}
+	return lines
+}
+
+func TestAnEncodedSecretIsMasked(t *testing.T) {
+	const value, mask = `s3?>~ é/"&(k)~~~???9`, "[masked secret: KEY]"
+	set := OfVariable("KEY", value)
+	cases := map[string]string{
+		`s3?>~ é/\"&(k)~~~???9`:                           mask,
+		`s3?\u003e~ é/\"\u0026(k)~~~???9`:                 mask,
+		`s3?>~ \u00e9/\"&(k)~~~???9`:                      mask,
+		`s3?>~ \u00e9\/\"&(k)~~~???9`:                     mask,
+		"s3%3F%3E~+%C3%A9%2F%22%26%28k%29~~~%3F%3F%3F9":   mask,
+		"s3%3F%3E~%20%C3%A9%2F%22%26%28k%29~~~%3F%3F%3F9": mask,
+		"s3%3F%3E~%20%C3%A9%2F%22%26(k)~~~%3F%3F%3F9":     mask,
+		"s3%3F%3E~%20%C3%A9/%22%26%28k%29~~~%3F%3F%3F9":   mask,
+		fmt.Sprintf("%x0a", value):                        mask + "0a",
+		fmt.Sprintf(" % X\n", value):                      " " + mask + "\n",
+	}
+	// What is left holds the neighbours, and a few bits of the first and the last letter.
+	for before, want := range map[string]string{"": mask, "kim:": "a2ltOn" + mask + "Q==", "user:": "dXNlcjp" + mask + "k="} {
+		for _, alphabet := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
+			encoded := alphabet.EncodeToString([]byte(before + value))
+			cases[encoded], cases[strings.TrimSpace(wrapped(encoded, 19, "\r\n  "))] = want, want
+		}
+	}
+	for text, want := range cases {
+		if got := set.Mask(text); got != want {
+			t.Errorf("%q is shown as %q, want %q", text, got, want)
+		}
+		for size := 1; size < len(text); size++ {
+			if got := streamed(set, text, size); !strings.Contains(got, mask) || len(got) > len(want)+2*harmless {
+				t.Errorf("%q in pieces of %d: %q", text, size, got)
+			}
+		}
+	}
+	if got := set.Mask(safetext.Line(fmt.Sprintf("%x", value), 30)); got != mask+"…" {
+		t.Errorf("a cut shows %q", got)
+	}
+	if got := (Set{New("1234", "[PIN]", "")}).Mask("31323334 MTIzNA== 12 34 1234"); got != "31323334 MTIzNA== 12 34 [PIN]" {
+		t.Errorf("with a short value: %q", got)
+	}
+}
+
+func TestAStreamHoldsLittleBackForAnEncodedSecret(t *testing.T) {
+	stream := Stream{Set: OfVariable("KEY", token)}
+	for _, piece := range []string{"Listening on port 7137\n", "71374c6d" + strings.Repeat("\n", 2*widestGap)} { // The token starts so in hex.
+		if got := stream.Next(piece); got != piece || len(stream.open) > widestGap {
+			t.Errorf("%q is shown as %q, and %d bytes are kept", piece, got, len(stream.open))
+		}
+	}
+}
+
+// BenchmarkMask has a command's output pass a usual number of secrets.
+func BenchmarkMask(b *testing.B) {
+	var stream Stream
+	for i := range 20 {
+		stream.Set = append(stream.Set, OfVariable("KEY", fmt.Sprint(token[i%8:], i))...)
+	}
+	piece := strings.Repeat("ok   example.com/shop/cart 0.412s coverage: 71.3% of statements\n", 500)
+	b.SetBytes(int64(len(piece)))
+	for b.Loop() {
+		stream.Next(piece)
 	}
 }

@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"encoding/json"
 	"net/url"
 	"regexp"
 	"slices"
@@ -116,17 +115,9 @@ func (f *finder) addEscaped(name, value string) {
 	f.add(name, value)
 }
 
-// add notes a value, and the forms that it takes in JSON and in a URL.
 func (f *finder) add(name, value string) {
-	if utf8.RuneCountInString(value) < Shortest {
-		return
-	}
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // A string.
-	for _, form := range slices.Compact([]string{value, quoted.String()[1 : quoted.Len()-2], url.QueryEscape(value)}) {
-		f.found = append(f.found, Secret{Value: form, Mask: maskFor(name), File: f.file})
+	if utf8.RuneCountInString(value) >= Shortest {
+		f.found = append(f.found, New(value, maskFor(name), f.file))
 	}
 }
 

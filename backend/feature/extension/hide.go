@@ -28,7 +28,8 @@ type hiddenValue struct {
 	Value, Label   string
 	ConversationID int64
 	// forks lists the sessions that have that one's transcript and folder.
-	forks []int64
+	forks  []int64
+	secret secret.Secret
 }
 
 func (value hiddenValue) covers(session int64) bool {
@@ -83,6 +84,7 @@ func (v *version) hide(_ context.Context, asked hiddenValue) (any, error) {
 	if h.values[v] == nil {
 		h.values[v] = map[int]hiddenValue{}
 	}
+	asked.secret = secret.New(asked.Value, "["+asked.Label+"]", "")
 	h.values[v][asked.ID] = asked
 	return nil, nil
 }
@@ -109,22 +111,13 @@ func (s *Service) hideAll(text string) string {
 	return s.hidden.set(func(hiddenValue) bool { return true }).Mask(text)
 }
 
-// markup undoes the escapes that only Go's JSON has.
-var markup = strings.NewReplacer(`\\`, `\\`, `\u003c`, "<", `\u003e`, ">", `\u0026`, "&")
-
-// set has each value also as JSON would write it.
 func (h *hidden) set(chosen func(hiddenValue) bool) (set secret.Set) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, values := range h.values {
 		for _, each := range values {
-			if !chosen(each) {
-				continue
-			}
-			encoded, _ := json.Marshal(each.Value) // A string.
-			escaped := string(encoded[1 : len(encoded)-1])
-			for _, form := range slices.Compact([]string{each.Value, markup.Replace(escaped), escaped}) {
-				set = append(set, secret.Secret{Value: form, Mask: "[" + each.Label + "]"})
+			if chosen(each) {
+				set = append(set, each.secret)
 			}
 		}
 	}
@@ -204,7 +197,7 @@ func (s *Service) keepHidden(_ context.Context, session agent.Session, call *mes
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxBody {
 			return nil //nolint:nilerr // The tool says what is wrong.
 		}
-		if data, _ := os.ReadFile(path); strings.Contains(string(data), each.Value) {
+		if data, _ := os.ReadFile(path); (secret.Set{each}).Mask(string(data)) != string(data) {
 			return fault.New(fault.Refused, "%s only stands for a value in that file, which would be lost.", each.Mask).Fix("Use edit, on text that leaves it out.")
 		}
 	}
