@@ -42,7 +42,7 @@ func (c Caller) Ask(ctx context.Context, request Request) (Reply, error) {
 	}
 	began := c.Clock.Now()
 	for retries, backoff := 0, firstDelay; ; retries, backoff = retries+1, min(2*backoff, maxDelay) {
-		if err := c.Meter.Admit(ctx, 0); err != nil {
+		if err := c.Meter.Admit(ctx, c.Model.Info(), 0); err != nil {
 			return Reply{}, err
 		}
 		reply, err := c.stream(ctx, request, onDelta)

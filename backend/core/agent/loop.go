@@ -36,7 +36,8 @@ type Journal interface {
 // Meter allows model requests, and records what they used.
 type Meter interface {
 	// Admit fails with a fault.Limit when no request may start, or go on. pending is the cost of a reply so far.
-	Admit(ctx context.Context, pending int64) error
+	// Under a limit it also refuses a model with no price.
+	Admit(ctx context.Context, model ModelInfo, pending int64) error
 	Spend(model ModelInfo, usage Usage) error
 }
 

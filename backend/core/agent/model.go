@@ -19,9 +19,6 @@ type Model interface {
 	Stream(ctx context.Context, request Request, onDelta func(Delta)) (Reply, error)
 }
 
-// UnpricedTopic and a model's ref mark the notice that stands until the model is given a price.
-const UnpricedTopic = "unpriced/"
-
 // ModelInfo describes a model.
 type ModelInfo struct {
 	// Ref is provider/modelId.

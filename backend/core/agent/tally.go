@@ -39,7 +39,7 @@ func (c Caller) stream(ctx context.Context, request Request, onDelta func(Delta)
 		tokens := streamed / billedBytes
 		if tokens >= checkAt && info.Price != nil {
 			checkAt = tokens + checkEvery
-			if err := c.Meter.Admit(ctx, info.Price.Cost(Usage{Output: int64(tokens)})); err != nil {
+			if err := c.Meter.Admit(ctx, info, info.Price.Cost(Usage{Output: int64(tokens)})); err != nil {
 				cut(err)
 			}
 		}

@@ -7,7 +7,6 @@ import (
 
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/safetext"
-	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/model/catalog"
 )
 
@@ -37,11 +36,7 @@ func (s *Service) SetOverride(ref string, override Override) error {
 	if all[ref] = override; override == (Override{}) {
 		delete(all, ref)
 	}
-	err := s.overrides.Set(all)
-	if err == nil && override.Price != nil {
-		s.options.Notices.Withdraw(agent.UnpricedTopic + ref)
-	}
-	return err
+	return s.overrides.Set(all)
 }
 
 func checkOverrides(all map[string]Override) error {

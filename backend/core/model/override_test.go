@@ -21,7 +21,6 @@ func TestWindowVisionAndPriceCanBeSetForAnyModel(t *testing.T) {
 	r.declare(object{"pi": object{"baseUrl": hosted.URL, "api": "anthropic-messages", "models": []object{{"id": "m", "input": []string{"image"}, "contextWindow": 50000, "maxTokens": 9000}}}})
 	for _, ref := range []string{hosted.Model, ollama.Model, "own/m", "pi/m"} {
 		before := r.info(ref)
-		r.base.Notices.Track(agent.UnpricedTopic+ref, "It has no known price.")
 		testkit.Check(t, r.SetOverride(ref, Override{Window: 6000, Vision: new(false), Price: &catalog.Cost{Input: new(2.0), Output: new(8.0), CacheRead: new(0.5)}}))
 		r.restart()
 		now := r.info(ref)
@@ -33,7 +32,6 @@ func TestWindowVisionAndPriceCanBeSetForAnyModel(t *testing.T) {
 		testkit.Check(t, r.SetOverride(ref, Override{}))
 	}
 	testkit.Equal(t, len(r.Overrides()), 0)
-	testkit.Lacks(t, fmt.Sprint(testkit.Must(r.base.Notices.List(t.Context()))(t)), "no known price")
 
 	testkit.Check(t, r.SetOverride(ollama.Model, Override{Window: 6000}))
 	r.works(ollama, ollama.Model)
@@ -94,4 +92,11 @@ func TestAnAnthropicKeyThatNeedsAWorkspace(t *testing.T) {
 	testkit.Fault(t, err, fault.SignIn, "ANTHROPIC_WORKSPACE_ID")
 	r.set("ANTHROPIC_WORKSPACE_ID=" + server.Workspace)
 	r.works(server, server.Model)
+}
+
+func TestOnlyOllamasOwnModelsAreFreeOnTheNetwork(t *testing.T) {
+	near, gateway := source{ID: ollamaID, Origin: fromOllama}, source{ID: "work", Origin: fromServer}
+	near.BaseURL, gateway.BaseURL = "http://192.168.1.5:11434", "http://192.168.1.5:4000"
+	installed := spec{id: "m", ModelInfo: agent.ModelInfo{Local: true}}
+	testkit.Equal(t, []*agent.Price{near.own(installed).Price, near.own(spec{id: "m"}).Price, gateway.own(installed).Price}, []*agent.Price{{}, nil, nil})
 }

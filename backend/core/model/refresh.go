@@ -156,7 +156,7 @@ func (s *Service) Start() {
 // freshen reads what is due of a model that is about to be used, and reports whether anything was.
 func (s *Service) freshen(ctx context.Context, src source, m spec) bool {
 	catalogAge, wait := hostedAge, patience
-	// No spend limit holds on a model without a price, so that is worth a longer wait.
+	// A spend limit refuses a model without a price, so that is worth a longer wait.
 	if m.Price == nil && (src.Origin == fromHosted || s.fetchedCatalog().Providers[src.catalogKey()] != nil) {
 		catalogAge, wait = unpricedAge, checkTimeout
 	}

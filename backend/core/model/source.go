@@ -247,7 +247,8 @@ func (src source) own(m spec) spec {
 	// A hosted provider on loopback is a proxy, and so is Ollama for its cloud models.
 	cloud := strings.HasSuffix(m.id, ":cloud") || strings.HasSuffix(m.id, "-cloud") || (src.ID == ollamaID && !m.Local)
 	m.Local = src.Origin != fromHosted && wire.Local(src.BaseURL) && !cloud
-	if m.Price == nil && m.Local {
+	// Any other server on the network may be a gateway to one that charges.
+	if m.Price == nil && (m.Local || (src.ID == ollamaID && wire.Nearby(src.BaseURL) && !cloud)) {
 		m.Price = &agent.Price{}
 	}
 	return m

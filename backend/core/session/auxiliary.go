@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"time"
 
-	"sidepocket/backend/base/notice"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/spend"
 )
@@ -34,16 +33,13 @@ type meter struct {
 	auxiliary bool
 }
 
-func (m meter) Admit(ctx context.Context, pending int64) error {
-	return spend.CheckWith(ctx, m.runner.DB, m.session, m.payer, pending)
+func (m meter) Admit(ctx context.Context, model agent.ModelInfo, pending int64) error {
+	return spend.CheckRequest(ctx, m.runner.DB, m.session, m.payer, model, pending)
 }
 
 func (m meter) Spend(model agent.ModelInfo, usage agent.Usage) error {
 	s := m.runner
 	defer s.sessions.Announce(m.session)
-	if model.Price == nil {
-		m.warnUnpriced(model)
-	}
 	return s.DB.Write(func(tx *sql.Tx) error {
 		cost, err := spend.Record(tx, spend.Charge{Session: m.session, Payer: m.payer, Model: model, Usage: usage, At: s.Clock.Now()})
 		if err != nil {
@@ -54,17 +50,6 @@ func (m meter) Spend(model agent.ModelInfo, usage agent.Usage) error {
 			cost.Int64, !cost.Valid, m.auxiliary, usage.Total(), model.Window, m.session)
 		return err
 	})
-}
-
-// warnUnpriced says, at a session's first request that has no price, that a limit over it does not hold.
-func (m meter) warnUnpriced(model agent.ModelInfo) {
-	var first bool
-	ctx, s := context.Background(), m.runner
-	_ = s.DB.QueryRowContext(ctx, `SELECT NOT unpriced FROM sessions WHERE id = ?`, m.session).Scan(&first) // The charge then fails too.
-	if first && spend.Limited(ctx, s.DB, m.session, m.payer) {
-		s.Notices.Post(notice.Notice{Level: notice.Warning, Session: m.session, Topic: agent.UnpricedTopic + model.Ref,
-			Message: model.Ref + " has no known price, so the spend limit does not hold for it. Give it one under Menu → Providers → Models, or in the setting modelOverrides."})
-	}
 }
 
 type unwatched struct{}

@@ -170,8 +170,8 @@ func (j *journal) meter() meter {
 	return meter{runner: j.runner, session: j.session.ID, payer: cmp.Or(j.requester, j.session.Creator)}
 }
 
-func (j *journal) Admit(ctx context.Context, pending int64) error {
-	return j.meter().Admit(ctx, pending)
+func (j *journal) Admit(ctx context.Context, model agent.ModelInfo, pending int64) error {
+	return j.meter().Admit(ctx, model, pending)
 }
 
 func (j *journal) Spend(model agent.ModelInfo, usage agent.Usage) error {

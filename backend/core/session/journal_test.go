@@ -11,7 +11,6 @@ import (
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/guard"
 	"sidepocket/backend/core/message"
-	"sidepocket/backend/core/spend"
 	"sidepocket/backend/testkit"
 )
 
@@ -56,23 +55,6 @@ func TestAnEnvironmentGoesWhenStopHoldsItsMessage(t *testing.T) {
 		kept = append(kept, key)
 	}
 	testkit.Equal(t, kept, []any{"waits"})
-}
-
-func TestALimitThatCannotHoldIsToldOnce(t *testing.T) {
-	s := newRunner(t)
-	for _, dollars := range []string{"none", "0.50"} {
-		var id int64
-		testkit.Check(t, s.DB.Write(func(tx *sql.Tx) (err error) {
-			id, err = insertSession(tx, Session{}, 0)
-			return cmp.Or(err, spend.LimitSession(tx, id, testkit.Must(spend.ParseLimit(dollars))(t)))
-		}))
-		for range 2 {
-			testkit.Check(t, meter{runner: s, session: id, payer: agent.Owner}.Spend(agent.ModelInfo{Ref: "new/model"}, agent.Usage{Output: 1}))
-		}
-	}
-	var told string
-	testkit.Check(t, s.DB.QueryRowContext(t.Context(), `SELECT group_concat(session || ' ' || count || ' ' || substr(message, 1, 28)) FROM notices`).Scan(&told))
-	testkit.Equal(t, told, "2 1 new/model has no known price")
 }
 
 // BenchmarkStoreStep makes every write of one step: spend, reply, the call's start and its result.

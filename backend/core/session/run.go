@@ -10,6 +10,7 @@ import (
 	"sidepocket/backend/base/notice"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/message"
+	"sidepocket/backend/core/spend"
 )
 
 // run works on the session's unfinished run and stores how it ended. An error means that it is still unfinished.
@@ -78,7 +79,7 @@ func (s *Runner) runLoop(ctx context.Context, j *journal, ref string) (agent.Out
 		err = s.admit(ctx, j.session, &Post{Sender: cmp.Or(j.requester, agent.Owner)})
 	}
 	if err == nil {
-		err = j.Admit(ctx, 0)
+		err = spend.Check(ctx, s.DB, j.session.ID, j.meter().payer)
 	}
 	if err != nil {
 		return agent.Outcome{}, err

@@ -15,6 +15,7 @@ import (
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/base/notice"
 	"sidepocket/backend/base/store"
+	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/people/peopledb"
 	"sidepocket/backend/core/session/sessiondb"
 )
@@ -133,16 +134,23 @@ func (r Reached) Unwrap() error { return r.error }
 
 // Check returns a Reached when no request may start in a session for a payer.
 func Check(ctx context.Context, q store.Querier, session int64, payer string) error {
-	return CheckWith(ctx, q, session, payer, 0)
+	return checkWith(ctx, q, session, payer, 0)
 }
 
-// Limited reports whether any limit covers a payer's work in a session.
-func Limited(ctx context.Context, q store.Querier, session int64, payer string) bool {
-	return fault.KindOf(CheckWith(ctx, q, session, payer, highestLimit*1e9)) == fault.Limit
+// CheckRequest is Check for a request to a model, which has cost pending so far. A model with no price could pass any limit unseen, so it is refused under one.
+func CheckRequest(ctx context.Context, q store.Querier, session int64, payer string, model agent.ModelInfo, pending int64) error {
+	if model.Price != nil {
+		return checkWith(ctx, q, session, payer, pending)
+	}
+	if err := checkWith(ctx, q, session, payer, highestLimit*1e9); fault.KindOf(err) != fault.Limit {
+		return err
+	}
+	return fault.New(fault.NoModel, "%s has no known price, so it cannot be used under a spend limit.", model.Ref).
+		Fix("The owner can give it a price, 0 if it is free, under Menu → Providers → Models or in the setting modelOverrides, or choose another model.")
 }
 
-// CheckWith is Check with a cost that is not in the ledger yet.
-func CheckWith(ctx context.Context, q store.Querier, session int64, payer string, pending int64) error {
+// checkWith is Check with a cost that is not in the ledger yet.
+func checkWith(ctx context.Context, q store.Querier, session int64, payer string, pending int64) error {
 	var (
 		reached = Reached{payer: payer, at: session}
 		name    string

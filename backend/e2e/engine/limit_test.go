@@ -175,3 +175,24 @@ func TestALimitHoldsOnAnAddedServerThatModelsJSONPrices(t *testing.T) {
 	_, err := a.Runner.Send(t.Context(), id, post("More"))
 	testkit.Fault(t, err, fault.Limit)
 }
+
+func TestAModelWithNoPriceIsRefusedUnderALimit(t *testing.T) {
+	a := newApp(t, modelserver.Anthropic)
+	testkit.WriteFile(t, a.home, ".pi/agent/models.json", `{"providers": {"anthropic": {"models": [{"id": "unheard-of"}]}}}`)
+	a.server.Model = "anthropic/unheard-of"
+	id := a.run("Hello", say("No limit."))
+	testkit.Equal(t, []any{a.last(id), a.get(id).Unpriced}, []any{"assistant: No limit.", true})
+
+	a.limit(id, "1000000")
+	a.turn(id, "More")
+	testkit.Contains(t, a.last(id), "anthropic/unheard-of has no known price", "0 if it is free")
+	a.limit(id, "none")
+	testkit.Check(t, a.Spend.SetPersonLimit(agent.Owner, testkit.Must(spend.ParseLimit("5"))(t)))
+	_, err := a.Runner.AskModel(t.Context(), testkit.Must(a.Sessions.AsAgent(t.Context(), id))(t), "", agent.Request{})
+	testkit.Fault(t, err, fault.NoModel, "no known price")
+	testkit.Equal(t, len(a.server.Requests()), 1)
+
+	testkit.Check(t, a.Settings.Set("modelOverrides", `{"anthropic/unheard-of": {"price": {"input": 0, "output": 0}}}`))
+	a.turn(id, "Again", say("Free."))
+	testkit.Equal(t, a.last(id), "assistant: Free.")
+}

@@ -224,8 +224,8 @@ func (s *session) Status(text string) {
 	s.status = text
 }
 
-func (*session) Admit(context.Context, int64) error       { return nil }
-func (*session) Spend(agent.ModelInfo, agent.Usage) error { return nil }
-func (*session) Delta(agent.Delta)                        {}
-func (*session) Output(string, string)                    {}
-func (*session) Retrying(string, time.Time)               {}
+func (*session) Admit(context.Context, agent.ModelInfo, int64) error { return nil }
+func (*session) Spend(agent.ModelInfo, agent.Usage) error            { return nil }
+func (*session) Delta(agent.Delta)                                   {}
+func (*session) Output(string, string)                               {}
+func (*session) Retrying(string, time.Time)                          {}

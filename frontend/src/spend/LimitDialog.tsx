@@ -18,7 +18,7 @@ export function LimitDialog({ allowance, onClose }: { allowance: Allowance; onCl
       <h2 className="truncate">Spend limit · {name}</h2>
       <p className="muted">
         {covers} At the limit, work waits until you raise it.
-        {used.unpriced && " A model with no price counts as nothing towards it."}
+        {used.unpriced && " A model with no price cannot be used under a limit."}
       </p>
       <Form className="stack" onSubmit={() => save.mutate(dollars)}>
         <Field
