@@ -5,6 +5,7 @@ import (
 	"math"
 	"unicode"
 
+	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
 )
@@ -21,7 +22,7 @@ func (b box) level(other box) bool {
 
 // places finds a page's letters. err is the first failure.
 type places struct {
-	*pdf
+	pdfium.Pdfium
 	text references.FPDF_TEXTPAGE
 	// turns is the quarter turns, clockwise, at which the text is drawn. aslant is true between two, as a watermark is.
 	turns  int

@@ -90,9 +90,13 @@ func (p *pdf) textLines(page requests.Page) ([]textLine, error) {
 	if err != nil {
 		return nil, err
 	}
-	var lines []textLine
+	return layOut(letters, places{Pdfium: p.Pdfium, text: text})
+}
+
+// layOut makes lines of a page's letters.
+func layOut(letters []rune, places places) (lines []textLine, err error) {
 	var before box
-	places, broken := places{pdf: p, text: text}, true
+	broken := true
 	for start := 0; start < len(letters); start++ {
 		if unicode.IsSpace(letters[start]) {
 			broken = broken || letters[start] == '\n'

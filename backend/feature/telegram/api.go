@@ -49,7 +49,7 @@ func (a *api) close() { a.client.CloseIdleConnections() }
 
 func checkBaseURL(base string) error {
 	address, err := url.Parse(base)
-	if err == nil && address.Host != "" && address.User == nil && address.RawQuery == "" && address.Fragment == "" {
+	if err == nil && address.Host != "" && address.User == nil && !strings.ContainsAny(base, "?#") {
 		local := address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback()
 		if address.Scheme == "https" || (address.Scheme == "http" && local) {
 			return nil

@@ -26,7 +26,7 @@ func ParseAddress(text string) (string, error) {
 	if !hasScheme && address.Port() != "443" && Nearby(text) {
 		address.Scheme = "http"
 	}
-	address.Fragment = ""
+	address.Fragment, address.ForceQuery = "", false
 	return strings.TrimRight(address.String(), "/"), nil
 }
 
