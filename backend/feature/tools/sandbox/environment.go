@@ -17,8 +17,11 @@ import (
 var (
 	// outward matches the variables that lead to the computer's sockets and folders, and those that the sandbox sets itself.
 	outward   = regexp.MustCompile(`(?i)^(?:DBUS_\w+|DISPLAY|WAYLAND_DISPLAY|XAUTHORITY|XDG_(?:RUNTIME_DIR|CACHE_HOME)|\w*_PROXY|ADB_SERVER_SOCKET|ANDROID_ADB_SERVER_\w+|GIT_CONFIG_(?:COUNT|PARAMETERS|KEY_\w+|VALUE_\w+)|TMP|TEMP)$`)
-	signIn    = regexp.MustCompile(`(https?://)[^/@\s]+@`)
+	signIn    = regexp.MustCompile(`(?i)(https?://)[^/\s]+@`)
 	configKey = regexp.MustCompile(`([\w-]+)"?\s*[=:\s]\s*(.*)`)
+	// innerKey matches a key that is not its line's first word: after a registry's address, or in an inline table.
+	innerKey = regexp.MustCompile(`/:([\w-]+)|[{,]\s*["']?([\w-]+)["']?\s*[=:]`)
+	heading  = regexp.MustCompile(`^\[(?:"(?:\\.|[^"\\])*"|[^\]"])*\]+`)
 )
 
 func withoutSecretVariables(env []string) []string {
@@ -32,17 +35,31 @@ func withoutSecretVariables(env []string) []string {
 func withoutSecrets(text string) string {
 	var kept strings.Builder
 	for line := range strings.Lines(signIn.ReplaceAllString(text, "$1")) {
-		name, value, _ := strings.Cut(line, "=")
-		if match := configKey.FindStringSubmatch(line); match != nil && value == "" {
-			name, value = match[1], match[2]
-		}
-		// A signing key is named by its public id.
-		if name = strings.ToLower(name); strings.HasPrefix(line, "[") || strings.Contains(name, "signingkey") ||
-			(!secret.InVariable(strings.TrimSpace(name), value) && !strings.Contains(name, "extraheader")) {
+		// Git lets a setting follow its section's heading on the same line.
+		if section := heading.FindString(line); !isSecretSetting(line[len(section):]) {
 			kept.WriteString(line)
+		} else if section != "" {
+			kept.WriteString(section + "\n")
 		}
 	}
 	return kept.String()
+}
+
+func isSecretSetting(line string) bool {
+	name, value, _ := strings.Cut(line, "=")
+	if match := configKey.FindStringSubmatch(line); match != nil && value == "" {
+		name, value = match[1], match[2]
+	}
+	names := []string{name}
+	for _, match := range innerKey.FindAllStringSubmatch(line, -1) {
+		names = append(names, match[1]+match[2])
+	}
+	return slices.ContainsFunc(names, func(name string) bool {
+		name = strings.ToLower(strings.TrimSpace(name))
+		// A signing key is named by its public id.
+		return !strings.Contains(name, "signingkey") &&
+			(secret.InVariable(name, value) || strings.Contains(name, "extraheader") || strings.Contains(name, "npmauthident"))
+	})
 }
 
 // addSettings shows the files that tell tools where their registries are.
