@@ -18,7 +18,7 @@ import (
 const maxMentions, maxCompletions = 20, 30
 
 // mention is written as that of a file is.
-var mention = regexp.MustCompile(`(?:^|[\s(])@(?:"([^"\n]+)"|(\S+))`)
+var mention = regexp.MustCompile(`(?:^|[\s\pZ(])@(?:"([^"\n]+)"|([^\s\pZ]+))`)
 
 // Mention is a resource as it is typed after an @.
 type Mention struct {

@@ -67,7 +67,7 @@ func (s Service) prepare(_ context.Context, call agent.Invocation, args argument
 var marks = map[string]string{"open": "[ ]", "doing": "[>]", "done": "[x]"}
 
 func parse(line string) Item {
-	line = strings.TrimLeft(line, " -*")
+	line = strings.TrimLeft(line, " \t-*")
 	for status, mark := range marks {
 		if len(line) >= len(mark) && strings.EqualFold(line[:len(mark)], mark) {
 			return Item{safetext.Line(line[len(mark):], longestItem), status}

@@ -38,3 +38,23 @@ func FuzzNearMatch(f *testing.F) {
 		}
 	})
 }
+
+func FuzzMentions(f *testing.F) {
+	for _, name := range []string{"src/a.go", "my notes.md", "copy(1)", "@types/a", "a\u3000b"} {
+		f.Add(name)
+	}
+	f.Fuzz(func(t *testing.T, name string) {
+		testkit.Contains(t, name, mentionedNames(name)...)
+		if name == "" || strings.ContainsAny(name, "\"\n") || !utf8.ValidString(name) {
+			return
+		}
+		// A name comes back whole from where the composer may put it, and an e-mail address is no mention.
+		typed := `@"` + name + `"`
+		if !strings.ContainsFunc(name, unicode.IsSpace) && !strings.ContainsAny(name[len(name)-1:], ".,;:!?)'") {
+			typed = "@" + name
+		}
+		for _, around := range [][2]string{{"", ""}, {"me@example.com (", ")."}, {"see\r\n", ",\r\nplease"}, {"これ\u3000", "\u3000を"}, {"see\u00a0", "\u00a0now"}} {
+			testkit.Equal(t, mentionedNames(around[0]+typed+around[1]), []string{name})
+		}
+	})
+}

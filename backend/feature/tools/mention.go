@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"sidepocket/backend/base/folder"
+	"sidepocket/backend/base/lists"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/kinds"
 	"sidepocket/backend/core/message"
@@ -24,7 +25,13 @@ const (
 	mostLookedAt = 20_000
 )
 
-var mention = regexp.MustCompile(`(?:^|[\s(])@(?:"([^"\n]+)"|(\S+))`)
+var mention = regexp.MustCompile(`(?:^|[\s\pZ(])@(?:"([^"\n]+)"|([^\s\pZ]+))`)
+
+func mentionedNames(text string) []string {
+	return lists.Map(mention.FindAllStringSubmatch(text, 50*maxMentions), func(match []string) string {
+		return match[1] + strings.TrimRight(match[2], `.,;:!?)'"`)
+	})
+}
 
 // attachMentions adds each file of the folder that a message names as @path.
 // Any other mention, such as a person's handle or a file elsewhere, stays plain text.
@@ -84,8 +91,7 @@ func isSlip(a, b string) bool {
 
 func (s *Service) mentioned(ctx context.Context, r reader, dir, text string) (found agent.Result, notes, missing []string) {
 	notes, met, attached := []string{}, map[string]bool{}, 0
-	for _, match := range mention.FindAllStringSubmatch(text, 50*maxMentions) {
-		name := match[1] + strings.TrimRight(match[2], `.,;:!?)'"`)
+	for _, name := range mentionedNames(text) {
 		target := locate(dir, name)
 		if name == "" || met[target.path] {
 			continue
