@@ -18,12 +18,15 @@ interface CodeProps {
 }
 
 /** One line's text, in its syntax colours. */
-export function Code({ text, colours, line, findMarks }: CodeProps) {
+export function Code(props: CodeProps) {
   // Colours and marks are most of a line's cost, so its text comes first.
-  const adorned = useTurn();
-  const runs = useSyncExternalStore(colours.subscribe, () => (adorned ? colours.of(line) : ""));
-  const marking = adorned || text.length > firstShown;
-  const marks = useMemo(() => (marking && findMarks ? findMarks() : []), [marking, findMarks]);
+  const bare = !useTurn() && props.text.length <= firstShown && isPlain(props.text);
+  return <span className="selectable">{bare ? props.text : <Coloured {...props} />}</span>;
+}
+
+function Coloured({ text, colours, line, findMarks }: CodeProps) {
+  const runs = useSyncExternalStore(colours.subscribe, () => colours.of(line));
+  const marks = useMemo(() => findMarks?.() ?? [], [findMarks]);
   const [shown, setShown] = useState(firstShown);
   // Where a long line differs only far in, that is the part to show.
   const [whole, setWhole] = useState(false);
@@ -60,11 +63,11 @@ export function Code({ text, colours, line, findMarks }: CodeProps) {
   draw(Math.max(at, start), end);
 
   return (
-    <span className="selectable">
+    <>
       {start > 0 && <More count={start} onClick={() => setWhole(true)} />}
       {pieces}
       {end < text.length && <More count={text.length - end} onClick={() => setShown(shown + moreShown)} />}
-    </span>
+    </>
   );
 }
 

@@ -97,14 +97,14 @@ function LineView({ line, number, colours, onComment }: LineProps) {
   }, [line]);
   return (
     <div className="code-line" data-kind={line.kind}>
-      <button
-        type="button"
-        tabIndex={-1}
+      {/* The keyboard comments through the list, and a real button is slow to lay out. */}
+      <span
+        role="button"
         aria-label={`Comment on ${line.kind === "removed" ? "removed " : ""}line ${number ?? ""}`}
         onClick={onComment}
       >
         {number}
-      </button>
+      </span>
       <span>{signs[line.kind]}</span>
       <Code text={line.text} colours={colours} line={line.colour} findMarks={findMarks} />
     </div>
