@@ -1,7 +1,7 @@
 import { useEffect, useMemo, useRef } from "react";
 import { Virtualizer, type VirtualizerHandle } from "virtua";
 
-import { Code } from "../pane/Code";
+import { Code, CodeLine } from "../pane/Code";
 import { coloursOf } from "../pane/colours";
 
 export function Source({ path, text, target }: { path: string; text: string; target: { line: number } }) {
@@ -15,11 +15,11 @@ export function Source({ path, text, target }: { path: string; text: string; tar
     <div className="rows files-source" role="group" aria-label="Text of the file" tabIndex={0}>
       <Virtualizer ref={list} data={lines} itemSize={19}>
         {(line, index) => (
-          <div key={index} className="code-line" aria-current={index + 1 === target.line ? "location" : undefined}>
+          <CodeLine key={index} text={line} aria-current={index + 1 === target.line ? "location" : undefined}>
             <span>{index + 1}</span>
             <span />
             <Code text={line} colours={colours} line={index} />
-          </div>
+          </CodeLine>
         )}
       </Virtualizer>
     </div>

@@ -1,4 +1,4 @@
-import { type ReactNode, useMemo, useState, useSyncExternalStore } from "react";
+import { type ComponentProps, type ReactNode, useMemo, useState, useSyncExternalStore } from "react";
 
 import { Exact, isPlain } from "../ui/Exact";
 import type { Colours } from "./colours";
@@ -17,14 +17,19 @@ interface CodeProps {
   findMarks?: () => Stretch[];
 }
 
-/** One line's text, in its syntax colours. */
-export function Code(props: CodeProps) {
-  // Colours and marks are most of a line's cost, so its text comes first.
-  const bare = !useTurn() && props.text.length <= firstShown && isPlain(props.text);
-  return <span className="selectable">{bare ? props.text : <Coloured {...props} />}</span>;
+/** One line of code. Its children are its number, its sign and its Code. */
+export function CodeLine({ text, children, ...rest }: { text: string } & ComponentProps<"div">) {
+  // They are most of a line's cost, so the bare text comes first.
+  const bare = !useTurn() && text.length <= firstShown && isPlain(text);
+  return (
+    <div className="code-line" {...rest}>
+      {bare ? text : children}
+    </div>
+  );
 }
 
-function Coloured({ text, colours, line, findMarks }: CodeProps) {
+/** One line's text, in its syntax colours. */
+export function Code({ text, colours, line, findMarks }: CodeProps) {
   const runs = useSyncExternalStore(colours.subscribe, () => colours.of(line));
   const marks = useMemo(() => findMarks?.() ?? [], [findMarks]);
   const [shown, setShown] = useState(firstShown);
@@ -63,11 +68,11 @@ function Coloured({ text, colours, line, findMarks }: CodeProps) {
   draw(Math.max(at, start), end);
 
   return (
-    <>
+    <span className="selectable">
       {start > 0 && <More count={start} onClick={() => setWhole(true)} />}
       {pieces}
       {end < text.length && <More count={text.length - end} onClick={() => setShown(shown + moreShown)} />}
-    </>
+    </span>
   );
 }
 

@@ -7,7 +7,7 @@ export interface RowMarks {
   "data-cursor": boolean;
 }
 
-interface RowListProps<T> extends Omit<ComponentProps<"div">, "children" | "onScroll"> {
+interface RowListProps<T> extends Omit<ComponentProps<"div">, "children" | "onScrollEnd"> {
   list: RefObject<VirtualizerHandle | null>;
   rows: T[];
   rowHeight: number;
@@ -16,13 +16,24 @@ interface RowListProps<T> extends Omit<ComponentProps<"div">, "children" | "onSc
   onCursor: (index: number) => void;
   /** Hears the other keys, and returns true for one that it has used. */
   onKey: (key: string, row: T) => boolean;
-  onScroll?: (offset: number) => void;
+  onScrollEnd?: () => void;
   children: (row: T, index: number, marks: RowMarks) => ReactElement;
 }
 
 /** A list of any length that is one stop for Tab, and draws only the rows in view. */
 export function RowList<T>(props: RowListProps<T>) {
-  const { list, rows, rowHeight, cursor: wanted, onCursor, onKey, onScroll, children, className = "", ...rest } = props;
+  const {
+    list,
+    rows,
+    rowHeight,
+    cursor: wanted,
+    onCursor,
+    onKey,
+    onScrollEnd,
+    children,
+    className = "",
+    ...rest
+  } = props;
   const id = useId();
   const following = useRef(false);
   const cursor = Math.min(wanted, rows.length - 1);
@@ -63,7 +74,7 @@ export function RowList<T>(props: RowListProps<T>) {
         itemSize={rowHeight}
         bufferSize={5 * rowHeight}
         keepMounted={cursor >= 0 ? [cursor] : []}
-        onScroll={onScroll}
+        onScrollEnd={onScrollEnd}
       >
         {(row, index) =>
           children(row, index, { id: index === cursor ? id : undefined, "data-cursor": index === cursor })

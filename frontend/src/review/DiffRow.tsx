@@ -4,7 +4,7 @@ import { memo, useCallback } from "react";
 import type { review } from "../api";
 import { DiffStat } from "../diff/Diff";
 import { pictureAddress, showFile } from "../files/shown";
-import { Code } from "../pane/Code";
+import { Code, CodeLine } from "../pane/Code";
 import type { Colours } from "../pane/colours";
 import { FilePath } from "../pane/FilePath";
 import { FolderPicture } from "../pane/FolderPicture";
@@ -96,7 +96,7 @@ function LineView({ line, number, colours, onComment }: LineProps) {
       : changedWords(line.text, line.partner.text)[0];
   }, [line]);
   return (
-    <div className="code-line" data-kind={line.kind}>
+    <CodeLine text={line.text} data-kind={line.kind}>
       {/* The keyboard comments through the list, and a real button is slow to lay out. */}
       <span
         role="button"
@@ -107,7 +107,7 @@ function LineView({ line, number, colours, onComment }: LineProps) {
       </span>
       <span>{signs[line.kind]}</span>
       <Code text={line.text} colours={colours} line={line.colour} findMarks={findMarks} />
-    </div>
+    </CodeLine>
   );
 }
 

@@ -45,8 +45,8 @@ export function Diffs({ session, files, split, onUndo, children }: DiffsProps) {
     setCursor(row);
     setCurrent(index);
   };
-  const follow = (offset: number) => {
-    const top = rows[diffs.current?.findItemIndex(offset + 1) ?? 0];
+  const follow = () => {
+    const top = rows[diffs.current?.findItemIndex(diffs.current.scrollOffset + 1) ?? 0];
     const index = top && !jumped.current ? files.indexOf(top.file) : current;
     if (index !== current) names.current?.scrollToIndex(index, { align: "nearest" });
     setCurrent(index);
@@ -128,7 +128,7 @@ export function Diffs({ session, files, split, onUndo, children }: DiffsProps) {
             cursor={cursor}
             onCursor={setCursor}
             onKey={onDiffKey}
-            onScroll={follow}
+            onScrollEnd={follow}
             onWheelCapture={unjump}
             onPointerDownCapture={unjump}
             onKeyDownCapture={unjump}
