@@ -21,7 +21,9 @@ var (
 	configKey = regexp.MustCompile(`([\w-]+)"?\s*[=:\s]\s*(.*)`)
 	// innerKey matches a key that is not its line's first word: after a registry's address, or in an inline table.
 	innerKey = regexp.MustCompile(`/:([\w-]+)|[{,]\s*["']?([\w-]+)["']?\s*[=:]`)
-	heading  = regexp.MustCompile(`^\[(?:"(?:\\.|[^"\\])*"|[^\]"])*\]+`)
+	heading  = regexp.MustCompile(`^\[(?:"(?:\\.|[^"\\\n])*"|[^\]"\n])*\]+`)
+	// wholeLine matches a line with those that carry its value on: after a backslash, in triple quotes, or indented below a bare key.
+	wholeLine = regexp.MustCompile(`(?:.*\\\r?\n)*(?:.*=[ \t]*(?:"""(?s:.*?)"""|'''(?s:.*?)''').*|.*[:=][ \t>|+-]*(?:\r?\n[ \t]+[^\s:]+(?::\S+)?[ \t\r]*(?m:$))+|.*)\n?`)
 )
 
 func withoutSecretVariables(env []string) []string {
@@ -34,15 +36,19 @@ func withoutSecretVariables(env []string) []string {
 // withoutSecrets takes the sign-ins out of a file of settings.
 func withoutSecrets(text string) string {
 	var kept strings.Builder
-	for line := range strings.Lines(signIn.ReplaceAllString(text, "$1")) {
+	for _, line := range wholeLine.FindAllString(signIn.ReplaceAllString(text, "$1"), -1) {
 		// Git lets a setting follow its section's heading on the same line.
-		if section := heading.FindString(line); !isSecretSetting(line[len(section):]) {
+		if section := heading.FindString(line); !hasSecretSetting(line[len(section):]) {
 			kept.WriteString(line)
 		} else if section != "" {
 			kept.WriteString(section + "\n")
 		}
 	}
 	return kept.String()
+}
+
+func hasSecretSetting(lines string) bool {
+	return slices.ContainsFunc(strings.Split(lines, "\n"), isSecretSetting)
 }
 
 func isSecretSetting(line string) bool {

@@ -86,15 +86,18 @@ func FuzzFileTransfer(f *testing.F) {
 func FuzzWithoutSecrets(f *testing.F) {
 	f.Add("[core]\r\n\tbare = false", "pw")
 	f.Add("# a comment", "p@ss==")
+	f.Add(`[\`, "]")
 	f.Fuzz(func(t *testing.T, before, password string) {
 		const mark, plain = "walrus", "[branch \"auth\"]\nurl = ssh://git@example.com/a\nsigningkey = ABC\n"
-		if strings.Contains(before, mark) || strings.ContainsAny(password, "/ \t\r\n\f") || strings.Contains(strings.ToLower(password), "signingkey") {
+		if strings.Contains(before, mark) || strings.Contains(before+password, `"""`) ||
+			strings.ContainsAny(password, "/ \t\r\n\f") || strings.Contains(strings.ToLower(password), "signingkey") {
 			return
 		}
 		for _, setting := range []string{
 			"registry=https://me:%@example.com/", "url = HTTPS://%@example.com", "proxy = socks5://me:%@example.com", `[url "https://%@example.com"]`,
 			"//example.com/:_authToken=%", `"//example.com:4873/:_authToken" "%"`, "  npmAuthToken: %", "npmAuthIdent: me:%",
 			`own = { index = "a", token = "%" }`, "own: {npmAuthToken: %}", "\textraHeader = %", "[http] extraHeader = %",
+			"token = \"\"\"\n%\"\"\"", "npmAuthToken: >-\r\n  %", "npmAuthIdent:\n  me:%", "\textraHeader = Basic \\\n%",
 		} {
 			clean := withoutSecrets(before + "\n" + strings.Replace(setting, "%", mark+password+mark, 1) + "\n" + plain)
 			testkit.Lacks(t, clean, mark)
