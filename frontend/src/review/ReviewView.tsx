@@ -111,6 +111,7 @@ function Scoped({ session, scopes, scope, turns, turn }: ScopedProps) {
   const [header, wide] = useRoom();
 
   const beginCommit = () => {
+    undo.forget();
     const own = turns.flatMap((each) => each.files.filter((file) => !file.undone && !file.doubtful));
     const offered = new Set((scope === "turn" || scope === "session" ? own : files).map((file) => file.path));
     changeReview(session, () => ({ scope: "uncommitted", committing: { from: scope, offered, ticks: new Map() } }));

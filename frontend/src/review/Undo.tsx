@@ -21,6 +21,7 @@ interface Question {
 
 export interface Undoing {
   start: (paths: string[], redo: boolean) => void;
+  forget: () => void;
   busy: boolean;
   error: unknown;
   outcome: UndoOutcome | undefined;
@@ -39,6 +40,7 @@ export function useUndo(session: number, turn: number): Undoing {
   const busy = look.isPending || act.isPending;
   return {
     start: (paths, redo) => !busy && look.mutate({ session, turn, paths, redo }),
+    forget: look.reset,
     busy,
     error: ofThisTurn ? (look.error ?? act.error) : null,
     outcome: ofThisTurn ? act.data : undefined,
