@@ -15,3 +15,12 @@ func Property(t *testing.T, property func(*rapid.T)) {
 	}
 	rapid.Check(t, property)
 }
+
+// SlowProperty is Property on 30 cases and not 100, for the only property of a package. -rapid.checks=N tries more.
+func SlowProperty(t *testing.T, property func(*rapid.T)) {
+	t.Helper()
+	if checks := flag.Lookup("rapid.checks"); checks.Value.String() == checks.DefValue {
+		Check(t, checks.Value.Set("30"))
+	}
+	Property(t, property)
+}

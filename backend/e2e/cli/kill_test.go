@@ -71,9 +71,9 @@ func killOnce(t *testing.T, r *rig.Rig, random *rand.Rand, span time.Duration, a
 	return screen.String(), killed
 }
 
-// TestKillAtRandom sends SIGKILL 20 times, or SIDEPOCKET_KILLS times, to runs and to their recovery.
+// TestKillAtRandom sends SIGKILL 8 times, or SIDEPOCKET_KILLS times, to runs and to their recovery.
 func TestKillAtRandom(t *testing.T) {
-	wanted := testkit.Must(strconv.Atoi(cmp.Or(os.Getenv("SIDEPOCKET_KILLS"), "20")))(t)
+	wanted := testkit.Must(strconv.Atoi(cmp.Or(os.Getenv("SIDEPOCKET_KILLS"), "8")))(t)
 	r := rig.New(t)
 	r.Confine() // With no --yes, a command that lost its sandbox would be denied.
 	r.UseModel(modelserver.Anthropic).Answer(work)

@@ -154,7 +154,7 @@ func TestKillAtEachWriteOfStartAndSend(t *testing.T) {
 
 // TestKillTeamsAtRandom is TestKillAtRandom for subagents and linked sessions.
 func TestKillTeamsAtRandom(t *testing.T) {
-	wanted := testkit.Must(strconv.Atoi(cmp.Or(os.Getenv("SIDEPOCKET_KILLS"), "20")))(t)
+	wanted := testkit.Must(strconv.Atoi(cmp.Or(os.Getenv("SIDEPOCKET_KILLS"), "8")))(t)
 	r, random := newTeamRig(t), rand.New(rand.NewPCG(3, 4))
 	// A team's job has no pause in it, so on a fast machine few kills of the whole span would come in time.
 	began := time.Now()

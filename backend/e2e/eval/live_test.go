@@ -40,7 +40,8 @@ func TestLiveLlamaDoesJobs(t *testing.T) {
 
 // The server's window is an eighth of what models.json says, so the app learns of it from a refusal.
 func TestLiveLlamaOverflowsAndCompacts(t *testing.T) {
-	a := serveLlama(t, os.Getenv("SIDEPOCKET_GGUF_TOOLS"), window/4).open(t)
+	// Unchecked, so small a model repeats the diary until each summary reaches its limit, which takes minutes.
+	a := serveLlama(t, os.Getenv("SIDEPOCKET_GGUF_TOOLS"), window/4, "--dry-multiplier", "0.8").open(t)
 	var paste strings.Builder
 	for day := range 250 {
 		fmt.Fprintf(&paste, "On day %d I walked along the river and then read for a while. ", day+1)

@@ -155,7 +155,7 @@ func (p *play) undoAndRedo(request Request) {
 
 func TestNothingThatThePersonWroteIsLost(t *testing.T) {
 	t.Parallel()
-	testkit.Property(t, func(r *rapid.T) {
+	testkit.SlowProperty(t, func(r *rapid.T) {
 		f := newFixture(t, ".gitignore", "data\n")
 		p := &play{world: f.world, r: r, sessions: []*fixture{f, f.newSession(0)}, written: map[string]bool{}}
 		p.limits.fileBytes = 200

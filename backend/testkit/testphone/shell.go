@@ -53,6 +53,12 @@ func newScratch(t testing.TB) string {
 
 // shell runs one command line.
 func (p *Phone) shell(ctx context.Context, line string) result {
+	// A phone with a real one's delays is being measured, and keeps its shell.
+	if read(p, func() bool { return p.latency == Latency{} }) {
+		if ended, ran := p.runPlain(ctx, line); ran {
+			return ended
+		}
+	}
 	ended, err := p.runShell(ctx, line)
 	if err != nil {
 		return result{stderr: "testphone: " + err.Error(), status: 126}

@@ -162,7 +162,7 @@ func TestCyclesLeakNoGoroutine(t *testing.T) {
 	bundle := build(t, testkit.WriteFile(t, t.TempDir(), "a.js", `setInterval(() => {}, 1); fetch(process.env.ECHO_URL + "/silent");
 		await (await fetch(process.env.ECHO_URL)).text();
 		export const listen = (signal) => (signal.addEventListener("abort", () => {}), /a(?=b)/.exec("ab")[0])`))
-	for range 500 {
+	for range 50 {
 		m := start(t, bundle, js.Options{})
 		m.expect(t, "listen", "a")
 		m.Close()

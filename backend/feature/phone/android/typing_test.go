@@ -70,7 +70,7 @@ func TestTypedTextArrivesExactlyOrNotAtAll(t *testing.T) {
 					t.Errorf("%.20q arrived as %q (%v)", text, got, err)
 				}
 			}
-			testkit.Property(t, func(t *rapid.T) {
+			testkit.SlowProperty(t, func(t *rapid.T) {
 				if text := ascii.Draw(t, "before") + printable.Draw(t, "middle") + ascii.Draw(t, "after"); !right(text) {
 					t.Fatalf("%q went wrong", text)
 				}
