@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"sidepocket/backend/base/fault"
 	"sidepocket/backend/feature/changes"
@@ -39,6 +40,7 @@ func TestASessionFollowsItsRenamedFolder(t *testing.T) {
 
 	// Another project with the same file is not the old one.
 	other := filepath.Dir(testkit.WriteFile(t, a.home, "other/notes", "new"))
+	testkit.Check(t, os.Chtimes(other+"/notes", time.Time{}, time.Unix(1, 0))) // Not within the clock's tick of the Redo.
 	testkit.Check(t, errors.Join(a.Runner.ChangeFolder(t.Context(), id, other), os.Rename(a.dir, a.dir+" away")))
 	first.Redo = false
 	_, err = a.Changes.Undo(t.Context(), first)
