@@ -3,7 +3,6 @@ package mcpclient
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,9 +15,6 @@ import (
 )
 
 const maxMentions, maxCompletions = 20, 30
-
-// mention is written as that of a file is.
-var mention = regexp.MustCompile(`(?:^|[\s\pZ(])@(?:"([^"\n]+)"|([^\s\pZ]+))`)
 
 // Mention is a resource as it is typed after an @.
 type Mention struct {
@@ -39,10 +35,10 @@ func (s *Service) Mentions(query string) []Mention {
 	return found
 }
 
-// mentioned finds the resource that a match of mention names: one that is listed, or any address with a scheme.
+// mentioned finds the resource that a match of message.Mention names: one that is listed, or any address with a scheme.
 func mentioned(servers []server, match []string) (_ server, uri string, found bool) {
 	for _, srv := range servers {
-		for _, typed := range []string{match[1] + match[2], match[1] + strings.TrimRight(match[2], `.,;:!?)'"`)} {
+		for _, typed := range []string{match[1] + match[2], message.MentionedName(match)} {
 			if len(typed) <= len(srv.name) || !srv.Reads || !strings.EqualFold(typed[:len(srv.name)+1], srv.name+":") {
 				continue
 			}
@@ -60,8 +56,8 @@ func mentioned(servers []server, match []string) (_ server, uri string, found bo
 // WithoutMentions leaves the mentions of files in a text.
 func (s *Service) WithoutMentions(text string) string {
 	servers := s.enabled()
-	return mention.ReplaceAllStringFunc(text, func(whole string) string {
-		if _, _, found := mentioned(servers, mention.FindStringSubmatch(whole)); found {
+	return message.Mention.ReplaceAllStringFunc(text, func(whole string) string {
+		if _, _, found := mentioned(servers, message.Mention.FindStringSubmatch(whole)); found {
 			return ""
 		}
 		return whole
@@ -75,7 +71,7 @@ func (s *Service) attach(ctx context.Context, session agent.Session, posted *mes
 	if len(servers) == 0 || !ownersFolder(session) || posted.Role != message.User || posted.Via != "" {
 		return nil
 	}
-	for _, match := range mention.FindAllStringSubmatch(posted.Text(), -1) {
+	for _, match := range message.Mention.FindAllStringSubmatch(posted.Text(), -1) {
 		srv, uri, found := mentioned(servers, match)
 		name := srv.name + ":" + uri
 		if !found || met[name] {

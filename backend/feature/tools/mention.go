@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"sidepocket/backend/base/folder"
@@ -25,12 +24,8 @@ const (
 	mostLookedAt = 20_000
 )
 
-var mention = regexp.MustCompile(`(?:^|[\s\pZ(])@(?:"([^"\n]+)"|([^\s\pZ]+))`)
-
 func mentionedNames(text string) []string {
-	return lists.Map(mention.FindAllStringSubmatch(text, 50*maxMentions), func(match []string) string {
-		return match[1] + strings.TrimRight(match[2], `.,;:!?)'"`)
-	})
+	return lists.Map(message.Mention.FindAllStringSubmatch(text, 50*maxMentions), message.MentionedName)
 }
 
 // attachMentions adds each file of the folder that a message names as @path.
