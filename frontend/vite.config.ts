@@ -37,6 +37,12 @@ export default defineConfig({
     chunkSizeWarningLimit: 1000,
     reportCompressedSize: false,
   },
-  // The time limit only ends a hang, so a busy machine must not reach it.
-  test: { testTimeout: 90_000, environment: "jsdom", setupFiles: "src/testing/setup.ts" },
+  test: {
+    // It only ends a hang, so a busy machine must not reach it.
+    testTimeout: 90_000,
+    environment: "jsdom",
+    // Loading jsdom and React for each file would take longer than the tests. The setup file parts them instead.
+    isolate: false,
+    setupFiles: "src/testing/setup.ts",
+  },
 });

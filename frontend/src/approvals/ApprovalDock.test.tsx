@@ -1,6 +1,6 @@
 import { QueryClient, QueryClientProvider } from "@tanstack/react-query";
 import { act, fireEvent, render, screen, waitFor } from "@testing-library/react";
-import { afterEach, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 
 import type { Approval } from "../api";
 import { queries } from "../api/queries";
@@ -12,8 +12,6 @@ const approval: Approval = {
   call: { id: "c", name: "bash", arguments: "{}" },
   effect: { kind: "command", command: "touch a" },
 };
-
-afterEach(() => vi.useRealTimers());
 
 test("a card that has just appeared takes no answer, and Esc in it does not reach the run", async () => {
   const Answer = vi.fn(() => Promise.resolve());

@@ -1,10 +1,8 @@
 import fc from "fast-check";
 import { Lexer, type MarkedToken, type Token, Tokenizer } from "marked";
-import { afterEach, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 
 import { blockSplitter } from "./blocks";
-
-afterEach(() => vi.restoreAllMocks());
 
 const lexWhole = (text: string) => Lexer.lex(text, { gfm: true, breaks: true });
 

@@ -1,15 +1,10 @@
 import { act, renderHook } from "@testing-library/react";
-import { afterEach, expect, test, vi } from "vitest";
+import { expect, test, vi } from "vitest";
 
 import type { phone } from "../api";
 import { fakeBackend } from "../testing/backend";
 import { gestureOf, inputQueue } from "./input";
 import { useLiveScreen } from "./useLiveScreen";
-
-afterEach(() => {
-  vi.useRealTimers();
-  vi.restoreAllMocks();
-});
 
 test("a stroke is a tap, a hold, a swipe or a drag by when it moved", () => {
   const of = (moved: number | null, ended: number) =>
