@@ -57,8 +57,10 @@ func under(dir, file string) bool {
 	return dir != "" && strings.HasPrefix(fold(file)+"/", strings.TrimSuffix(fold(dir), "/")+"/")
 }
 
+// underAny is under for each of the names in dir. Folding is slow, so it folds each path once.
 func underAny(dir, names, file string) bool {
-	return dir != "" && slices.ContainsFunc(strings.Fields(names), func(name string) bool { return under(filepath.Join(dir, name), file) })
+	rest, below := strings.CutPrefix(fold(file)+"/", strings.TrimSuffix(fold(filepath.Clean(dir)), "/")+"/")
+	return dir != "" && below && slices.ContainsFunc(strings.Fields(strings.ToLower(names)), func(name string) bool { return strings.HasPrefix(rest, name+"/") })
 }
 
 // reading judges a read of a resolved path. who is the subject of the reason.
