@@ -27,7 +27,16 @@ WANTED=" $wanted " awk '
 ' "$list" >trimmed
 mv trimmed "$list"
 
+# Checks read each library's source for facts about it. What only a library imports is left unread, but for the standard library.
+runner=pkg/goanalysis/runner.go
+awk '/dep := r.makeAction\(a, pkg.Imports/ { print "if !initialPkgs[pkg] && strings.Contains(path, \".\") { continue }" } 1
+  /^import \(/ { print "\"strings\"" }' "$runner" >trimmed
+mv trimmed "$runner"
+
 # Only the parts that do the work are optimised.
 flags=('-gcflags=all=-dwarf=false -N -l')
-for busy in std honnef.co/... golang.org/x/... github.com/golangci/golangci-lint/...; do flags+=("-gcflags=$busy=-dwarf=false"); done
+for busy in runtime internal go sync reflect regexp sort slices strings bytes unicode strconv encoding/gob \
+  honnef.co golang.org/x/tools github.com/golangci/golangci-lint/v2/pkg/goanalysis; do
+  flags+=("-gcflags=$busy/...=-dwarf=false")
+done
 CGO_ENABLED=0 go build -buildvcs=false -ldflags "-s -w -X main.version=${version#v} -X main.date=unknown" "${flags[@]}" -o "$output" ./cmd/golangci-lint
