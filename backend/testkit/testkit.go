@@ -108,6 +108,16 @@ func Need(t testing.TB, programs ...string) {
 	}
 }
 
+// Live skips a test that downloads things, except in make test-live, and returns the folder that keeps them.
+// With a build tag in its place, the linter would compile the test's package a second time.
+func Live(t testing.TB) (cache string) {
+	t.Helper()
+	if cache = os.Getenv("SIDEPOCKET_LIVE_CACHE"); cache == "" {
+		t.Skip("make test-live runs this")
+	}
+	return Must(filepath.Abs(cache))(t)
+}
+
 // Browser is the path of Chromium, or of Chrome where Chromium is a snap or missing.
 func Browser(t testing.TB) string {
 	t.Helper()

@@ -1,5 +1,3 @@
-//go:build live
-
 package cli_test
 
 import (

@@ -1,5 +1,3 @@
-//go:build live
-
 package engine_test
 
 import (
@@ -43,6 +41,7 @@ var projects = map[string]project{
 }
 
 func TestLiveRealProjectsNeedNoApproval(t *testing.T) {
+	testkit.Live(t)
 	for name, p := range projects {
 		t.Run(name, func(t *testing.T) {
 			b, port := newBoxed(t, agent.Ask), testkit.FreePort(t)

@@ -27,13 +27,10 @@ var modelfile string
 // and keeps the imported model in the folder SIDEPOCKET_LIVE_CACHE.
 func Start(t testing.TB) (host, model string) {
 	t.Helper()
+	cache := testkit.Live(t)
 	program, err := exec.LookPath(cmp.Or(os.Getenv("SIDEPOCKET_OLLAMA"), "ollama"))
 	if err != nil {
 		t.Fatalf("Ollama is not installed; put it on the PATH or name it in SIDEPOCKET_OLLAMA: %v", err)
-	}
-	cache := os.Getenv("SIDEPOCKET_LIVE_CACHE")
-	if !filepath.IsAbs(cache) {
-		t.Fatal("set SIDEPOCKET_LIVE_CACHE to the absolute path of a folder for the model")
 	}
 	host = "127.0.0.1:" + testkit.FreePort(t)
 	env := append(os.Environ(), "OLLAMA_HOST="+host, "OLLAMA_NO_CLOUD=1", "OLLAMA_MODELS="+filepath.Join(cache, "ollama"), "HOME="+t.TempDir())
