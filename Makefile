@@ -11,7 +11,9 @@ FRONTEND_SOURCES := $(shell find frontend -name node_modules -prune -o -name dis
 # Without intrinsics their atomics stay in sight of the detector. Those that only compute have none.
 LIBRARIES := github.com golang.org charm.land mvdan.cc fyne.io go.yaml.in pgregory.net encoding reflect text
 LARGE := github.com/charmbracelet/openai-go github.com/anthropics github.com/aws github.com/google/go-github github.com/chromedp/cdproto \
-	google.golang.org cloud.google.com go.opentelemetry.io charm.land/fantasy github.com/molecule-man github.com/felixge github.com/goccy
+	google.golang.org cloud.google.com go.opentelemetry.io charm.land/fantasy github.com/molecule-man github.com/felixge github.com/goccy \
+	github.com/klippa-app github.com/modelcontextprotocol github.com/kaptinlin github.com/go-git github.com/wailsapp github.com/ollama \
+	github.com/go-telegram github.com/pressly github.com/labstack github.com/go-jose github.com/googleapis golang.org/x/crypto gopkg.in
 COMPUTING := compress image hash regexp unicode strconv golang.org/x/image golang.org/x/text github.com/klauspost github.com/evanw \
 	sidepocket/backend/feature/phone/screen
 unwatched = $(1:%='-gcflags=%/...=-dwarf=false -race=false$(2)')
@@ -19,6 +21,8 @@ unwatched = $(1:%='-gcflags=%/...=-dwarf=false -race=false$(2)')
 RACE := -race -gcflags=all=-dwarf=false '-gcflags=sidepocket/...=-dwarf=false -l' \
 	$(call unwatched,$(LIBRARIES), -d=ssa/intrinsics/off) $(call unwatched,$(LARGE), -N -l -d=ssa/intrinsics/off) \
 	$(call unwatched,$(COMPUTING))
+# Each package's tests are a program to link, which gold does in half the time.
+RACE += $(if $(shell command -v ld.gold),-ldflags=-extldflags=-fuse-ld=gold)
 # Unwatched code would otherwise allocate past the detector, which then sees races in memory that is used again.
 # SQLite takes a minute longer to compile with cgo's usual flags.
 WITH_RACE := GOFLAGS="$(RACE)" GOEXPERIMENT=nosizespecializedmalloc CGO_CFLAGS=-Og
@@ -39,7 +43,7 @@ UNINSTALL := build/linux/install.sh remove
 endif
 
 .PHONY: run build install uninstall package package-linux package-windows package-darwin
-.PHONY: test compile-backend compile-tests test-go test-live test-llama eval eval-llama test-kill test-package test-windows test-portable soak fuzz bench lint linter bindings frontend setup setup-test setup-windows setup-wine clean
+.PHONY: test compile-backend compile-tests test-go test-live test-llama eval eval-llama test-kill test-tour test-package test-windows test-portable soak fuzz bench lint linter bindings frontend setup setup-test setup-windows setup-wine clean
 .NOTPARALLEL:
 
 run: build
@@ -86,7 +90,7 @@ test-go:
 # Downloads a small model, and needs Ollama or micromamba.
 test-live: setup-test frontend
 	SIDEPOCKET_OLLAMA="$$(build/find-ollama.sh)" SIDEPOCKET_LIVE_CACHE="$(CURDIR)/build/cache" \
-		go test -tags $(TAGS),live -count=1 -timeout 30m -p 1 -v -run Live ./backend/core/model ./backend/e2e/engine ./backend/e2e/cli ./backend/e2e/window
+		go test -tags $(TAGS) -count=1 -timeout 30m -p 1 -v -run Live ./backend/core/model ./backend/e2e/engine ./backend/e2e/cli ./backend/e2e/window
 	$(MAKE) test-llama
 
 # Converts two small models once, with micromamba. build/with-llama.sh says how to use your own server and files.
@@ -103,6 +107,10 @@ eval-llama: setup-test
 
 test-kill: setup-test frontend
 	SIDEPOCKET_KILLS=200 go test -tags $(TAGS) -count=1 -timeout 30m -v -run Kill ./backend/e2e/cli/
+
+# Leaves its pictures in build/cache/shots.
+test-tour: setup-test frontend
+	SIDEPOCKET_SHOTS="$(CURDIR)/build/cache/shots" go test -tags $(TAGS) -count=1 -timeout 30m -run 'KeyboardAlone|TestTwoSessions' ./backend/e2e/window
 
 test-package: setup-test package-linux
 	build/package/try.sh

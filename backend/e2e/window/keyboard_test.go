@@ -1,7 +1,6 @@
 package window_test
 
 import (
-	"fmt"
 	"os"
 	"strconv"
 	"testing"
@@ -14,20 +13,30 @@ import (
 // mostKeys is more than it takes to cross any screen.
 const mostKeys = 60
 
+var themes = []string{"light", "dark"}
+
 // typist is a person with no pointer, who must always see where the focus is.
 type typist struct {
 	person
 	large bool
-	// bothThemes has a stop inspect light and dark at each size.
-	bothThemes bool
+	stops int
 }
 
 func newTypist(t *testing.T, desk *window.Desktop) *typist {
 	desk.ParkPointer()
 	p := &typist{person: open(t, desk)}
 	window.Eval[any](p.Window, "(() => {"+string(testkit.Must(os.ReadFile("testdata/keyboard.js"))(t))+"})(), null")
-	p.Resize(900, 600)
+	p.setLarge(false)
 	return p
+}
+
+func (p *typist) setLarge(large bool) {
+	p.t.Helper()
+	if p.large = large; large {
+		p.Resize(1920, 1080)
+	} else {
+		p.Resize(900, 600)
+	}
 }
 
 // seeFocus fails the test unless the focus comes to rest where it can be seen.
@@ -96,45 +105,33 @@ func (p *typist) escapeTo(name string) {
 func (p *typist) crossFrom(inPanel, inConversation string) {
 	p.t.Helper()
 	p.reach(inPanel)
-	p.large = false
-	p.Resize(900, 600)
+	p.setLarge(false)
 	p.reach(inConversation)
 }
 
-// stop inspects the screen once it shows text: small and light, and large and dark. The other two looks are only pictured.
+// stop inspects the screen once it shows text: in light and dark by turns, and mostly small.
+// When pictures are asked for, as in make test-tour, it inspects both themes at both sizes.
 func (p *typist) stop(name, text string) {
 	p.t.Helper()
 	p.WaitText(text)
 	p.seeFocus(name)
-	p.look(name)
-	// Starting the next stop at this size saves a resize.
-	if p.large = !p.large; p.large {
-		p.Resize(1920, 1080)
-	} else {
-		p.Resize(900, 600)
+	if os.Getenv("SIDEPOCKET_SHOTS") == "" {
+		p.stops++
+		p.inspectIn(themes[p.stops%len(themes)], name)
+		return
 	}
-	p.look(name)
+	p.inspectThemes(name)
+	p.setLarge(!p.large) // Starting the next stop at this size saves a resize.
+	p.inspectThemes(name)
 }
 
-// stopInBoth is stop with all four looks inspected.
-func (p *typist) stopInBoth(name, text string) {
+func (p *typist) inspectThemes(name string) {
 	p.t.Helper()
-	p.bothThemes = true
-	p.stop(name, text)
-	p.bothThemes = false
-}
-
-func (p *typist) look(name string) {
-	p.t.Helper()
-	size, inspected, pictured := "small", "light", "dark"
+	size := "small"
 	if p.large {
-		size, inspected, pictured = "large", "dark", "light"
+		size = "large"
 	}
-	if p.bothThemes {
-		p.inspectIn(pictured, fmt.Sprintf("tour-%s-%s", size, name))
-	} else if os.Getenv("SIDEPOCKET_SHOTS") != "" {
-		p.paint(pictured)
-		p.Screenshot(fmt.Sprintf("%s-tour-%s-%s", pictured, size, name))
+	for _, theme := range themes {
+		p.inspectIn(theme, "tour-"+size+"-"+name)
 	}
-	p.inspectIn(inspected, fmt.Sprintf("tour-%s-%s", size, name))
 }

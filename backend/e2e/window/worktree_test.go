@@ -41,10 +41,7 @@ func TestTwoSessionsChangeOneFileApartAndBothComeBack(t *testing.T) {
 		return edit(`"Hi"`, `"Helo"`)
 	})
 	var p *typist
-	start := func() {
-		p = newTypist(t, desk)
-		p.bothThemes = true
-	}
+	start := func() { p = newTypist(t, desk) }
 	awaitAnswers := func(session, count string) {
 		p.awaitIn(".session-branch", session)
 		p.Wait("document.body.innerText.split('is changed').length - 1 === " + count)
@@ -80,6 +77,7 @@ func TestTwoSessionsChangeOneFileApartAndBothComeBack(t *testing.T) {
 	awaitAnswers("greet-warmly-", "1")
 	p.use("Changes", "Turn", "Branch")
 	p.stop("worktree-review", "since it left rounding")
+	p.setLarge(true) // The pane stays open beside the answer.
 	p.reach("Diffs")
 	p.Press("End", "Return")
 	p.awaitFocus("Your comment on line 1")
@@ -94,6 +92,7 @@ func TestTwoSessionsChangeOneFileApartAndBothComeBack(t *testing.T) {
 	p.WaitText("Committed 1 file")
 	window.Eval[any](p.Window, "document.querySelector('.toast button')?.click()")
 	p.use("Close Changes")
+	p.setLarge(false)
 	testkit.Equal(t, checkout(), untouched)
 
 	p.use("Bring back")
