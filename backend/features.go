@@ -5,7 +5,6 @@ import (
 	"errors"
 	"path/filepath"
 
-	"sidepocket/backend/base/secret"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/conversation"
 	"sidepocket/backend/core/guard/rules"
@@ -78,18 +77,13 @@ func newFeatures(c *Core) (f *Features, err error) {
 		Settings: c.Settings, Dir: filepath.Join(c.DataDir, "sandbox"), Gate: c.Gate, Places: c.places, PlacesFor: c.Gate.PlacesFor, Unrecorded: f.Changes.Unrecorded,
 		BeforeWrite: f.Changes.BeforeWrite, DialADB: f.Phones.ADB().Dial, ADBPort: f.Phones.ADB().Port, ModelPorts: c.Models.LocalPorts,
 	})
-	folderTools := tools.New(c.Base, tools.Secrets{
+	f.Tools = tools.New(c.Base, c.Media, tools.Secrets{
 		Variables: c.Models.SecretVariables, IsKeyFile: c.places.IsKey, DataDir: c.places.Data, Redact: phoneCodes.Redact,
-		// The extensions stand on the tools, and so are built after them.
-		Hidden: func(work agent.Session) secret.Set { return f.Extensions.Hidden(work) },
-		Lent: func(ctx context.Context, work agent.Session, command string) []string {
-			return f.Extensions.Lend(ctx, work, command)
-		},
+		Hidden: c.Registry.Hidden, Lent: c.Registry.CommandEnv,
 	}, f.Sandbox, f.Changes.Follow)
-	folderTools.Media, f.Tools = c.Media, folderTools
 	f.Review = &review.Service{
-		Base: c.Base, Folder: c.Sharing.Folder, Changes: f.Changes, Shell: folderTools.Shell(), Send: c.Runner.Send, AskModel: c.Runner.AskModel,
-		Secrets: folderTools.Known, IsKey: c.places.IsKey,
+		Base: c.Base, Folder: c.Sharing.Folder, Changes: f.Changes, Shell: f.Tools.Shell(), Send: c.Runner.Send, AskModel: c.Runner.AskModel,
+		Secrets: f.Tools.Known, IsKey: c.places.IsKey,
 	}
 	f.Files = &files.Service{Folder: c.Sharing.Folder, IsKey: c.places.IsKey, Cache: filepath.Join(c.places.Data, "cache")}
 	f.Memory = &memory.Service{Base: c.Base, Workspace: f.Workspace, Sessions: c.Sessions, Routines: f.Phones.Routines}
@@ -99,7 +93,7 @@ func newFeatures(c *Core) (f *Features, err error) {
 	}
 	f.Assistant = assistant.New(assistant.Options{
 		Base: c.Base, Sessions: c.Sessions, Runner: c.Runner, People: c.People, Phones: f.Phones, Workspace: f.Workspace, Skills: skills,
-		Secrets: folderTools.Known, DefaultModel: defaultModel,
+		Secrets: f.Tools.Known, DefaultModel: defaultModel,
 	})
 	f.Schedules = schedule.New(schedule.Options{
 		Base: c.Base, Sessions: c.Sessions, Runner: c.Runner, Workspace: f.Workspace, HasPIN: f.Phones.HasPIN, Assistant: f.Assistant.Chat,
@@ -111,28 +105,28 @@ func newFeatures(c *Core) (f *Features, err error) {
 	})
 	f.Worktrees = worktree.New(worktree.Options{Base: c.Base, Sessions: c.Sessions, Runner: c.Runner, Places: c.places, Disposable: changes.Disposable})
 	f.Todos = todo.Service{Base: c.Base}
-	f.Goals = &goal.Service{Base: c.Base, Sessions: c.Sessions, Runner: c.Runner, Shell: folderTools.Shell(), Redact: f.Phones.Secrets.Redact}
+	f.Goals = &goal.Service{Base: c.Base, Sessions: c.Sessions, Runner: c.Runner, Shell: f.Tools.Shell(), Redact: f.Phones.Secrets.Redact}
 	f.Browsers = browser.New(browser.Options{
 		Base: c.Base, Sessions: c.Sessions, Dir: filepath.Join(c.DataDir, rules.BrowserProfiles), Hidden: c.Models.SecretVariables,
-		Secrets: folderTools.Known, Serves: folderTools.Serves, PlacesFor: c.Gate.PlacesFor, Cache: filepath.Join(c.places.Data, "cache"),
+		Secrets: f.Tools.Known, Serves: f.Tools.Serves, PlacesFor: c.Gate.PlacesFor, Cache: filepath.Join(c.places.Data, "cache"),
 	})
 	f.Watches = githubwatch.New(githubwatch.Options{Base: c.Base, Keychain: c.keychain, Sessions: c.Sessions, Runner: c.Runner, Assistant: f.Assistant.Chat, On: c.Registry.On})
 	f.MCP = mcpclient.New(mcpclient.Options{
-		Base: c.Base, Registry: c.Registry, Keychain: c.keychain, Gate: c.Gate, Secrets: folderTools.Known,
-		Environment: folderTools.Shell().Environment, Version: Version, Revoke: c.Gate.RevokeServer,
+		Base: c.Base, Registry: c.Registry, Keychain: c.keychain, Gate: c.Gate, Secrets: f.Tools.Known,
+		Environment: f.Tools.Shell().Environment, Version: Version, Revoke: c.Gate.RevokeServer,
 	})
 
 	f.Extensions = extension.New(extension.Options{
 		Base: c.Base, Keychain: c.keychain,
 		Registry: c.Registry, Models: c.Models, Skills: skills, Sessions: c.Sessions, People: c.People, Team: f.Team,
-		Runner: c.Runner, Gate: c.Gate, Tools: folderTools, Browsers: f.Browsers, DefaultModel: defaultModel,
+		Runner: c.Runner, Gate: c.Gate, Tools: f.Tools, Browsers: f.Browsers, DefaultModel: defaultModel,
 	})
 	// Hooks run, and tools and switches are listed, in this order.
 	for _, module := range []agent.Module{
 		f.Assistant.Module(), f.Assistant.Narrator.Module(), c.Runner.Module(), conversation.Module(c.Media, c.Notices),
-		f.Worktrees.Module(), f.Changes.Module(), f.Sandbox.Module(), folderTools.Module(), f.Phones.Module(), phoneCodes.Module(), phoneTool.Module(), f.Reporter.Module(), f.Memory.Module(),
+		f.Worktrees.Module(), f.Changes.Module(), f.Sandbox.Module(), f.Tools.Module(), f.Phones.Module(), phoneCodes.Module(), phoneTool.Module(), f.Reporter.Module(), f.Memory.Module(),
 		f.Schedules.Module(), f.Team.Module(), skills.Module(), f.Telegram.Module(), f.Goals.Module(), f.Browsers.Module(), f.Browsers.FetchModule(),
-		briefing.Service{Clock: c.Clock, Secrets: folderTools.Known}.Module(), f.Todos.Module(),
+		briefing.Service{Clock: c.Clock, Secrets: f.Tools.Known}.Module(), f.Todos.Module(),
 		f.Watches.PullModule(), f.Watches.RepoModule(), f.MCP.Module(), skills.ClaudeModule(), f.Extensions.Module(),
 	} {
 		err = errors.Join(err, c.Registry.Register(module))

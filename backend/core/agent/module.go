@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 
+	"sidepocket/backend/base/secret"
 	"sidepocket/backend/core/message"
 )
 
@@ -115,6 +116,10 @@ type Hooks struct {
 	TakeSecret func(ctx context.Context, session Session, text string) (reply string, err error)
 	// IsSecret reports whether an unsent text may be the start of such a secret.
 	IsSecret func(ctx context.Context, session Session, draft string) bool
+	// Hidden gives values that no tool's output may show in a session.
+	Hidden func(session Session) secret.Set
+	// CommandEnv gives variables for one command, as NAME=value.
+	CommandEnv func(ctx context.Context, session Session, command string) []string
 	// HoldsSecret reports whether deleting a session must leave no trace in the database's files.
 	HoldsSecret func(ctx context.Context, session Session) bool
 	// BeforeStep runs before each request is built. An error ends the run.

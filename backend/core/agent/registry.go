@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"sidepocket/backend/base/fault"
+	"sidepocket/backend/base/secret"
 )
 
 // Registry holds the modules, in the order of registration. The zero value is ready.
@@ -202,6 +203,26 @@ func (r *Registry) BeforeSend(ctx context.Context, session Session, request *Req
 // IsSecret reports whether any module takes an unsent text for the start of a secret.
 func (r *Registry) IsSecret(ctx context.Context, session Session, draft string) bool {
 	return slices.ContainsFunc(r.Hooks(), func(hooks Hooks) bool { return hooks.IsSecret != nil && hooks.IsSecret(ctx, session, draft) })
+}
+
+// Hidden joins what every module hides, on or off.
+func (r *Registry) Hidden(session Session) (set secret.Set) {
+	for _, module := range r.Modules() {
+		if module.Hooks.Hidden != nil {
+			set = append(set, module.Hooks.Hidden(session)...)
+		}
+	}
+	return set
+}
+
+// CommandEnv joins the variables that the modules give a command.
+func (r *Registry) CommandEnv(ctx context.Context, session Session, command string) (pairs []string) {
+	for _, hooks := range r.Hooks() {
+		if hooks.CommandEnv != nil {
+			pairs = append(pairs, hooks.CommandEnv(ctx, session, command)...)
+		}
+	}
+	return pairs
 }
 
 // Project gives the person's folder that dir stands for, or "" for a folder that is their own.

@@ -47,7 +47,7 @@ var libraries = map[string][]string{
 }
 
 // loopImports is all that the loop may know of the app: no provider, SQL or front.
-var loopImports = []string{"base/clock", "base/fault", "base/safetext", "core/message"}
+var loopImports = []string{"base/clock", "base/fault", "base/safetext", "base/secret", "core/message"}
 
 // eachSourceFile visits the backend's Go files, tests aside, with the folder of each: its group and the one below.
 func eachSourceFile(t *testing.T, visit func(path, folder string)) {

@@ -142,8 +142,8 @@ func (v *version) writeFile(ctx context.Context, in envInput) (any, error) {
 	})
 }
 
-// Lend gives the variables that the drop-ins add to a command, as NAME=value. One that fails or is late adds none.
-func (s *Service) Lend(ctx context.Context, session agent.Session, command string) (pairs []string) {
+// commandEnv gives the variables that the drop-ins add to a command, as NAME=value. One that fails or is late adds none.
+func (s *Service) commandEnv(ctx context.Context, session agent.Session, command string) (pairs []string) {
 	for _, v := range s.running() {
 		if _, offers := v.offers.Load("commandEnv"); offers && slices.Contains(sessionKinds, session.Kind) && s.serves(v.name, session) {
 			pairs = append(pairs, v.lend(ctx, session, command)...)

@@ -116,7 +116,7 @@ func (s *Service) Module() agent.Module {
 		s.workers.start(func() { s.Gallery.Watch(s.life, clock.System{}, func(message string) { s.Notices.Warn(0, message) }) })
 	}
 	return agent.Module{Name: "extensions", Open: s.restoreSwitches, Start: start, Ready: s.Ready, Close: s.Close, Hooks: agent.Hooks{
-		Protected: s.sources, AfterFork: s.afterFork, AfterEnd: s.stopTasks,
+		Protected: s.sources, AfterFork: s.afterFork, AfterEnd: s.stopTasks, Hidden: s.Hidden, CommandEnv: s.commandEnv,
 		Redact: s.hideInText, IsSecret: s.holdsHidden, BeforePost: s.hideInPost, BeforeSend: s.hideInRequest, BeforeTool: s.keepHidden,
 	}}
 }

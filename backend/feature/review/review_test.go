@@ -18,6 +18,7 @@ import (
 	"sidepocket/backend/base/folder"
 	"sidepocket/backend/base/secret"
 	"sidepocket/backend/core/agent"
+	"sidepocket/backend/core/media"
 	"sidepocket/backend/core/message"
 	"sidepocket/backend/core/session"
 	"sidepocket/backend/feature/tools"
@@ -46,7 +47,7 @@ func newBench(t *testing.T, script string) *bench {
 	testkit.Check(t, base.Settings.Set("sandbox", "false"))
 	b := &bench{T: t, top: folder.Resolve("", t.TempDir())}
 	b.dir, b.Service = b.top, &Service{
-		Base: base.Base, IsKey: isKey, Shell: tools.New(base.Base, tools.Secrets{Variables: func() []string { return nil }, IsKeyFile: isKey}, off, nil).Shell(),
+		Base: base.Base, IsKey: isKey, Shell: tools.New(base.Base, media.Store{}, tools.Secrets{Variables: func() []string { return nil }, IsKeyFile: isKey}, off, nil).Shell(),
 		Folder: func(context.Context, string, int64) (agent.Session, error) {
 			return agent.Session{ID: 1, Folder: b.dir}, nil
 		},

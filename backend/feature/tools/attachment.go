@@ -27,7 +27,7 @@ func (s *Service) source(session agent.Session, name string) (target file, effec
 		return target, agent.Effect{Kind: agent.Read, Path: target.path}
 	}
 	target = file{path: name, named: name}
-	target.base, target.relative = filepath.Split(s.Media.FilePath(session.ID, match[1]))
+	target.base, target.relative = filepath.Split(s.media.FilePath(session.ID, match[1]))
 	return target, agent.Effect{Kind: agent.Read, Path: session.Folder} // The person has handed it over, like the folder.
 }
 

@@ -99,7 +99,6 @@ func TestAnAttachedFileIsKeptAndMasked(t *testing.T) {
 	const key = "k3y|with-a-pipe-4f9a7c21e8"
 	t.Setenv("SECRET_KEY", key)
 	b := newBench(t)
-	b.Media = media.Store{Dir: t.TempDir()}
 	b.secrets.IsKeyFile = func(path string) bool { return filepath.Base(path) == ".env" }
 	b.call("write", args{"path": "a.xlsx", "content": "name,value\nkey," + key + "\n" + strings.Repeat("row,1\n", 3000) + "last,2"})
 	data := []byte(b.content("a.xlsx"))
@@ -111,7 +110,7 @@ func TestAnAttachedFileIsKeptAndMasked(t *testing.T) {
 	testkit.Contains(t, posted.Parts[0].Text, "3 | row | 1 |", path)
 	testkit.Lacks(t, posted.Parts[0].Text+b.call("read", args{"path": "a.xlsx"}), "4f9a7c21e8")
 
-	testkit.Must(b.Media.Copy(7, 1, testkit.Must(b.Media.Save(7, posted))(t)))(t) // As a fork does.
+	testkit.Must(b.media.Copy(7, 1, testkit.Must(b.media.Save(7, posted))(t)))(t) // As a fork does.
 	testkit.Contains(t, b.call("read", args{"path": path, "offset": 3003}), "3003 | last | 2 |")
 	testkit.Contains(t, b.call("search", args{"path": path, "pattern": "last"}), path+":page 1:3003:")
 	b.call("write", args{"path": "copy.xlsx", "content": path})

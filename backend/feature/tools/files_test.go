@@ -16,6 +16,7 @@ import (
 	"sidepocket/backend/base/folder"
 	"sidepocket/backend/core/agent"
 	"sidepocket/backend/core/kinds"
+	"sidepocket/backend/core/media"
 	"sidepocket/backend/core/message"
 	"sidepocket/backend/feature/tools/sandbox"
 	"sidepocket/backend/testkit"
@@ -48,7 +49,7 @@ func newBench(t testing.TB) bench {
 	follow := func(context.Context, agent.Session, agent.Effect, bool) (agent.Recording, error) {
 		return agent.Recording{}, nil
 	}
-	b := bench{TB: t, Service: New(base.Base, secrets, off, follow), dir: folder.Resolve("", t.TempDir()), history: new([]message.Message)}
+	b := bench{TB: t, Service: New(base.Base, media.Store{Dir: t.TempDir()}, secrets, off, follow), dir: folder.Resolve("", t.TempDir()), history: new([]message.Message)}
 	t.Cleanup(b.Close)
 	return b
 }

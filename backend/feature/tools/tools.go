@@ -33,7 +33,7 @@ type Secrets struct {
 	DataDir string
 	// Redact takes what a person supplied in confidence out of output that is kept in a file.
 	Redact func(history []message.Message, text string) string
-	// Hidden gives the values that extensions hide in a session, and Lent the variables that they give one command. Either may be nil.
+	// Hidden gives the values that modules hide in a session, and Lent the variables that they give one command. Either may be nil.
 	Hidden func(agent.Session) secret.Set
 	Lent   func(ctx context.Context, session agent.Session, command string) []string
 }
@@ -43,9 +43,8 @@ type Follow func(ctx context.Context, session agent.Session, effect agent.Effect
 
 // Service holds the tools and their background commands.
 type Service struct {
-	// Media holds the files that are attached to sessions.
-	Media media.Store
-
+	// media holds the files that are attached to sessions.
+	media     media.Store
 	secrets   Secrets
 	follow    Follow
 	masks     *mask.Service
@@ -56,10 +55,10 @@ type Service struct {
 }
 
 // New makes the tools.
-func New(base deps.Base, secrets Secrets, confining *sandbox.Service, follow Follow) *Service {
+func New(base deps.Base, attached media.Store, secrets Secrets, confining *sandbox.Service, follow Follow) *Service {
 	masks := &mask.Service{IsKey: secrets.IsKeyFile, SignIns: secrets.Variables, Getenv: base.Getenv, DataDir: secrets.DataDir, Hidden: secrets.Hidden}
 	return &Service{
-		secrets: secrets, follow: follow, masks: masks,
+		media: attached, secrets: secrets, follow: follow, masks: masks,
 		shell: shell.New(base.Getenv, secrets.Variables, secrets.Lent, confining, masks), processes: processes{events: base.Events, notices: base.Notices},
 	}
 }
