@@ -14,7 +14,7 @@ const (
 	// A reply is held to the spend limits from firstCheck tokens on, so that an ordinary one is not paid for and then lost.
 	firstCheck, checkEvery = 4000, 500
 	// No reply is longer than the window. That is taken to lie between these, since it may be only a guess.
-	leastCeiling, mostCeiling = 64_000, 500_000
+	minWindow, maxWindow = 64_000, 500_000
 )
 
 var errEndless = errors.New("the reply went far past the output limit")
@@ -43,7 +43,7 @@ func (c Caller) stream(ctx context.Context, request Request, onDelta func(Delta)
 				cut(err)
 			}
 		}
-		if tokens > max(2*info.MaxOutput, min(info.Window, mostCeiling), leastCeiling) {
+		if tokens > max(2*info.MaxOutput, min(info.Window, maxWindow), minWindow) {
 			cut(errEndless)
 		}
 	})

@@ -23,8 +23,8 @@ const (
 const (
 	// refreshTimeout is for a whole reading.
 	refreshTimeout = time.Minute
-	// patience is how long a message waits for a reading that is merely due, which then goes on by itself.
-	patience = 2 * time.Second
+	// listingWait is how long a message waits for a reading that is merely due, which then goes on by itself.
+	listingWait = 2 * time.Second
 )
 
 // catalogReading names the catalog among the readings. No provider has that id.
@@ -155,7 +155,7 @@ func (s *Service) Start() {
 
 // freshen reads what is due of a model that is about to be used, and reports whether anything was.
 func (s *Service) freshen(ctx context.Context, src source, m spec) bool {
-	catalogAge, wait := hostedAge, patience
+	catalogAge, wait := hostedAge, listingWait
 	// A spend limit refuses a model without a price, so that is worth a longer wait.
 	if m.Price == nil && (src.Origin == fromHosted || s.fetchedCatalog().Providers[src.catalogKey()] != nil) {
 		catalogAge, wait = unpricedAge, checkTimeout

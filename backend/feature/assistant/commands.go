@@ -20,45 +20,44 @@ func (s *Service) commands(chat agent.Session) []agent.SlashCommand {
 	if chat.Kind != kinds.Assistant {
 		return nil
 	}
-	type result = agent.CommandResult
 	// posts leaves the work to the policy, so that it takes its turn and survives a crash.
-	posts := func(role message.Role, text string, asked command) result {
+	posts := func(role message.Role, text string, asked command) agent.CommandResult {
 		posted := message.New(role, text)
 		meta{Command: asked}.attach(&posted)
-		return result{Post: &posted}
+		return agent.CommandResult{Post: &posted}
 	}
 	commands := []agent.SlashCommand{
-		{Name: "run", Usage: "task", Description: "Start a task, with no routing", Relayed: true, Run: func(_ context.Context, task string) (result, error) {
+		{Name: "run", Usage: "task", Description: "Start a task, with no routing", Relayed: true, Run: func(_ context.Context, task string) (agent.CommandResult, error) {
 			if task == "" {
-				return result{}, fault.New(fault.Invalid, "There is no task.").Fix("Say what to do, as in: /run Turn on Wi-Fi")
+				return agent.CommandResult{}, fault.New(fault.Invalid, "There is no task.").Fix("Say what to do, as in: /run Turn on Wi-Fi")
 			}
 			return posts(message.User, task, runCommand), nil
 		}},
-		{Name: "status", Description: "Show the model, the phones and the tasks", Run: func(ctx context.Context, _ string) (result, error) {
+		{Name: "status", Description: "Show the model, the phones and the tasks", Run: func(ctx context.Context, _ string) (agent.CommandResult, error) {
 			return s.status(ctx, chat)
 		}},
-		{Name: "screen", Usage: "[serial]", Description: "Show the phone's screen", Run: func(ctx context.Context, serial string) (result, error) {
+		{Name: "screen", Usage: "[serial]", Description: "Show the phone's screen", Run: func(ctx context.Context, serial string) (agent.CommandResult, error) {
 			serial, err := s.PhoneFor(ctx, chat.Requester, serial)
 			if err != nil {
-				return result{}, err
+				return agent.CommandResult{}, err
 			}
 			snapshot, err := s.Phones.Look(ctx, serial)
-			return result{Reply: cmp.Or(snapshot.List, "This screen reports no elements."), Card: &message.Card{Kind: "screen", Subject: serial}}, err
+			return agent.CommandResult{Reply: cmp.Or(snapshot.List, "This screen reports no elements."), Card: &message.Card{Kind: "screen", Subject: serial}}, err
 		}},
-		{Name: "skills", Description: "List the skills that tasks can use", Run: func(context.Context, string) (result, error) {
+		{Name: "skills", Description: "List the skills that tasks can use", Run: func(context.Context, string) (agent.CommandResult, error) {
 			var lines []string
 			for _, skill := range s.Skills.Skills(chat.Folder) {
 				lines = append(lines, skill.Name+": "+safetext.Line(skill.Description, safetext.DefaultMax))
 			}
-			return result{Reply: cmp.Or(strings.Join(lines, "\n"), "There are no skills yet. Save a routine as one in Menu → Assistant.")}, nil
+			return agent.CommandResult{Reply: cmp.Or(strings.Join(lines, "\n"), "There are no skills yet. Save a routine as one in Menu → Assistant.")}, nil
 		}},
-		{Name: "stop", Description: "Stop this chat and its tasks", Run: func(ctx context.Context, _ string) (result, error) {
-			return result{Reply: "Stopped."}, s.stop(ctx, chat)
+		{Name: "stop", Description: "Stop this chat and its tasks", Run: func(ctx context.Context, _ string) (agent.CommandResult, error) {
+			return agent.CommandResult{Reply: "Stopped."}, s.stop(ctx, chat)
 		}},
-		{Name: "resume", Description: "Give the phone back to the tasks", Run: func(context.Context, string) (result, error) {
-			return result{Reply: "The tasks have the phone again."}, s.Phones.Resume("")
+		{Name: "resume", Description: "Give the phone back to the tasks", Run: func(context.Context, string) (agent.CommandResult, error) {
+			return agent.CommandResult{Reply: "The tasks have the phone again."}, s.Phones.Resume("")
 		}},
-		{Name: "reset", Description: "Stop the work and start a fresh context", Run: func(ctx context.Context, _ string) (result, error) {
+		{Name: "reset", Description: "Stop the work and start a fresh context", Run: func(ctx context.Context, _ string) (agent.CommandResult, error) {
 			stopped := s.stop(ctx, chat)
 			view, err := s.Sessions.Open(ctx, chat.ID, 0)
 			text := "/reset"
@@ -69,10 +68,10 @@ func (s *Service) commands(chat agent.Session) []agent.SlashCommand {
 			reset.DropsHeld = true
 			return reset, errors.Join(stopped, err)
 		}},
-		{Name: "hello", Description: "Let the Assistant speak first", Run: func(context.Context, string) (result, error) {
+		{Name: "hello", Description: "Let the Assistant speak first", Run: func(context.Context, string) (agent.CommandResult, error) {
 			return posts(message.Note, "/hello", helloCommand), nil
 		}},
-		{Name: "skip", Description: "Skip the introductions", Run: func(context.Context, string) (result, error) {
+		{Name: "skip", Description: "Skip the introductions", Run: func(context.Context, string) (agent.CommandResult, error) {
 			return posts(message.Note, "/skip", skipCommand), nil
 		}},
 	}

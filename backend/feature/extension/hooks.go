@@ -44,7 +44,7 @@ func hook[T any](ctx context.Context, s *Service, module, point string, session 
 	}
 	_, end := v.scopes.begin(agent.Invocation{Session: session}, nil)
 	defer end()
-	limited, cancel := v.scopes.patience(ctx, limit)
+	limited, cancel := v.scopes.restartingTimeout(ctx, limit)
 	defer cancel()
 	var got *T
 	err := v.enter(limited, point, input(), nil, &got)

@@ -74,8 +74,8 @@ func (s *scopes) isWaiting() bool {
 	return s.waits > 0
 }
 
-// patience is within, with a time that starts again after each wait.
-func (s *scopes) patience(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
+// restartingTimeout is within, with a time that starts again after each wait.
+func (s *scopes) restartingTimeout(ctx context.Context, limit time.Duration) (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	go func() {
 		for left := limit; left > 0; {

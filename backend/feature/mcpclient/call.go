@@ -45,7 +45,7 @@ func (s *Service) call(ctx context.Context, o offer, call agent.Invocation, argu
 		from: "The MCP server " + safetext.Quoted(name, maxName), secrets: l.secrets, deadline: time.AfterFunc(limit, func() { cancel(late) }),
 	}
 	defer c.deadline.Stop()
-	defer s.attend(l, c)()
+	defer s.routeQuestions(l, c)()
 	result, err := c.send(limited, l, &sdk.CallToolParams{Name: o.Name, Arguments: arguments})
 	switch refusal := refusalIn(err); {
 	case err == nil && (result.NeedsInput() || result.InputRequests != nil):
@@ -72,8 +72,8 @@ func (s *Service) call(ctx context.Context, o offer, call agent.Invocation, argu
 	return agent.Errorf("%s %v", unknownFate, err)
 }
 
-// attend lets a link's questions reach a call, until leave is called.
-func (s *Service) attend(l *link, c *caller) (leave func()) {
+// routeQuestions lets a link's questions reach a call, until leave is called.
+func (s *Service) routeQuestions(l *link, c *caller) (leave func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	l.callers = append(l.callers, c)

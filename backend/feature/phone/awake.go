@@ -9,15 +9,15 @@ import (
 const (
 	// nudgePace is well inside 12 seconds, after which a screen with the shortest timeout dims.
 	nudgePace = 7 * time.Second
-	// patience is how long a phone stays open for a person who does not come.
-	patience = 5 * time.Minute
+	// awakeLimit is how long a phone stays open for a person who does not come.
+	awakeLimit = 5 * time.Minute
 
 	screenReaderNote = "TalkBack, or a service like it, is on. Android suspends it each time that Sidepocket reads the screen, " +
 		"so it will fall silent for seconds at a time during a task. Take over or stop the task to use the phone yourself."
 )
 
-// attend keeps the lease's phone awake until stop is called. It changes no setting, so a crash leaves nothing behind.
-func (l *lease) attend() (stop func()) {
+// keepAwake keeps the lease's phone awake until stop is called. It changes no setting, so a crash leaves nothing behind.
+func (l *lease) keepAwake() (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var working sync.WaitGroup
 	working.Go(func() { l.service.mindScreenReader(ctx, l.setup.Session.Phone, l.setup.Session.ID) })
@@ -33,7 +33,7 @@ func (l *lease) attend() (stop func()) {
 					awaited, since = what, now
 				}
 				// The wait began up to a tick before it was seen.
-				if now.Sub(since) < patience-nudgePace {
+				if now.Sub(since) < awakeLimit-nudgePace {
 					_ = l.phone.Nudge(ctx) // The task's own next command reports a phone that is lost.
 				}
 			}

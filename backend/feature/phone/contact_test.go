@@ -41,7 +41,7 @@ func (r *rig) question() guard.Approval {
 func staysAwake(t *testing.T, r *rig, phone *testphone.Phone) {
 	ticks, now := make(chan time.Time), time.Now()
 	r.nudges = func() <-chan time.Time { return ticks }
-	r.attended.Store(true)
+	r.answered.Store(true)
 	// pass sends a tick after that long, and sees whether the screen then outlasts its timeout.
 	pass := func(d time.Duration) (awake bool) {
 		phone.Unlock()
@@ -70,7 +70,7 @@ func staysAwake(t *testing.T, r *rig, phone *testphone.Phone) {
 	}
 	now = now.Add(time.Hour)
 	testkit.Check(t, r.Pause(phone.Serial, true))
-	testkit.Equal(t, []bool{pass(nudgePace), pass(patience)}, []bool{true, false})
+	testkit.Equal(t, []bool{pass(nudgePace), pass(awakeLimit)}, []bool{true, false})
 	l.Release()
 	testkit.Lacks(t, strings.Join(phone.Commands(), "\n"), "settings put", "svc")
 }
@@ -104,7 +104,7 @@ func scrcpyIsOffered(t *testing.T, r *rig, phone *testphone.Phone) {
 	testkit.Fault(t, r.DownloadScrcpy(t.Context()), fault.Device, "SHA-256")
 	testkit.Equal(t, asciiOnly(), true)
 
-	r.attended.Store(true)
+	r.answered.Store(true)
 	phone.SetClock(r.base.Clock.Now)
 	phone.Open(testphone.NotesApp)
 	s := r.session(phone, "Write Café", tap("Title"), typeText("Café"), typeText("Café"), finish("Done."))

@@ -54,7 +54,7 @@ func (s *Service) borrow(ctx context.Context, setup agent.Setup) (*lease, error)
 	}
 	s.options.Notices.Withdraw(awayTopic + serial) // One that a crash has left.
 	l := &lease{service: s, setup: setup, phone: s.phone(serial), turn: turn}
-	l.phone.WithoutScrcpy, l.letSleep = l.offerScrcpy, l.attend()
+	l.phone.WithoutScrcpy, l.letSleep = l.offerScrcpy, l.keepAwake()
 	s.lend(serial, l)
 	return l, nil
 }

@@ -32,8 +32,8 @@ type rig struct {
 	t    *testing.T
 	base *testkit.Base
 	loop *agent.Loop
-	// attended is true when the test answers the service's own questions. Otherwise they are refused.
-	attended atomic.Bool
+	// answered is true when the test answers the service's own questions. Otherwise they are refused.
+	answered atomic.Bool
 }
 
 func newRig(t *testing.T, getenv func(string) string) *rig {
@@ -46,7 +46,7 @@ func newRig(t *testing.T, getenv func(string) string) *rig {
 	testkit.Check(t, r.replays.Set(false)) // Every step is to come from the script.
 	t.Cleanup(r.Close)
 	t.Cleanup(base.Events.Subscribe(func(e event.Event) {
-		if changed, ok := e.(guard.Changed); ok && len(changed.Approvals) > 0 && !r.attended.Load() {
+		if changed, ok := e.(guard.Changed); ok && len(changed.Approvals) > 0 && !r.answered.Load() {
 			_ = r.options.Gate.Refuse(changed.Approvals[0].ID, "nobody is there.") // It may have gone.
 		}
 	}))

@@ -1,5 +1,5 @@
 /** A grammar can take for ever on text that was made to trip it. That text then stays plain. */
-const patience = 15_000;
+const timeout = 15_000;
 
 let worker: Worker | undefined;
 let queue: Promise<unknown> = Promise.resolve();
@@ -12,7 +12,7 @@ function ask(path: string, pieces: string[][]): Promise<string> {
       worker = undefined;
       done("");
     };
-    const timer = setTimeout(giveUp, patience);
+    const timer = setTimeout(giveUp, timeout);
     const done = (runs: string) => {
       clearTimeout(timer);
       resolve(runs);
