@@ -143,7 +143,7 @@ lint: setup frontend linter
 
 linter: $(GOLANGCI)
 
-$(GOLANGCI): .golangci.yml
+$(GOLANGCI): .golangci.yml build/linter.sh
 	build/linter.sh $(GOLANGCI_VERSION) $@
 
 # Rewrites frontend/src/api/wailsjs from the bound services and the backend's events.

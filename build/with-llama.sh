@@ -5,7 +5,7 @@
 #   SIDEPOCKET_GGUF_VISION  a model that sees, with its projector in SIDEPOCKET_GGUF_MMPROJ, else SmolVLM 256M
 set -euo pipefail
 
-cache="${SIDEPOCKET_LIVE_CACHE:-$PWD/build/cache}"
+cache="$PWD/build/cache"
 # The converter is in no package of llama.cpp, but this one's source archive holds it.
 converter_version=0.3.38
 mkdir -p "$cache"

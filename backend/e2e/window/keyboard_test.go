@@ -19,7 +19,6 @@ var themes = []string{"light", "dark"}
 type typist struct {
 	person
 	large bool
-	stops int
 }
 
 func newTypist(t *testing.T, desk *window.Desktop) *typist {
@@ -109,15 +108,14 @@ func (p *typist) crossFrom(inPanel, inConversation string) {
 	p.reach(inConversation)
 }
 
-// stop inspects the screen once it shows text: in light and dark by turns, and mostly small.
+// stop inspects the screen once it shows text: at the size that it has, in a theme that its name picks.
 // When pictures are asked for, as in make test-tour, it inspects both themes at both sizes.
 func (p *typist) stop(name, text string) {
 	p.t.Helper()
 	p.WaitText(text)
 	p.seeFocus(name)
 	if os.Getenv("SIDEPOCKET_SHOTS") == "" {
-		p.stops++
-		p.inspectIn(themes[p.stops%len(themes)], name)
+		p.inspectIn(themes[len(name)%len(themes)], name)
 		return
 	}
 	p.inspectThemes(name)

@@ -77,7 +77,8 @@ func TestTwoSessionsChangeOneFileApartAndBothComeBack(t *testing.T) {
 	awaitAnswers("greet-warmly-", "1")
 	p.use("Changes", "Turn", "Branch")
 	p.stop("worktree-review", "since it left rounding")
-	p.setLarge(true) // The pane stays open beside the answer.
+	p.setLarge(true) // The diff is then side by side, and stays open beside the answer.
+	p.inspect("worktree-review-large")
 	p.reach("Diffs")
 	p.Press("End", "Return")
 	p.awaitFocus("Your comment on line 1")
