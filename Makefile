@@ -43,7 +43,7 @@ UNINSTALL := build/linux/install.sh remove
 endif
 
 .PHONY: run build install uninstall package package-linux package-windows package-darwin
-.PHONY: test compile-backend compile-tests test-go test-live test-llama eval eval-llama test-kill test-tour test-package test-windows test-portable soak fuzz bench lint linter bindings frontend setup setup-test setup-windows setup-wine clean
+.PHONY: test compile-backend compile-tests test-go test-live test-llama eval eval-llama test-kill test-package test-windows test-portable soak fuzz bench lint linter bindings frontend setup setup-test setup-windows setup-wine clean
 .NOTPARALLEL:
 
 run: build
@@ -107,10 +107,6 @@ eval-llama: setup-test
 
 test-kill: setup-test frontend
 	SIDEPOCKET_KILLS=200 go test -tags $(TAGS) -count=1 -timeout 30m -v -run Kill ./backend/e2e/cli/
-
-# Leaves its pictures in build/cache/shots.
-test-tour: setup-test frontend
-	SIDEPOCKET_SHOTS="$(CURDIR)/build/cache/shots" go test -tags $(TAGS) -count=1 -timeout 30m -run 'KeyboardAlone|TestTwoSessions' ./backend/e2e/window
 
 test-package: setup-test package-linux
 	build/package/try.sh

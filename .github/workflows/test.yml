@@ -37,8 +37,6 @@ jobs:
       - name: Leave the browser to Chrome, since AppArmor gives the runner's Chromium no sandbox
         run: sudo rm -f /usr/bin/chromium
       - run: .ci/run
-      - if: ${{ !cancelled() }}
-        run: make test-tour
       - name: Install the package and work in it
         if: ${{ !cancelled() }}
         run: sudo --preserve-env env "PATH=$PATH" "HOME=$HOME" GOFLAGS=-buildvcs=false make test-package

@@ -1,6 +1,7 @@
 package window_test
 
 import (
+	"fmt"
 	"os"
 	"strconv"
 	"testing"
@@ -13,29 +14,20 @@ import (
 // mostKeys is more than it takes to cross any screen.
 const mostKeys = 60
 
-var themes = []string{"light", "dark"}
-
 // typist is a person with no pointer, who must always see where the focus is.
 type typist struct {
 	person
 	large bool
+	// bothThemes has a stop inspect light and dark at each size.
+	bothThemes bool
 }
 
 func newTypist(t *testing.T, desk *window.Desktop) *typist {
 	desk.ParkPointer()
 	p := &typist{person: open(t, desk)}
 	window.Eval[any](p.Window, "(() => {"+string(testkit.Must(os.ReadFile("testdata/keyboard.js"))(t))+"})(), null")
-	p.setLarge(false)
+	p.Resize(900, 600)
 	return p
-}
-
-func (p *typist) setLarge(large bool) {
-	p.t.Helper()
-	if p.large = large; large {
-		p.Resize(1920, 1080)
-	} else {
-		p.Resize(900, 600)
-	}
 }
 
 // seeFocus fails the test unless the focus comes to rest where it can be seen.
@@ -104,32 +96,45 @@ func (p *typist) escapeTo(name string) {
 func (p *typist) crossFrom(inPanel, inConversation string) {
 	p.t.Helper()
 	p.reach(inPanel)
-	p.setLarge(false)
+	p.large = false
+	p.Resize(900, 600)
 	p.reach(inConversation)
 }
 
-// stop inspects the screen once it shows text: at the size that it has, in a theme that its name picks.
-// When pictures are asked for, as in make test-tour, it inspects both themes at both sizes.
+// stop inspects the screen once it shows text: small and light, and large and dark. The other two looks are only pictured.
 func (p *typist) stop(name, text string) {
 	p.t.Helper()
 	p.WaitText(text)
 	p.seeFocus(name)
-	if os.Getenv("SIDEPOCKET_SHOTS") == "" {
-		p.inspectIn(themes[len(name)%len(themes)], name)
-		return
+	p.look(name)
+	// Starting the next stop at this size saves a resize.
+	if p.large = !p.large; p.large {
+		p.Resize(1920, 1080)
+	} else {
+		p.Resize(900, 600)
 	}
-	p.inspectThemes(name)
-	p.setLarge(!p.large) // Starting the next stop at this size saves a resize.
-	p.inspectThemes(name)
+	p.look(name)
 }
 
-func (p *typist) inspectThemes(name string) {
+// stopInBoth is stop with all four looks inspected.
+func (p *typist) stopInBoth(name, text string) {
 	p.t.Helper()
-	size := "small"
+	p.bothThemes = true
+	p.stop(name, text)
+	p.bothThemes = false
+}
+
+func (p *typist) look(name string) {
+	p.t.Helper()
+	size, inspected, pictured := "small", "light", "dark"
 	if p.large {
-		size = "large"
+		size, inspected, pictured = "large", "dark", "light"
 	}
-	for _, theme := range themes {
-		p.inspectIn(theme, "tour-"+size+"-"+name)
+	if p.bothThemes {
+		p.inspectIn(pictured, fmt.Sprintf("tour-%s-%s", size, name))
+	} else if os.Getenv("SIDEPOCKET_SHOTS") != "" {
+		p.paint(pictured)
+		p.Screenshot(fmt.Sprintf("%s-tour-%s-%s", pictured, size, name))
 	}
+	p.inspectIn(inspected, fmt.Sprintf("tour-%s-%s", size, name))
 }

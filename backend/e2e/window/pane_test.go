@@ -31,7 +31,9 @@ func inFolder(t testing.TB, desk *window.Desktop, script string) string {
 func (p *typist) tourPane(desk *window.Desktop, server *modelserver.Server) {
 	inFolder(p.t, desk, `echo KEY=1 >.env; echo Mine >notes.txt; printf '#!/bin/sh\nsh check.sh' >.git/hooks/pre-commit; chmod +x .git/hooks/pre-commit
 		echo 'touch ../escaped; echo "total.go:5: net is never negative"; exit 1' >check.sh`)
-	p.setLarge(false)
+	p.large, p.bothThemes = false, true
+	defer func() { p.bothThemes = false }()
+	p.Resize(900, 600)
 	p.use("Changes")
 	p.Wait("document.querySelector('.diffs .hljs-keyword') && document.querySelector('.diffs mark')")
 	p.reach("Diffs")

@@ -41,7 +41,10 @@ func TestTwoSessionsChangeOneFileApartAndBothComeBack(t *testing.T) {
 		return edit(`"Hi"`, `"Helo"`)
 	})
 	var p *typist
-	start := func() { p = newTypist(t, desk) }
+	start := func() {
+		p = newTypist(t, desk)
+		p.bothThemes = true
+	}
 	awaitAnswers := func(session, count string) {
 		p.awaitIn(".session-branch", session)
 		p.Wait("document.body.innerText.split('is changed').length - 1 === " + count)
@@ -77,8 +80,6 @@ func TestTwoSessionsChangeOneFileApartAndBothComeBack(t *testing.T) {
 	awaitAnswers("greet-warmly-", "1")
 	p.use("Changes", "Turn", "Branch")
 	p.stop("worktree-review", "since it left rounding")
-	p.setLarge(true) // The diff is then side by side, and stays open beside the answer.
-	p.inspect("worktree-review-large")
 	p.reach("Diffs")
 	p.Press("End", "Return")
 	p.awaitFocus("Your comment on line 1")
@@ -93,7 +94,6 @@ func TestTwoSessionsChangeOneFileApartAndBothComeBack(t *testing.T) {
 	p.WaitText("Committed 1 file")
 	window.Eval[any](p.Window, "document.querySelector('.toast button')?.click()")
 	p.use("Close Changes")
-	p.setLarge(false)
 	testkit.Equal(t, checkout(), untouched)
 
 	p.use("Bring back")
