@@ -27,13 +27,6 @@ WANTED=" $wanted " awk '
 ' "$list" >trimmed
 mv trimmed "$list"
 
-# Checks read each library's source for facts about it. What only a library imports is left unread, but for the standard library.
-# So a deprecated method goes unnoticed if our code does not import its package.
-runner=pkg/goanalysis/runner.go
-awk '/dep := r.makeAction\(a, pkg.Imports/ { print "if !initialPkgs[pkg] && strings.Contains(path, \".\") { continue }" } 1
-  /^import \(/ { print "\"strings\"" }' "$runner" >trimmed
-mv trimmed "$runner"
-
 # Only the parts that do the work are optimised.
 flags=('-gcflags=all=-dwarf=false -N -l')
 for busy in runtime internal go sync reflect regexp sort slices strings bytes unicode strconv encoding/gob \
