@@ -22,6 +22,8 @@ var (
 	copier    = regexp.MustCompile(`\b(?:cp|tar|zip|rsync|7z)\b`)
 	// pathInText matches a path in quotes, or a word that may be one.
 	pathInText = regexp.MustCompile(`['"‘]([^'"’\n]+)['"’]|[\w~./@+-]*[\w]`)
+	// remoteURL has a host, so its path is no file's.
+	remoteURL = regexp.MustCompile(`\w://[^/\s'"’][^\s'"’]*`)
 )
 
 // Explain tells the model what the sandbox refused since the last call, and how to ask for it. It is "" when there is nothing.
@@ -42,7 +44,7 @@ func (r *Run) Explain(output string, failed bool) string {
 			continue
 		}
 		told := false
-		for _, match := range pathInText.FindAllStringSubmatch(line, 40) {
+		for _, match := range pathInText.FindAllStringSubmatch(remoteURL.ReplaceAllString(line, " "), 40) {
 			named := cmp.Or(match[1], match[0])
 			path := folder.Resolve(d.dir, named)
 			decides, shown := ruleFor(ordered, path)
